@@ -1,0 +1,66 @@
+// Package hamming holds packed binary codes and searches them.
+package hamming
+
+import (
+	"math/bits"
+
+	"ranklab/internal/linalg"
+)
+
+// Codes holds a binary code per row. A row takes ⌈Bits/64⌉ words, bit j being
+// bit j%64 of word j/64; spare bits are zero.
+type Codes struct {
+	Rows, Bits int
+	Words      []uint64
+}
+
+// New returns codes that are all zero.
+func New(rows, bits int) Codes { return Codes{rows, bits, make([]uint64, rows*((bits+63)/64))} }
+
+// Pack returns the codes whose bits are [m_ij > 0].
+func Pack(m linalg.Matrix) Codes {
+	codes := New(m.Rows, m.Cols)
+	linalg.EachRow(m, func(i int, row []float32) {
+		words := codes.Row(i)
+		for j, v := range row {
+			var bit uint64
+			if v > 0 {
+				bit = 1
+			}
+			words[j/64] |= bit << (j % 64)
+		}
+	})
+	return codes
+}
+
+// Row returns the words of row i, sharing their storage.
+func (c Codes) Row(i int) []uint64 {
+	width := (c.Bits + 63) / 64
+	return c.Words[i*width : (i+1)*width]
+}
+
+// Bit reports bit j of row i.
+func (c Codes) Bit(i, j int) bool { return c.Row(i)[j/64]>>(j%64)&1 == 1 }
+
+// Signs returns the codes as a matrix of ±1.
+func (c Codes) Signs() linalg.Matrix {
+	m := linalg.New[float32](c.Rows, c.Bits)
+	linalg.EachRow(m, func(i int, row []float32) {
+		words := c.Row(i)
+		for j := range row {
+			row[j] = float32(words[j/64]>>(j%64)&1)*2 - 1
+		}
+	})
+	return m
+}
+
+// Distances sets dst[i] to the Hamming distance from query to row i.
+func Distances(query []uint64, codes Codes, dst []uint16) {
+	for i := range codes.Rows {
+		distance := 0
+		for w, word := range codes.Row(i) {
+			distance += bits.OnesCount64(word ^ query[w])
+		}
+		dst[i] = uint16(distance)
+	}
+}

@@ -1,0 +1,47 @@
+// Package home says where ranklab keeps its files.
+package home
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Dirs separates what must be kept from what can be made again.
+type Dirs struct {
+	Data  string // runs, sweeps, added data sets, the app's state
+	Cache string // descriptors; safe to delete
+}
+
+// Find returns the folders under root. An empty root means RANKLAB_HOME, or
+// without that the user's data and cache folders. It creates nothing.
+func Find(root string) (Dirs, error) {
+	if root == "" {
+		root = os.Getenv("RANKLAB_HOME")
+	}
+	if root != "" {
+		root, err := filepath.Abs(root)
+		return Dirs{root, filepath.Join(root, "cache")}, err
+	}
+	data, err := userDataDir()
+	if err != nil {
+		return Dirs{}, fmt.Errorf("no folder to keep runs in (%w): set RANKLAB_HOME", err)
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return Dirs{}, fmt.Errorf("no folder to keep caches in (%w): set RANKLAB_HOME", err)
+	}
+	return Dirs{filepath.Join(data, "ranklab"), filepath.Join(cache, "ranklab")}, nil
+}
+
+func userDataDir() (string, error) {
+	if runtime.GOOS != "linux" {
+		return os.UserConfigDir()
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
+		return dir, nil
+	}
+	dir, err := os.UserHomeDir()
+	return filepath.Join(dir, ".local", "share"), err
+}
