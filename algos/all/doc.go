@@ -1,0 +1,2 @@
+// Package all registers the built-in methods. Import it for that effect.
+package all

@@ -1,0 +1,116 @@
+package algos
+
+import (
+	"math"
+
+	"ranklab/internal/hamming"
+	"ranklab/internal/linalg"
+)
+
+// DistanceKind names a way to compare encodings.
+type DistanceKind string
+
+// The kinds of distance. Smaller ranks first.
+const (
+	Hamming   DistanceKind = "hamming"
+	Euclidean DistanceKind = "euclidean" // ‖a − b‖²
+	Cosine    DistanceKind = "cosine"    // 1 − a·b/(‖a‖‖b‖), and 1 if either is zero
+	Quadratic DistanceKind = "quadratic" // (a − b)M(a − b)ᵀ + 2·aBbᵀ, which can be negative
+)
+
+// Distance compares a model's encodings.
+type Distance struct {
+	Kind DistanceKind
+	// M and B are the symmetric matrices of a Quadratic distance. Either may be
+	// left empty, which counts as zero.
+	M, B Matrix
+}
+
+// Scorer fills dst with the distances from queries [from, from+dst.Rows) to the
+// whole gallery, so that a large comparison can go block by block. It is safe
+// for concurrent use.
+type Scorer func(from int, dst Matrix)
+
+// Between returns the distance from every query to every gallery item.
+func (d Distance) Between(queries, gallery Encoding) Matrix {
+	distances := NewMatrix(queries.Len(), gallery.Len())
+	d.Scorer(queries, gallery)(0, distances)
+	return distances
+}
+
+// Scorer prepares the comparison of queries with a gallery.
+func (d Distance) Scorer(queries, gallery Encoding) Scorer {
+	switch d.Kind {
+	case Hamming:
+		return hammingScorer(queries.Codes, gallery.Codes)
+	case Cosine:
+		return cosineScorer(queries.Vectors, gallery.Vectors)
+	case Quadratic:
+		return d.quadraticScorer(queries.Vectors, gallery.Vectors)
+	}
+	q, g := queries.Vectors, gallery.Vectors
+	return productScorer(q, g, linalg.SquaredNorms(q), linalg.SquaredNorms(g), 0)
+}
+
+func hammingScorer(queries, gallery Codes) Scorer {
+	return func(from int, dst Matrix) {
+		counts := make([]uint16, gallery.Rows)
+		for i := range dst.Rows {
+			hamming.Distances(queries.Row(from+i), gallery, counts)
+			row := dst.Row(i)
+			for j, count := range counts {
+				row[j] = float32(count)
+			}
+		}
+	}
+}
+
+// productScorer scores max(floor, own_i + other_j − 2·q_i·g_j).
+func productScorer(q, g Matrix, own, other []float32, floor float32) Scorer {
+	return func(from int, dst Matrix) {
+		linalg.Gemm(linalg.Plain, linalg.Transposed, -2, q.Slice(from, from+dst.Rows), g, 0, dst)
+		linalg.EachRow(dst, func(i int, row []float32) {
+			for j := range row {
+				if row[j] += own[from+i] + other[j]; row[j] < floor {
+					row[j] = floor
+				}
+			}
+		})
+	}
+}
+
+func cosineScorer(q, g Matrix) Scorer {
+	inverseLengths := func(m Matrix) []float32 {
+		values := linalg.SquaredNorms(m)
+		for i, squared := range values {
+			if squared > 0 {
+				values[i] = float32(1 / math.Sqrt(float64(squared)))
+			}
+		}
+		return values
+	}
+	own, other := inverseLengths(q), inverseLengths(g)
+	return func(from int, dst Matrix) {
+		linalg.Gemm(linalg.Plain, linalg.Transposed, 1, q.Slice(from, from+dst.Rows), g, 0, dst)
+		linalg.EachRow(dst, func(i int, row []float32) {
+			for j, dot := range row {
+				row[j] = max(0, 1-dot*own[from+i]*other[j])
+			}
+		})
+	}
+}
+
+// quadraticScorer expands the distance as aMaᵀ + bMbᵀ − 2·a(M − B)bᵀ.
+func (d Distance) quadraticScorer(q, g Matrix) Scorer {
+	cross := NewMatrix(q.Cols, q.Cols)
+	linalg.Axpy(1, d.M.Data, cross.Data)
+	linalg.Axpy(-1, d.B.Data, cross.Data)
+	lengths := func(m Matrix) []float32 {
+		values := make([]float32, m.Rows)
+		if d.M.Rows > 0 {
+			linalg.EachRow(linalg.Mul(m, d.M), func(i int, row []float32) { values[i] = linalg.Dot(row, m.Row(i)) })
+		}
+		return values
+	}
+	return productScorer(linalg.Mul(q, cross), g, lengths(q), lengths(g), float32(math.Inf(-1)))
+}

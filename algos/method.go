@@ -1,0 +1,167 @@
+package algos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ranklab/internal/linalg"
+)
+
+// Task is the kind of search that a method is made for.
+type Task string
+
+// The tasks.
+const (
+	Hashing Task = "hashing" // binary codes, learned without labels
+	ReID    Task = "re-id"   // a distance, learned from identities
+	AnyTask Task = "any"     // nothing is learned, so it suits both
+)
+
+// Origin says how far a method's results speak for a publication.
+type Origin string
+
+// The origins.
+const (
+	Published      Origin = "published"
+	Reconstruction Origin = "reconstruction" // parts were not checked against a source
+	Original       Origin = "ranklab's own"
+)
+
+// Needs lists what a method must be given besides features.
+type Needs struct {
+	Tags    bool
+	Cameras bool // at least two
+}
+
+// Method declares a retrieval method. The editor, --set, sweeps and the
+// reference page are all derived from it.
+type Method struct {
+	Name      string   // lower case, as typed on the command line
+	Aliases   []string // other accepted names
+	Title     string   // the name written out
+	Summary   string   // one sentence; for a variant, what it changes
+	Citation  string
+	Task      Task
+	Group     string // the heading it is listed under
+	Origin    Origin
+	VariantOf string // the method whose ablation it belongs to
+	// Revision is raised whenever the method's results change, so that stored
+	// runs are not mistaken for current ones.
+	Revision int
+	Needs    Needs
+	Params   []Param
+	Presets  []Preset
+	// Objective is the formula that training minimises, if it reports one.
+	Objective []TermInfo
+
+	// Check, if set, refuses settings before any work is done: with a *LimitError
+	// if they are too much for data of this shape.
+	Check func(Shape, Params) error
+	// Memory, if set, estimates the bytes that training needs besides its input.
+	Memory func(Shape, Params) int64
+	// Train does the work of Fit, which has validated its arguments. It must not
+	// modify them.
+	Train func(context.Context, Training, Params, Observer) (Model, Stop, error)
+}
+
+// TermInfo describes one term of an objective.
+type TermInfo struct {
+	Name    string // as in Iteration.Terms
+	Formula string
+}
+
+// Preset is a named setting of some of a method's parameters.
+type Preset struct {
+	Name, Help string
+	Values     Params
+}
+
+// Stop says why training ended.
+type Stop string
+
+// The stop reasons. After Cancelled, Diverged and Failed there is no model.
+const (
+	Solved         Stop = "solved" // in closed form
+	Converged      Stop = "converged"
+	IterationLimit Stop = "iteration limit"
+	Cancelled      Stop = "cancelled"
+	Diverged       Stop = "diverged"
+	Failed         Stop = "failed"
+)
+
+// LimitError reports a setting that the data cannot support. A table marks that
+// cell and goes on.
+type LimitError struct {
+	Param        string
+	Value, Limit int
+	Reason       string // what sets the limit, such as "10 training rows − 1"
+}
+
+func (e *LimitError) Error() string {
+	return fmt.Sprintf("%s = %d is past the limit of %d (%s)", e.Param, e.Value, e.Limit, e.Reason)
+}
+
+// Accepts reports why the method cannot train on data of this shape with these
+// complete parameters, or nil if it can.
+func (m Method) Accepts(shape Shape, params Params) error {
+	switch {
+	case m.Needs.Tags && shape.Tags == 0:
+		return fmt.Errorf("%s learns from tags, and the data has none", m.Name)
+	case m.Needs.Cameras && shape.Cameras < 2:
+		return fmt.Errorf("%s needs images from two cameras", m.Name)
+	case m.Task == ReID && (shape.Classes < 2 || shape.Classes == shape.Rows):
+		return fmt.Errorf("%s needs two or more training identities, and one with two images", m.Name)
+	case m.Task != AnyTask && shape.Rows < 2:
+		return fmt.Errorf("%s needs two or more training rows", m.Name)
+	case m.Check == nil:
+		return nil
+	}
+	if err := m.Check(shape, params); err != nil {
+		return fmt.Errorf("%s: %w", m.Name, err)
+	}
+	return nil
+}
+
+// Fit trains the method. Parameters left out take their defaults, and observer
+// may be nil. Only a re-id method gets to see labels. A panic in the method
+// comes back as an error.
+func (m Method) Fit(ctx context.Context, set Training, params Params, observer Observer) (model Model, stop Stop, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s hit an internal error: %v", m.Name, cause)
+		}
+		if err != nil {
+			model, stop = nil, stopFor(err)
+		}
+	}()
+	if m.Task != ReID {
+		set.Labels = nil
+	}
+	if observer == nil {
+		observer = Discard
+	}
+	if params, err = Complete(m.Params, params); err != nil {
+		return nil, Failed, fmt.Errorf("%s: %w", m.Name, err)
+	}
+	if err := m.Accepts(set.Shape(), params); err != nil {
+		return nil, Failed, err
+	}
+	if row := linalg.FirstNonFinite(set.X); row >= 0 {
+		return nil, Failed, fmt.Errorf("training row %d holds NaN or an infinite value", row)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, Cancelled, err
+	}
+	return m.Train(ctx, set, params, observer)
+}
+
+func stopFor(err error) Stop {
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return Cancelled
+	}
+	if _, ok := errors.AsType[*DivergedError](err); ok {
+		return Diverged
+	}
+	return Failed
+}

@@ -1,0 +1,75 @@
+package algos
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+	"io"
+
+	"ranklab/internal/hamming"
+)
+
+// Codes holds packed binary codes, with the fields Rows, Bits and Words and the
+// methods Row, Bit and Signs.
+type Codes = hamming.Codes
+
+// Pack returns the codes whose bits are [m_ij > 0].
+func Pack(m Matrix) Codes { return hamming.Pack(m) }
+
+// Encoding is what a model makes of some rows: Codes if its distance is
+// Hamming, Vectors otherwise.
+type Encoding struct {
+	Codes   Codes
+	Vectors Matrix
+}
+
+// Len returns the number of rows encoded.
+func (e Encoding) Len() int { return max(e.Codes.Rows, e.Vectors.Rows) }
+
+// Model is a trained method. It is immutable and safe for concurrent use.
+type Model interface {
+	// Encode maps rows to codes or vectors. A row gives the same alone as in any
+	// batch. The result may share storage with the rows or a stage: do not modify it.
+	Encode(ctx context.Context, rows Rows) (Encoding, error)
+	// Distance says how encodings are compared.
+	Distance() Distance
+}
+
+// CodeLearner is a hashing Model whose training gave codes to training rows
+// directly, rather than through its hash function.
+type CodeLearner interface {
+	// LearnedCodes returns those rows' indices in the training set, and their codes.
+	LearnedCodes() (rows []int, codes Codes)
+}
+
+// Exemplar is a group of training rows that share a view and a topic.
+type Exemplar struct {
+	View    int   // the training row of its canonical view
+	Members []int // training rows, nearest to the view in text first
+	Tags    []int // its representative tags, as columns of Training.Tags
+}
+
+// ExemplarModel is a Model that is built on pair-exemplars.
+type ExemplarModel interface {
+	Exemplars() []Exemplar
+	// TagResiduals returns, per tag, the share of its length that the codes leave
+	// unexplained: near 1 if it was set aside, and negative if no exemplar has it.
+	TagResiduals() []float32
+}
+
+// RegisterModel lets SaveModel and LoadModel handle a type of model, whose
+// state must lie in exported fields. The name is written into stored files, so
+// it and the fields' names must never change. Call it from an init function.
+func RegisterModel(name string, prototype Model) { gob.RegisterName(name, prototype) }
+
+// SaveModel writes a model whose type is registered.
+func SaveModel(w io.Writer, model Model) error { return gob.NewEncoder(w).Encode(&model) }
+
+// LoadModel reads what SaveModel wrote.
+func LoadModel(r io.Reader) (Model, error) {
+	var model Model
+	if err := gob.NewDecoder(r).Decode(&model); err != nil {
+		return nil, fmt.Errorf("cannot read the model: %w", err)
+	}
+	return model, nil
+}

@@ -1,0 +1,76 @@
+package algos
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"ranklab/internal/linalg"
+	"ranklab/internal/seeded"
+	"ranklab/internal/stages"
+)
+
+// Matrix is a dense row-major float32 matrix, with the fields Rows, Cols and
+// Data and the methods At, Set, Row, Slice and Clone.
+type Matrix = linalg.Matrix
+
+// Sparse is a matrix in compressed sparse row form, with the fields Rows and
+// Cols and the methods Row, AppendRow and Dense.
+type Sparse = linalg.Sparse
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return linalg.New[float32](rows, cols) }
+
+// Rows is a set of images to train on or to encode.
+type Rows struct {
+	X       Matrix
+	Cameras []int // numbered from 0; nil if unknown
+	// Stages remembers work on these rows, for Stage. The lab sets it; the zero
+	// value remembers nothing.
+	Stages stages.Scope
+}
+
+// Training is what a method learns from.
+type Training struct {
+	Rows
+	// Tags has a row per image, or no rows if the data has no tags.
+	Tags Sparse
+	// DenseText says that Tags holds real vectors, such as topics, not counts.
+	DenseText bool
+	// Labels numbers the identities from 0 without gaps. Hashing methods get none.
+	Labels []int
+	Seed   uint64
+	Split  int
+}
+
+// Rand returns the random stream of a stage. It is the same for every method,
+// and does not depend on what other stages drew.
+func (t Training) Rand(stage string) *rand.Rand { return seeded.Rand(t.Seed, t.Split, stage) }
+
+// Shape gives the sizes of a training set.
+type Shape struct {
+	Rows, Cols int
+	Tags       int // columns of text
+	Classes    int // zero without labels
+	Cameras    int
+}
+
+// Shape returns the set's sizes.
+func (t Training) Shape() Shape {
+	return Shape{t.X.Rows, t.X.Cols, t.Tags.Cols, distinct(t.Labels), distinct(t.Cameras)}
+}
+
+func distinct(values []int) int {
+	seen := map[int]bool{}
+	for _, v := range values {
+		seen[v] = true
+	}
+	return len(seen)
+}
+
+// Stage returns the result of a named step on rows, computing it only if no
+// earlier run has. The key must spell out every parameter and model that the
+// step depends on; the rows, their tags and labels, and the seed are implied.
+// The result is shared between runs and must not be modified.
+func Stage[T any](ctx context.Context, rows Rows, name, key string, compute func() (T, error)) (T, error) {
+	return stages.Do(ctx, rows.Stages, name, key, compute)
+}
