@@ -2,20 +2,21 @@
 package suggest
 
 import (
-	"fmt"
 	"strings"
+
+	"ranklab/internal/usage"
 )
 
 // Unknown returns the error for a name that is not among the known ones. It
 // offers the nearest of them, or lists them all if none is near.
 func Unknown(kind, name string, known []string) error {
 	if nearest := Nearest(name, known); nearest != "" {
-		return fmt.Errorf("unknown %s %q: did you mean %q?", kind, name, nearest)
+		return usage.Errorf("unknown %s %q: did you mean %q?", kind, name, nearest)
 	}
 	if len(known) == 0 {
-		return fmt.Errorf("unknown %s %q: there are none", kind, name)
+		return usage.Errorf("unknown %s %q: there are none", kind, name)
 	}
-	return fmt.Errorf("unknown %s %q: choose from %s", kind, name, strings.Join(known, ", "))
+	return usage.Errorf("unknown %s %q: choose from %s", kind, name, strings.Join(known, ", "))
 }
 
 // Nearest returns the known name that name is most likely a slip for, or "".
