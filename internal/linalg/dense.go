@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"ranklab/internal/blas"
 	"ranklab/internal/parallel"
 )
 
@@ -60,6 +61,8 @@ func (m Dense[T]) Slice(from, to int) Dense[T] {
 // Clone returns a copy with storage of its own.
 func (m Dense[T]) Clone() Dense[T] { return Dense[T]{m.Rows, m.Cols, slices.Clone(m.Data)} }
 
+func (m Dense[T]) view() blas.View[T] { return blas.Packed(m.Rows, m.Cols, m.Data) }
+
 // rowChunk is how many rows of that width make a unit of parallel work.
 func rowChunk(cols int) int { return max(1, 1<<16/max(cols, 1)) }
 
@@ -93,18 +96,8 @@ func Stack[T Float](a, b Dense[T]) Dense[T] {
 
 // Transpose returns a copy of mᵀ.
 func Transpose[T Float](m Dense[T]) Dense[T] {
-	const tile = 32
 	out := New[T](m.Cols, m.Rows)
-	parallel.Chunks(m.Cols, max(tile, rowChunk(m.Rows)), func(from, to int) {
-		for top := 0; top < m.Rows; top += tile {
-			for j := from; j < to; j++ {
-				column := out.Row(j)
-				for i := top; i < min(top+tile, m.Rows); i++ {
-					column[i] = m.Data[i*m.Cols+j]
-				}
-			}
-		}
-	})
+	blas.Transpose(m.view(), out.view())
 	return out
 }
 

@@ -3,6 +3,7 @@ package linalg
 import (
 	"slices"
 
+	"ranklab/internal/kernels"
 	"ranklab/internal/parallel"
 )
 
@@ -88,14 +89,13 @@ func TransposeSparse(s Sparse) Sparse {
 
 // SparseMulTo sets dst = S·B.
 func SparseMulTo(dst Matrix, s Sparse, b Matrix) {
+	if dst.Cols != b.Cols {
+		panic("linalg: a sparse product and its factor differ in width")
+	}
 	parallel.Chunks(s.Rows, rowChunk(b.Cols*(1+len(s.Index)/max(s.Rows, 1))), func(from, to int) {
 		for i := from; i < to; i++ {
-			row := dst.Row(i)
-			clear(row)
 			columns, values := s.Row(i)
-			for k, j := range columns {
-				Axpy(values[k], b.Row(int(j)), row)
-			}
+			kernels.CombineRows(columns, values, b.Data, b.Rows, dst.Row(i))
 		}
 	})
 }

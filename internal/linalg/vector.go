@@ -1,69 +1,30 @@
 package linalg
 
+import "ranklab/internal/kernels"
+
 // Dot returns x·y.
-func Dot[T Float](x, y []T) T {
-	var sum T
-	for i, v := range x {
-		sum += v * y[i]
-	}
-	return sum
-}
+func Dot[T Float](x, y []T) T { return kernels.Dot(x, y) }
 
 // Axpy adds alpha·x to y.
-func Axpy[T Float](alpha T, x, y []T) {
-	for i, v := range x {
-		y[i] += alpha * v
-	}
-}
+func Axpy[T Float](alpha T, x, y []T) { kernels.Axpy(alpha, x, y) }
 
 // Scale multiplies x by alpha.
-func Scale[T Float](alpha T, x []T) {
-	for i := range x {
-		x[i] *= alpha
-	}
-}
+func Scale[T Float](alpha T, x []T) { kernels.Scale(alpha, x) }
 
 // Axpby sets y = alpha·x + beta·y.
-func Axpby[T Float](alpha T, x []T, beta T, y []T) {
-	for i, v := range x {
-		y[i] = alpha*v + beta*y[i]
-	}
-}
+func Axpby[T Float](alpha T, x []T, beta T, y []T) { kernels.Axpby(alpha, x, beta, y) }
 
 // MulElements multiplies y by x, entry by entry.
-func MulElements[T Float](x, y []T) {
-	for i, v := range x {
-		y[i] *= v
-	}
-}
+func MulElements[T Float](x, y []T) { kernels.MulElements(x, y) }
 
 // AddProducts adds x⊙y to z.
-func AddProducts[T Float](x, y, z []T) {
-	for i, v := range x {
-		z[i] += v * y[i]
-	}
-}
+func AddProducts[T Float](x, y, z []T) { kernels.AddProducts(x, y, z) }
 
 // Sign sets dst to +1 where x > 0 and to −1 elsewhere. They may be one slice.
-func Sign[T Float](x, dst []T) {
-	for i, v := range x {
-		dst[i] = -1
-		if v > 0 {
-			dst[i] = 1
-		}
-	}
-}
+func Sign[T Float](x, dst []T) { kernels.Sign(x, dst) }
 
 // ArgMin returns the index of the first smallest entry.
-func ArgMin[T Float](x []T) int {
-	best := 0
-	for i, v := range x {
-		if v < x[best] {
-			best = i
-		}
-	}
-	return best
-}
+func ArgMin[T Float](x []T) int { return kernels.ArgMin(x) }
 
 // Dot64 returns x·y, accumulated in float64 so that long sums stay accurate.
 func Dot64[T Float](x, y []T) float64 {

@@ -1,0 +1,23 @@
+// Command gen writes the amd64 assembly of package kernels. It is a module of
+// its own so that avo is no dependency of ranklab.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+)
+
+func main() {
+	ConstraintExpr("!purego")
+	for _, size := range []int{4, 8} {
+		narrow, wide := isa{size, 32}, isa{size, 64}
+		tile(narrow, 2)
+		tile(wide, 4)
+		copyRows(narrow)
+		transpose(narrow)
+		elementwise(narrow)
+		dot(narrow)
+		argMin(narrow)
+	}
+	combineRows(isa{4, 32})
+	Generate()
+}
