@@ -1,0 +1,105 @@
+package data
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"ranklab/data/internal/array"
+	"ranklab/data/internal/npy"
+	"ranklab/internal/atomicfile"
+	"ranklab/internal/parallel"
+)
+
+// WriteNPZ writes the arrays as a NumPy archive that needs no pickle. The file is
+// whole or absent. A value is a Matrix, a Sparse, a string, [][]uint8 rows of one
+// length, or a slice of int, int32, uint8, float32, float64 or string. A Sparse is
+// written out in full up to 2²⁶ entries, and above that as NAME_data, NAME_indices,
+// NAME_indptr and NAME_shape, which Open joins again.
+func WriteNPZ(path string, arrays map[string]any) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return npy.WriteArchive(w, arrays) })
+}
+
+// Array is a variable of a file, read in full.
+type Array struct {
+	Variable
+	// Matrix holds a numeric variable, with a row for each index of its first axis.
+	Matrix Matrix
+	// Strings holds text, and also spells out numeric vectors exactly, so that
+	// labels can be compared whatever their type.
+	Strings []string
+	// Err says why a variable has neither.
+	Err error
+}
+
+// ReadArrays reads every variable of a file in any of the forms that hold
+// variables. The fields of a struct are named as in "results/distances".
+func ReadArrays(path string) (map[string]Array, error) {
+	ctx := context.Background()
+	f, err := openFile(ctx, path, nil)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	defer f.close()
+	variables, err := withFields(f.variables)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	read := make([]Array, len(variables))
+	err = parallel.Try(ctx, len(variables), func(i int) (err error) {
+		read[i], err = readArray(ctx, variables[i])
+		read[i].Err = inFile(path, read[i].Err)
+		return err
+	})
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	arrays := make(map[string]Array, len(read))
+	for _, a := range read {
+		arrays[a.Name] = a
+	}
+	return arrays, nil
+}
+
+func readArray(ctx context.Context, v *array.Variable) (a Array, err error) {
+	a.Variable = Variable{v.Name, v.Type, v.Shape}
+	if v.CheckMatrix() != nil {
+		a.Strings, a.Err = v.Strings(ctx)
+		return a, nil
+	}
+	if a.Matrix, err = v.Matrix(ctx, array.ByRows); err == nil && v.Kind == array.Numeric && v.IsVector() {
+		a.Strings, err = v.Strings(ctx)
+	}
+	return a, err
+}
+
+// Variable describes a variable of a file, or a column of a table.
+type Variable struct {
+	Name  string // as a Mapping takes it: "X", or "parti/3/trnSet" inside cells and structs
+	Type  string
+	Shape []int
+}
+
+// Size spells the shape, as in "693×128".
+func (v Variable) Size() string { return array.ShapeText(v.Shape) }
+
+// withFields replaces each struct by its fields.
+func withFields(variables []*array.Variable) ([]*array.Variable, error) {
+	var flat []*array.Variable
+	for pending := variables; len(pending) > 0; pending = pending[1:] {
+		v := pending[0]
+		if v.Kind != array.Struct {
+			flat = append(flat, v)
+			continue
+		}
+		fields, err := v.Children()
+		if err != nil {
+			return nil, err
+		}
+		if len(flat)+len(pending) > array.MaxMembers {
+			return nil, fmt.Errorf("it has more than %d variables", array.MaxMembers)
+		}
+		pending = append(pending[:len(pending):len(pending)], fields...)
+	}
+	return flat, nil
+}

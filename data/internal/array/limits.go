@@ -1,0 +1,58 @@
+package array
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The limits on what a file may hold. docs/data.md states them.
+const (
+	MaxValues  = 1 << 33 // in one variable
+	MaxRows    = 1 << 26 // of a data set, and elements of a list of labels or names
+	MaxAxes    = 32
+	MaxNesting = 16      // of cells and structs
+	MaxMembers = 1 << 20 // variables in a file, or cells in a variable
+	// MaxInflation is the most that deflate can multiply a size by.
+	MaxInflation = 1032
+)
+
+// ErrTruncated is the cause when a file holds less than it says.
+var ErrTruncated = errors.New("the file is cut short or damaged: copy or save it again")
+
+// CheckShape refuses a shape that is negative or past the limits. After it,
+// Variable.Len cannot overflow.
+func CheckShape(shape []int) error {
+	if len(shape) > MaxAxes {
+		return fmt.Errorf("it has %d axes, and the limit is %d", len(shape), MaxAxes)
+	}
+	n := 1
+	for _, size := range shape {
+		if size < 0 || size > MaxValues/n {
+			return fmt.Errorf("its header claims %s values, and the limit is %d: the file is damaged, or must be cut into smaller sets",
+				ShapeText(shape), MaxValues)
+		}
+		n *= max(size, 1)
+	}
+	return nil
+}
+
+// CheckHeld refuses a header that claims more bytes than there are.
+func CheckHeld(claimed, held int64) error {
+	if claimed < 0 || claimed > held {
+		return fmt.Errorf("its header claims %d bytes where there are at most %d: %w", claimed, max(held, 0), ErrTruncated)
+	}
+	return nil
+}
+
+// CheckMemory refuses an allocation that this machine cannot hold, since running
+// out of memory would end the program.
+func CheckMemory(bytes int64) error {
+	if bytes < 1<<26 {
+		return nil
+	}
+	if limit := memoryLimit(); limit > 0 && bytes > limit {
+		return fmt.Errorf("reading it needs %.1f GB of memory, and there are %.1f GB: use fewer rows or columns, or a larger machine",
+			float64(bytes)/1e9, float64(limit)/1e9)
+	}
+	return nil
+}

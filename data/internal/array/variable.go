@@ -1,0 +1,116 @@
+// Package array is what the file formats have in common: named variables whose
+// values are read when they are asked for, straight into their final place.
+package array
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"ranklab/internal/linalg"
+)
+
+// Kind says how a variable's values are reached.
+type Kind int
+
+// The kinds of variable.
+const (
+	Unreadable Kind = iota // Problem says why
+	Numeric                // through Open
+	Text                   // through Text
+	Sparse                 // through Sparse
+	Cell                   // through Children, which are numbered from 1
+	Struct                 // through Children, which are named
+)
+
+// Variable is a named value in a file.
+type Variable struct {
+	Name  string // with its parents', as in "parti/3/trnSet"
+	Type  string // in the format's own words
+	Shape []int  // as the program that wrote it would show it
+	Kind  Kind
+
+	Element Element
+	// ColumnMajor says that the first axis varies fastest in Open's bytes.
+	ColumnMajor bool
+	// Open returns the elements' bytes. Readers that are also io.ReaderAt are
+	// read in parallel, and those that are io.Closer are closed.
+	Open func() (io.Reader, error)
+
+	Text     func() ([]string, error)
+	Sparse   func() (linalg.Sparse, error)
+	Children func() ([]*Variable, error)
+	Problem  string
+}
+
+// Len returns the number of elements.
+func (v *Variable) Len() int {
+	n := 1
+	for _, size := range v.Shape {
+		n *= size
+	}
+	return n
+}
+
+// IsVector reports whether at most one axis is longer than 1.
+func (v *Variable) IsVector() bool {
+	long := 0
+	for _, size := range v.Shape {
+		if size > 1 {
+			long++
+		}
+	}
+	return long <= 1
+}
+
+// Errorf returns an error that names the variable.
+func (v *Variable) Errorf(format string, args ...any) error {
+	return fmt.Errorf("variable %q: %w", v.Name, fmt.Errorf(format, args...))
+}
+
+// notA is the error for a variable of the wrong kind.
+func (v *Variable) notA(wanted string) error {
+	if v.Kind == Unreadable {
+		return v.Errorf("%s", v.Problem)
+	}
+	return v.Errorf("it is %s %s, where %s is needed", ShapeText(v.Shape), v.Type, wanted)
+}
+
+// ShapeText spells a shape, as in "3×5".
+func ShapeText(shape []int) string {
+	if len(shape) == 0 {
+		return "1"
+	}
+	sizes := make([]string, len(shape))
+	for i, size := range shape {
+		sizes[i] = strconv.Itoa(size)
+	}
+	return strings.Join(sizes, "×")
+}
+
+// Find returns the variable of that full name, looking inside cells and structs,
+// or nil if there is none.
+func Find(variables []*Variable, name string) (*Variable, error) {
+	for _, v := range variables {
+		if v.Name == name {
+			return v, nil
+		}
+	}
+	for _, v := range variables {
+		if v.Children != nil && strings.HasPrefix(name, v.Name+"/") {
+			children, err := v.Children()
+			if err != nil {
+				return nil, err
+			}
+			return Find(children, name)
+		}
+	}
+	return nil, nil
+}
+
+// OfStrings returns a variable for text that is already in memory.
+func OfStrings(name string, texts []string) *Variable {
+	return &Variable{Name: name, Type: "text", Shape: []int{len(texts)}, Kind: Text,
+		Text: func() ([]string, error) { return texts, nil }}
+}
