@@ -1,0 +1,142 @@
+package look
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Panel is a titled frame. Its content has 4 columns and 2 rows less than it.
+type Panel struct {
+	Title string
+	// Note and Foot are painted, and stand at the right of the top and bottom edges.
+	Note, Foot string
+	Focused    bool
+}
+
+// Panel draws content in a frame of exactly that size.
+func (s *Styles) Panel(p Panel, content Block, width, height int) Block {
+	if width < 8 || height < 2 {
+		return content.Fit(width, height)
+	}
+	title := s.Strong(p.Title)
+	if p.Focused {
+		title = s.Accent(p.Title)
+	}
+	side := s.Paint(Border, "│")
+	framed := append(make(Block, 0, height), s.edge("╭─", title, p.Note, "─╮", width))
+	for _, line := range content.Fit(width-4, height-2) {
+		framed = append(framed, side+" "+line+" "+side)
+	}
+	return append(framed, s.edge("╰─", "", p.Foot, "─╯", width))
+}
+
+func (s *Styles) edge(from, left, right, to string, width int) string {
+	spaced := func(text string, room int) string {
+		if text == "" || room < 5 {
+			return ""
+		}
+		return " " + Clip(text, room-2) + " "
+	}
+	left = spaced(left, width-4)
+	right = spaced(right, width-5-Width(left))
+	return s.Paint(Border, from) + left + s.Paint(Border, Repeat("─", width-4-Width(left)-Width(right))) + right + s.Paint(Border, to)
+}
+
+// Row draws a line of a list, marked and raised if the cursor is on it.
+func (s *Styles) Row(line string, selected bool, width int) string {
+	if selected {
+		return s.Raised(Fit(s.Accent("▸")+" "+line, width))
+	}
+	return Fit("  "+line, width)
+}
+
+// Hint names a key and what it does.
+func (s *Styles) Hint(key, action string) string { return s.Accent(key) + " " + s.Muted(action) }
+
+// Notice fills an area that has nothing else to show with a headline and advice.
+func (s *Styles) Notice(headline, advice string, width, height int) Block {
+	text := min(width, 64)
+	return append(append(s.Wrap(Strong, headline, text), ""), s.Wrap(Muted, advice, text)...).Center(width, height)
+}
+
+// Bar draws a progress bar, filled by a share from 0 to 1.
+func (s *Styles) Bar(share float64, width int) string {
+	filled := 0
+	if share > 0 {
+		filled = int(math.Round(min(share, 1) * float64(width)))
+	}
+	return s.Series(0, Repeat("━", filled)) + s.Paint(Border, Repeat("─", width-filled))
+}
+
+// Position says which of count lines a window shows, or "" if it shows them all.
+func (s *Styles) Position(top, height, count int) string {
+	if count <= height || height < 1 {
+		return ""
+	}
+	return s.Muted(fmt.Sprintf("%d–%d of %s", top+1, min(top+height, count), Thousands(count)))
+}
+
+// Dotted joins the parts that are not empty with middle dots.
+func Dotted(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, " · ")
+}
+
+// Number writes a value in about four digits.
+func Number(value float64) string {
+	if size := math.Abs(value); size >= 1000 && size < 1e7 {
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return Digits(value, 4)
+}
+
+// Digits writes a value to so many significant digits, with a short exponent.
+func Digits(value float64, digits int) string {
+	mantissa, exponent, found := strings.Cut(strconv.FormatFloat(value, 'g', digits, 64), "e")
+	if !found {
+		return mantissa
+	}
+	power, _ := strconv.Atoi(exponent)
+	return mantissa + "e" + strconv.Itoa(power)
+}
+
+// Thousands writes a count with commas.
+func Thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
+}
+
+// Count writes a number with its noun, which takes a plain s in the plural.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Thousands(n) + " " + noun
+}
+
+// Duration writes a time in the largest unit that suits it.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%.2f s", d.Seconds())
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d < 100*time.Second:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%.0f h", d.Hours())
+	}
+	return fmt.Sprintf("%.0f days", d.Hours()/24)
+}

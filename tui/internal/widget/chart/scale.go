@@ -1,0 +1,136 @@
+package chart
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"ranklab/tui/internal/look"
+)
+
+// scale maps the values from low to high onto an axis.
+type scale struct {
+	label      string
+	low, high  float64
+	log, whole bool
+}
+
+func newScale(axis Axis, values []float64) scale {
+	values = append(values, axis.Include...)
+	sc := scale{label: axis.Label, low: slices.Min(values), high: slices.Max(values), whole: axis.Whole}
+	switch sc.log = axis.Log && sc.low > 0; {
+	case sc.log:
+		sc.label += " (log)"
+	case axis.Log:
+		sc.label += " (linear: values ≤ 0)"
+	}
+	return sc
+}
+
+// share returns where a value lies, from 0 to 1. Halving first keeps the
+// differences of the largest numbers finite.
+func (sc scale) share(value float64) float64 {
+	low, high := sc.low, sc.high
+	if sc.log {
+		value, low, high = math.Log(value), math.Log(low), math.Log(high)
+	}
+	span := high/2 - low/2
+	if !(span > 0) {
+		return 0.5
+	}
+	return min(max((value/2-low/2)/span, 0), 1)
+}
+
+func (sc scale) cell(value float64, cells int) int {
+	return int(math.Round(sc.share(value) * float64(cells-1)))
+}
+
+// ticks returns a label or "" for each cell, at round values about gap cells or
+// more apart.
+func (sc scale) ticks(cells, gap int) []string {
+	if cells < 2 {
+		return nil
+	}
+	most := max((cells-1)/gap, 2)
+	values := sc.evenTicks(most)
+	if sc.log && sc.high/sc.low >= 10 {
+		values = sc.logTicks(most)
+	}
+	if len(values) < 2 {
+		values = slices.Compact([]float64{sc.low, sc.high})
+	}
+	labels := make([]string, cells)
+	for i, label := range distinctLabels(values) {
+		labels[sc.cell(values[i], cells)] = label
+	}
+	return labels
+}
+
+// evenTicks returns the multiples of the smallest step of 1, 2 or 5 times a power
+// of ten that divides the axis into no more than most parts.
+func (sc scale) evenTicks(most int) []float64 {
+	least := (sc.high/2 - sc.low/2) / float64(most) * 2
+	if sc.whole {
+		least = max(least, 1)
+	}
+	power := math.Pow(10, math.Floor(math.Log10(least)))
+	step := 10 * power
+	for _, factor := range []float64{5, 2, 1} {
+		if factor*power >= least*(1-1e-9) {
+			step = factor * power
+		}
+	}
+	var values []float64
+	first := math.Ceil(sc.low/step - 1e-9)
+	for i := range most + 1 {
+		if value := (first + float64(i)) * step; finite(value) && value <= sc.high+step*1e-9 {
+			values = append(values, value+0) // adding zero turns −0 into 0
+		}
+	}
+	return slices.Compact(values)
+}
+
+func (sc scale) logTicks(most int) []float64 {
+	from, to := math.Floor(math.Log10(sc.low)), math.Ceil(math.Log10(sc.high))
+	decades := math.Log10(sc.high) - math.Log10(sc.low)
+	factors := []float64{1}
+	if 3*decades <= float64(most) {
+		factors = []float64{1, 2, 5}
+	}
+	var values []float64
+	for power := from; power <= to; power += math.Ceil(decades / float64(most)) {
+		for _, factor := range factors {
+			if value := factor * math.Pow(10, power); value >= sc.low*(1-1e-9) && value <= sc.high*(1+1e-9) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// distinctLabels writes values with the fewest digits, from four, that tell them apart.
+func distinctLabels(values []float64) []string {
+	labels := make([]string, len(values))
+	for digits := 4; digits <= 17; digits++ {
+		for i, value := range values {
+			labels[i] = look.Digits(value, digits)
+			if size := math.Abs(value); size >= 1000 && size < 1e6 && value == math.Round(value) {
+				labels[i] = strconv.Itoa(int(value))
+			}
+		}
+		if len(slices.Compact(slices.Clone(labels))) == len(labels) && faithful(labels, values) {
+			break
+		}
+	}
+	return labels
+}
+
+// faithful reports whether each label is within a twentieth of a step of its value.
+func faithful(labels []string, values []float64) bool {
+	for i := 1; i < len(values); i++ {
+		if read, _ := strconv.ParseFloat(labels[i], 64); math.Abs(read-values[i]) > (values[i]-values[i-1])/20 {
+			return false
+		}
+	}
+	return true
+}
