@@ -1,0 +1,90 @@
+package dhpe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ranklab/algos"
+)
+
+func (v variant) train(ctx context.Context, set algos.Training, p algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
+	s, found, err := v.prepare(ctx, set, p, observer)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	if err := s.run(ctx, p.Int("iterations"), observer); err != nil {
+		return nil, algos.Failed, err
+	}
+	observer.Progress("fitting the hash function", 0, 0)
+	w, err := solveHash(ctx, s.graph.v, s.codes, float32(p.Float("eta")))
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	learned, err := newLearned(found, s.y, s.graph.rows, s.codes)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	return &model{Learned: learned, Views: found.views, Links: s.graph.links, Sigma: s.graph.sigma, W: w}, algos.IterationLimit, nil
+}
+
+// prepare runs the stages that α, β and μ do not touch, and sets up the solver.
+func (v variant) prepare(ctx context.Context, set algos.Training, p algos.Params, observer algos.Observer) (*solver, *exemplars, error) {
+	found, err := findExemplars(ctx, set, p, observer)
+	if err != nil {
+		return nil, nil, err
+	}
+	g, err := buildGraph(ctx, set, found, p, observer)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := v.checkBits(p.Int("bits"), len(g.rows)); err != nil {
+		return nil, nil, err
+	}
+	start, err := g.start(ctx, set, p.Int("bits"), p.Int("smoothing"), !v.unbalanced, observer)
+	if err != nil {
+		return nil, nil, err
+	}
+	y := newTargets(found.text, g.group)
+	if len(y.tags) == 0 && !v.noTags {
+		observer.Note("No tag is on more than half of any exemplar's images, so only the graph shapes the codes. A larger K gives purer groups.")
+	}
+	w := weights{
+		alpha: p.Resolve("alpha", 0.00075/y.meanLength(), observer),
+		beta:  p.Resolve("beta", 0.75/y.meanLength(), observer),
+		mu:    p.Resolve("mu", 0.0075/y.meanLength(), observer),
+		rho:   p.Float("rho"),
+	}
+	s, err := newSolver(ctx, v, w, g, y, start, set.Rand("dhpe solver"))
+	return s, found, err
+}
+
+var errOverflow = errors.New("overflow")
+
+// run iterates, and reports the start and every step.
+func (s *solver) run(ctx context.Context, iterations int, observer algos.Observer) error {
+	objectives := make([]float64, 0, iterations+1)
+	for number := range iterations + 1 {
+		observer.Progress("learning codes", number, iterations)
+		if number > 0 {
+			if err := s.step(ctx); errors.Is(err, errOverflow) {
+				return &algos.DivergedError{Term: "Z", Iteration: number}
+			} else if err != nil {
+				return err
+			}
+		}
+		it, err := s.iteration(number, iterations)
+		if err != nil {
+			return err
+		}
+		if err := algos.Report(ctx, observer, it); err != nil {
+			return err
+		}
+		objectives = append(objectives, it.Objective)
+	}
+	if first, last := objectives[0], objectives[iterations]; s.tags != nil && last > 0.98*first {
+		observer.Note(fmt.Sprintf("The objective went only from %.4g to %.4g, so the tags did little to shape the codes. "+
+			"Try β near %.2g and μ near a hundredth of that.", first, last, 0.75/s.y.meanLength()))
+	}
+	return nil
+}
