@@ -13,7 +13,7 @@ const (
 	// Seed decides both sets.
 	Seed = 1
 	// Revision is raised whenever a picture, label or tag changes.
-	Revision = 1
+	Revision = 2
 )
 
 // Set is a generated data set. The optional slices are nil where they do not apply.

@@ -15,8 +15,8 @@ type figure struct {
 
 func newFigure(c *canvas, p person, turn float64, d dice) figure {
 	sin, cos := math.Sincos(turn)
-	scale := p.height * d.between(0.95, 1.05)
-	crown := point{frameWidth/2 + d.within(3), 123 - 116*scale + d.within(3)}
+	scale := p.height * d.between(0.88, 1.06)
+	crown := point{frameWidth/2 + d.within(5), 65 - 58*scale + d.within(6)}
 	return figure{p, c, crown, scale, sin * pick(d, bothSides), cos, d.within(1)}
 }
 

@@ -10,7 +10,7 @@ import (
 
 const (
 	picturesPerLandmark = 100
-	longestVisit        = 6 // pictures
+	longestVisit        = 4 // pictures
 )
 
 // landmark is a class. Its tags run from its own name to words that others share.
@@ -64,7 +64,7 @@ func Landmarks() Set {
 		set.ClassNames = append(set.ClassNames, l.name)
 		d := newDice("visits", label)
 		for n := 0; n < picturesPerLandmark; {
-			v := visit{pick(d, weathers), pick(d, l.terrains), d.within(1), film{d.cast(0.05), d.between(0.85, 1.15), 2}}
+			v := visit{pick(d, weathers), pick(d, l.terrains), d.within(1.4), film{d.cast(0.08), d.between(0.75, 1.3), 1 + d.IntN(4)}}
 			album := v.albumTags(l, d)
 			for end := min(n+1+d.IntN(longestVisit), picturesPerLandmark); n < end; n++ {
 				set.Names = append(set.Names, fmt.Sprintf("%s/%03d", strings.Fields(l.tags)[0], n+1))

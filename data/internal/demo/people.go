@@ -78,8 +78,8 @@ type camera struct {
 }
 
 var cameras = []camera{
-	{"street", 0, 1, colour{1.05, 1, 0.9}, 0.92, street},
-	{"station", 0.9, 3, colour{0.86, 0.94, 1.02}, 1.12, station},
+	{"street", 0, 1, colour{1.05, 1, 0.9}, 0.88, street},
+	{"station", 0.9, 3, colour{0.86, 0.94, 1.02}, 1.2, station},
 }
 
 // People returns drawn pedestrians, each seen once by two cameras: from the front
@@ -105,8 +105,13 @@ func People() Set {
 func (cam camera) capture(p person, d dice) *image.NRGBA {
 	c := newCanvas(frameWidth, frameHeight)
 	cam.backdrop(c, d)
+	if d.chance(0.35) {
+		passer := newFigure(c, newPerson(d), d.between(0, 3), d)
+		passer.crown = point{frameWidth/2 + pick(d, bothSides)*d.between(18, 30), passer.crown.y - 10}
+		passer.draw()
+	}
 	newFigure(c, p, d.between(cam.leastTurn, cam.mostTurn), d).draw()
-	return c.develop(film{cam.gain.times(d.cast(0.04)).scaled(d.between(0.85, 1.12)), cam.gamma + d.within(0.08), 4}, d)
+	return c.develop(film{cam.gain.times(d.cast(0.06)).scaled(d.between(0.8, 1.12)), cam.gamma + d.within(0.15), 4}, d)
 }
 
 func street(c *canvas, d dice) {

@@ -76,8 +76,8 @@ type visit struct {
 
 func (v visit) photograph(building *model, d dice) *image.NRGBA {
 	c := newCanvas(sceneWidth, sceneHeight)
-	w, pitch, zoom := v.weather, d.between(0.04, 0.2), d.between(5.6, 8.2)
-	foot := point{sceneWidth/2 + d.within(13), d.between(80, 88)}
+	w, pitch, zoom := v.weather, d.between(0.03, 0.28), d.between(4, 9.5)
+	foot := point{sceneWidth/2 + d.within(30), 62 + 2.4*zoom + d.within(7)}
 	horizon := foot.y - 5 - 60*pitch
 	daylight := w.ambient.towards(w.sun, 0.5).scaled(1.7)
 	if w.dark {
@@ -92,7 +92,7 @@ func (v visit) photograph(building *model, d dice) *image.NRGBA {
 	}
 	c.ellipse(ground.scaled(0.72), foot, 6.5*zoom, 6.5*zoom*pitch)
 
-	camera := newView(v.yaw+d.within(0.35), pitch, foot, zoom)
+	camera := newView(v.yaw+d.within(0.5), pitch, foot, zoom)
 	sun := camera.right.scaled(d.within(1.3)).plus(camera.back.scaled(0.7)).plus(above(d.between(w.lowestSun, w.highestSun))).unit()
 	c.render(building, camera, func(f face) colour {
 		if f.window && w.dark {
@@ -132,8 +132,8 @@ func (v visit) sky(c *canvas, d dice, horizon float64) {
 // foreground adds the trees and visitors that get in the way.
 func (v visit) foreground(c *canvas, d dice, daylight colour) {
 	for range d.IntN(v.terrain.trees + 1) {
-		size := d.between(4, 9)
-		root := point{sceneWidth/2 + pick(d, bothSides)*d.between(28, 64), 84 + 1.3*size}
+		size := d.between(4, 13)
+		root := point{sceneWidth/2 + pick(d, bothSides)*d.between(15, 64), 86 + size}
 		leaves := d.vary(rgb(0x3c7a3e), 0.3).times(daylight)
 		c.rectangle(timber.times(daylight), root.x-size/8, root.y-1.5*size, root.x+size/8, root.y)
 		for k := range 4 {
