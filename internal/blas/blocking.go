@@ -66,6 +66,6 @@ type workspace struct {
 // A workspace is large enough to be given pages of its own, so it is aligned.
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-func floats[T Float](bytes []byte) []T {
+func elements[T Float](bytes []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/kernels.Size[T]())
 }

@@ -109,7 +109,7 @@ func (p product[T]) run(top, bottom, left, right int) {
 			if _, lanes := kernels.TileCols[T](); p.opB == Plain && to-from <= inPlaceRows && cols%lanes == 0 {
 				p.runBlock(w, from, to, j, k, block[T]{b, 1})
 			} else {
-				p.runBlock(w, from, to, j, k, pack(p.opB, b, floats[T](w.block[:])))
+				p.runBlock(w, from, to, j, k, pack(p.opB, b, elements[T](w.block[:])))
 			}
 		}
 	}
@@ -151,7 +151,7 @@ func (p *product[T]) runBlock(w *workspace, top, bottom, left, k int, b block[T]
 		rows := min(slabRows, bottom-i)
 		a := p.a.blockOf(p.opA, i, k, rows, b.Rows)
 		if p.opA == Transposed {
-			slab := View[T]{rows, b.Rows, slabStride, floats[T](w.slab[:])}
+			slab := View[T]{rows, b.Rows, slabStride, elements[T](w.slab[:])}
 			transposeBlock(a, slab)
 			a = slab
 		}
@@ -174,7 +174,7 @@ func (p *product[T]) runSlab(w *workspace, a View[T], b block[T], beta T, top, l
 			case lastFrom == 0 && firstTo == cols && cols&(lanes-1) == 0:
 				kernels.Tile(rows, cols, b.Rows, p.alpha, strip, a.Stride, panel, b.Stride, beta, c, p.c.Stride)
 			default: // a ragged tile, or one across the diagonal, goes through a buffer
-				edge, padded := floats[T](w.edge[:]), (lastTo+lanes-1)&^(lanes-1)
+				edge, padded := elements[T](w.edge[:]), (lastTo+lanes-1)&^(lanes-1)
 				for r := 0; r < rows && beta != 0; r++ {
 					from, to := p.part.span(top+i+r, left+j, cols)
 					clear(edge[r*full:][:padded])

@@ -20,6 +20,9 @@ type View[T Float] struct {
 // Packed views data as rows that follow each other without a gap.
 func Packed[T Float](rows, cols int, data []T) View[T] { return View[T]{rows, cols, cols, data} }
 
+// New returns a matrix of zeros.
+func New[T Float](rows, cols int) View[T] { return Packed(rows, cols, make([]T, rows*cols)) }
+
 // Block returns the rows × cols entries from (i, j) on.
 func (v View[T]) Block(i, j, rows, cols int) View[T] {
 	return View[T]{rows, cols, v.Stride, v.Data[min(i*v.Stride+j, len(v.Data)):]}

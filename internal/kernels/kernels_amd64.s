@@ -5433,3 +5433,424 @@ done216:
 done214:
 	VZEROUPPER
 	RET
+
+// func dotFourAVX2F64(n int, a *float64, lda int, x *float64, sums *float64)
+// Requires: AVX, FMA3
+TEXT ·dotFourAVX2F64(SB), NOSPLIT, $0-40
+	MOVQ   n+0(FP), AX
+	MOVQ   lda+16(FP), CX
+	SHLQ   $0x03, CX
+	MOVQ   a+8(FP), DX
+	MOVQ   DX, BX
+	ADDQ   CX, BX
+	MOVQ   BX, SI
+	ADDQ   CX, SI
+	MOVQ   SI, DI
+	ADDQ   CX, DI
+	MOVQ   x+24(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R8, R8
+	CMPQ   AX, $0x00000008
+	JL     done218
+
+loop217:
+	VMOVUPD     (CX)(R8*1), Y8
+	VMOVUPD     (DX)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y0
+	VMOVUPD     (BX)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y1
+	VMOVUPD     (SI)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y2
+	VMOVUPD     (DI)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y3
+	VMOVUPD     32(CX)(R8*1), Y8
+	VMOVUPD     32(DX)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y4
+	VMOVUPD     32(BX)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y5
+	VMOVUPD     32(SI)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y6
+	VMOVUPD     32(DI)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y7
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, AX
+	CMPQ        AX, $0x00000008
+	JGE         loop217
+
+done218:
+	CMPQ AX, $0x00000004
+	JL   done220
+
+loop219:
+	VMOVUPD     (CX)(R8*1), Y8
+	VMOVUPD     (DX)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y0
+	VMOVUPD     (BX)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y1
+	VMOVUPD     (SI)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y2
+	VMOVUPD     (DI)(R8*1), Y9
+	VFMADD231PD Y9, Y8, Y3
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000004, AX
+	CMPQ        AX, $0x00000004
+	JGE         loop219
+
+done220:
+	MOVQ       sums+32(FP), AX
+	VADDPD     Y4, Y0, Y0
+	VADDPD     Y5, Y1, Y1
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y7, Y3, Y3
+	VHADDPD    Y1, Y0, Y0
+	VHADDPD    Y3, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y3
+	VADDPD     Y3, Y1, Y1
+	VADDPD     (AX), Y1, Y1
+	VMOVUPD    Y1, (AX)
+	VZEROUPPER
+	RET
+
+// func axpyFourAVX2F64(n int, a *float64, lda int, weights *float64, y *float64)
+// Requires: AVX, FMA3
+TEXT ·axpyFourAVX2F64(SB), NOSPLIT, $0-40
+	MOVQ         n+0(FP), AX
+	MOVQ         lda+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         a+8(FP), DX
+	MOVQ         DX, BX
+	ADDQ         CX, BX
+	MOVQ         BX, SI
+	ADDQ         CX, SI
+	MOVQ         SI, DI
+	ADDQ         CX, DI
+	MOVQ         weights+24(FP), CX
+	MOVQ         y+32(FP), R8
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD 8(CX), Y1
+	VBROADCASTSD 16(CX), Y2
+	VBROADCASTSD 24(CX), Y3
+	XORQ         CX, CX
+	CMPQ         AX, $0x00000008
+	JL           done222
+
+loop221:
+	VMOVUPD     (R8)(CX*1), Y4
+	VMOVUPD     (DX)(CX*1), Y5
+	VFMADD231PD Y5, Y0, Y4
+	VMOVUPD     (BX)(CX*1), Y5
+	VFMADD231PD Y5, Y1, Y4
+	VMOVUPD     (SI)(CX*1), Y5
+	VFMADD231PD Y5, Y2, Y4
+	VMOVUPD     (DI)(CX*1), Y5
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, (R8)(CX*1)
+	VMOVUPD     32(R8)(CX*1), Y4
+	VMOVUPD     32(DX)(CX*1), Y5
+	VFMADD231PD Y5, Y0, Y4
+	VMOVUPD     32(BX)(CX*1), Y5
+	VFMADD231PD Y5, Y1, Y4
+	VMOVUPD     32(SI)(CX*1), Y5
+	VFMADD231PD Y5, Y2, Y4
+	VMOVUPD     32(DI)(CX*1), Y5
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, 32(R8)(CX*1)
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x00000008, AX
+	CMPQ        AX, $0x00000008
+	JGE         loop221
+
+done222:
+	CMPQ AX, $0x00000004
+	JL   done224
+
+loop223:
+	VMOVUPD     (R8)(CX*1), Y4
+	VMOVUPD     (DX)(CX*1), Y5
+	VFMADD231PD Y5, Y0, Y4
+	VMOVUPD     (BX)(CX*1), Y5
+	VFMADD231PD Y5, Y1, Y4
+	VMOVUPD     (SI)(CX*1), Y5
+	VFMADD231PD Y5, Y2, Y4
+	VMOVUPD     (DI)(CX*1), Y5
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, (R8)(CX*1)
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x00000004, AX
+	CMPQ        AX, $0x00000004
+	JGE         loop223
+
+done224:
+	VZEROUPPER
+	RET
+
+// func dotAxpyFourAVX2F64(n int, a *float64, lda int, x *float64, sums *float64, weights *float64, y *float64)
+// Requires: AVX, FMA3
+TEXT ·dotAxpyFourAVX2F64(SB), NOSPLIT, $0-56
+	MOVQ         n+0(FP), AX
+	MOVQ         lda+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         a+8(FP), DX
+	MOVQ         DX, BX
+	ADDQ         CX, BX
+	MOVQ         BX, SI
+	ADDQ         CX, SI
+	MOVQ         SI, DI
+	ADDQ         CX, DI
+	MOVQ         x+24(FP), CX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         weights+40(FP), R8
+	MOVQ         y+48(FP), R9
+	VBROADCASTSD (R8), Y8
+	VBROADCASTSD 8(R8), Y9
+	VBROADCASTSD 16(R8), Y10
+	VBROADCASTSD 24(R8), Y11
+	XORQ         R8, R8
+	CMPQ         AX, $0x00000008
+	JL           done226
+
+loop225:
+	VMOVUPD     (CX)(R8*1), Y12
+	VMOVUPD     (R9)(R8*1), Y13
+	VMOVUPD     (DX)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y8, Y13
+	VMOVUPD     (BX)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y1
+	VFMADD231PD Y14, Y9, Y13
+	VMOVUPD     (SI)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y10, Y13
+	VMOVUPD     (DI)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y3
+	VFMADD231PD Y14, Y11, Y13
+	VMOVUPD     Y13, (R9)(R8*1)
+	VMOVUPD     32(CX)(R8*1), Y12
+	VMOVUPD     32(R9)(R8*1), Y13
+	VMOVUPD     32(DX)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y4
+	VFMADD231PD Y14, Y8, Y13
+	VMOVUPD     32(BX)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y5
+	VFMADD231PD Y14, Y9, Y13
+	VMOVUPD     32(SI)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD231PD Y14, Y10, Y13
+	VMOVUPD     32(DI)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y7
+	VFMADD231PD Y14, Y11, Y13
+	VMOVUPD     Y13, 32(R9)(R8*1)
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, AX
+	CMPQ        AX, $0x00000008
+	JGE         loop225
+
+done226:
+	CMPQ AX, $0x00000004
+	JL   done228
+
+loop227:
+	VMOVUPD     (CX)(R8*1), Y12
+	VMOVUPD     (R9)(R8*1), Y13
+	VMOVUPD     (DX)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y8, Y13
+	VMOVUPD     (BX)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y1
+	VFMADD231PD Y14, Y9, Y13
+	VMOVUPD     (SI)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y10, Y13
+	VMOVUPD     (DI)(R8*1), Y14
+	VFMADD231PD Y14, Y12, Y3
+	VFMADD231PD Y14, Y11, Y13
+	VMOVUPD     Y13, (R9)(R8*1)
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000004, AX
+	CMPQ        AX, $0x00000004
+	JGE         loop227
+
+done228:
+	MOVQ       sums+32(FP), AX
+	VADDPD     Y4, Y0, Y0
+	VADDPD     Y5, Y1, Y1
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y7, Y3, Y3
+	VHADDPD    Y1, Y0, Y0
+	VHADDPD    Y3, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y3
+	VADDPD     Y3, Y1, Y1
+	VADDPD     (AX), Y1, Y1
+	VMOVUPD    Y1, (AX)
+	VZEROUPPER
+	RET
+
+// func rotateAVX2F64(n int, x *float64, y *float64, c float64, s float64)
+// Requires: AVX, FMA3
+TEXT ·rotateAVX2F64(SB), NOSPLIT, $0-40
+	VBROADCASTSD c+24(FP), Y0
+	VBROADCASTSD s+32(FP), Y1
+	MOVQ         n+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	CMPQ         AX, $0x00000010
+	JL           done230
+
+loop229:
+	VMOVUPD      (CX), Y2
+	VMOVUPD      (DX), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y0, Y3, Y5
+	VFMADD231PD  Y1, Y3, Y4
+	VFNMADD231PD Y1, Y2, Y5
+	VMOVUPD      Y4, (CX)
+	VMOVUPD      Y5, (DX)
+	VMOVUPD      32(CX), Y2
+	VMOVUPD      32(DX), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y0, Y3, Y5
+	VFMADD231PD  Y1, Y3, Y4
+	VFNMADD231PD Y1, Y2, Y5
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      Y5, 32(DX)
+	VMOVUPD      64(CX), Y2
+	VMOVUPD      64(DX), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y0, Y3, Y5
+	VFMADD231PD  Y1, Y3, Y4
+	VFNMADD231PD Y1, Y2, Y5
+	VMOVUPD      Y4, 64(CX)
+	VMOVUPD      Y5, 64(DX)
+	VMOVUPD      96(CX), Y2
+	VMOVUPD      96(DX), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y0, Y3, Y5
+	VFMADD231PD  Y1, Y3, Y4
+	VFNMADD231PD Y1, Y2, Y5
+	VMOVUPD      Y4, 96(CX)
+	VMOVUPD      Y5, 96(DX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000010, AX
+	CMPQ         AX, $0x00000010
+	JGE          loop229
+
+done230:
+	CMPQ AX, $0x00000004
+	JL   done232
+
+loop231:
+	VMOVUPD      (CX), Y2
+	VMOVUPD      (DX), Y3
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y0, Y3, Y5
+	VFMADD231PD  Y1, Y3, Y4
+	VFNMADD231PD Y1, Y2, Y5
+	VMOVUPD      Y4, (CX)
+	VMOVUPD      Y5, (DX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000004, AX
+	CMPQ         AX, $0x00000004
+	JGE          loop231
+
+done232:
+	CMPQ AX, $0x00000001
+	JL   done234
+
+loop233:
+	VMOVSD       (CX), X2
+	VMOVSD       (DX), X3
+	VMULSD       X0, X2, X4
+	VMULSD       X0, X3, X5
+	VFMADD231SD  X1, X3, X4
+	VFNMADD231SD X1, X2, X5
+	VMOVSD       X4, (CX)
+	VMOVSD       X5, (DX)
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000001, AX
+	CMPQ         AX, $0x00000001
+	JGE          loop233
+
+done234:
+	VZEROUPPER
+	RET
+
+// func poleSumsAVX2F64(n int, poles *float64, weights *float64, origin float64, offset float64) (value float64, slope float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·poleSumsAVX2F64(SB), NOSPLIT, $0-56
+	MOVQ         n+0(FP), AX
+	MOVQ         poles+8(FP), CX
+	MOVQ         weights+16(FP), DX
+	VBROADCASTSD origin+24(FP), Y0
+	VBROADCASTSD offset+32(FP), Y1
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X2
+	VBROADCASTSD X2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	CMPQ         AX, $0x00000004
+	JL           done236
+
+loop235:
+	VMOVUPD     (CX), Y5
+	VSUBPD      Y0, Y5, Y5
+	VSUBPD      Y1, Y5, Y5
+	VDIVPD      Y5, Y2, Y5
+	VMULPD      (DX), Y5, Y6
+	VADDPD      Y6, Y3, Y3
+	VFMADD231PD Y6, Y5, Y4
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, AX
+	CMPQ        AX, $0x00000004
+	JGE         loop235
+
+done236:
+	VEXTRACTF128 $0x01, Y3, X5
+	VADDPD       X5, X3, X3
+	VUNPCKHPD    X3, X3, X5
+	VADDPD       X5, X3, X3
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPD       X5, X4, X4
+	VUNPCKHPD    X4, X4, X5
+	VADDPD       X5, X4, X4
+	CMPQ         AX, $0x00000001
+	JL           done238
+
+loop237:
+	VMOVSD      (CX), X5
+	VSUBSD      X0, X5, X5
+	VSUBSD      X1, X5, X5
+	VDIVSD      X5, X2, X5
+	VMULSD      (DX), X5, X6
+	VADDSD      X6, X3, X3
+	VFMADD231SD X6, X5, X4
+	ADDQ        $0x00000008, CX
+	ADDQ        $0x00000008, DX
+	SUBQ        $0x00000001, AX
+	CMPQ        AX, $0x00000001
+	JGE         loop237
+
+done238:
+	VMOVSD X3, value+40(FP)
+	VMOVSD X4, slope+48(FP)
+	VZEROUPPER
+	RET

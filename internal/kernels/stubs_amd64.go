@@ -78,3 +78,18 @@ func argMinAVX2F64(n int, x *float64) int
 
 //go:noescape
 func combineRowsAVX2F32(n int, terms int, index *int32, weight *float32, b *float32, dst *float32)
+
+//go:noescape
+func dotFourAVX2F64(n int, a *float64, lda int, x *float64, sums *float64)
+
+//go:noescape
+func axpyFourAVX2F64(n int, a *float64, lda int, weights *float64, y *float64)
+
+//go:noescape
+func dotAxpyFourAVX2F64(n int, a *float64, lda int, x *float64, sums *float64, weights *float64, y *float64)
+
+//go:noescape
+func rotateAVX2F64(n int, x *float64, y *float64, c float64, s float64)
+
+//go:noescape
+func poleSumsAVX2F64(n int, poles *float64, weights *float64, origin float64, offset float64) (value float64, slope float64)

@@ -1,10 +1,9 @@
 package linalg
 
 import (
-	"errors"
-	"slices"
+	"fmt"
 
-	"gonum.org/v1/gonum/mat"
+	"ranklab/internal/eigen"
 )
 
 // Eigen holds eigenvalues in descending order, and their vectors as columns.
@@ -14,26 +13,19 @@ type Eigen struct {
 }
 
 // EigenSym returns every eigenpair of the symmetric matrix a.
-func EigenSym(a Matrix64) (Eigen, error) {
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(a.Rows, a.Data), true) {
-		return Eigen{}, errors.New("a symmetric eigenproblem did not converge")
-	}
-	values, vectors := eigen.Values(nil), New[float64](a.Rows, a.Rows)
-	eigen.VectorsTo(view(vectors))
-	slices.Reverse(values)
-	EachRow(vectors, func(_ int, row []float64) { slices.Reverse(row) })
-	return Eigen{values, vectors}, nil
-}
+func EigenSym(a Matrix64) (Eigen, error) { return EigenTop(a, a.Rows) }
 
 // EigenTop returns the k eigenpairs of the symmetric matrix a with the largest
-// algebraic eigenvalues.
+// algebraic eigenvalues. Each vector's largest entry is positive.
 func EigenTop(a Matrix64, k int) (Eigen, error) {
-	all, err := EigenSym(a)
+	if a.Rows != a.Cols || k > a.Rows {
+		panic(fmt.Sprintf("linalg: %d eigenpairs of a %d×%d matrix", k, a.Rows, a.Cols))
+	}
+	values, vectors, err := eigen.Top(a.view(), k)
 	if err != nil {
 		return Eigen{}, err
 	}
-	return Eigen{all.Values[:k], Columns(all.Vectors, 0, k)}, nil
+	return Eigen{values, Transpose(Matrix64{k, a.Rows, vectors.Data})}, nil
 }
 
 // EigenGeneral returns the k leading solutions of Av = θBv, scaled so that
@@ -43,9 +35,9 @@ func EigenGeneral(a, b Matrix64, k int) (Eigen, error) {
 	if err != nil {
 		return Eigen{}, err
 	}
-	eigen, err := EigenTop(factor.SolveLower(Transpose(factor.SolveLower(a))), k)
+	top, err := EigenTop(factor.SolveLower(Transpose(factor.SolveLower(a))), k)
 	if err != nil {
 		return Eigen{}, err
 	}
-	return Eigen{eigen.Values, factor.SolveUpper(eigen.Vectors)}, nil
+	return Eigen{top.Values, factor.SolveUpper(top.Vectors)}, nil
 }

@@ -75,6 +75,7 @@ func (s isa) pick(ps, pd, ss, sd instruction) instruction {
 
 func (s isa) move(ops ...Op) { s.pick(VMOVUPS, VMOVUPD, VMOVSS, VMOVSD)(ops...) }
 func (s isa) add(ops ...Op)  { s.pick(VADDPS, VADDPD, VADDSS, VADDSD)(ops...) }
+func (s isa) sub(ops ...Op)  { s.pick(VSUBPS, VSUBPD, VSUBSS, VSUBSD)(ops...) }
 func (s isa) mul(ops ...Op)  { s.pick(VMULPS, VMULPD, VMULSS, VMULSD)(ops...) }
 func (s isa) min(ops ...Op)  { s.pick(VMINPS, VMINPD, VMINSS, VMINSD)(ops...) }
 func (s isa) cmp(ops ...Op)  { s.pick(VCMPPS, VCMPPD, VCMPSS, VCMPSD)(ops...) }
@@ -126,8 +127,8 @@ func address(name string) Mem {
 	return component.Addr
 }
 
-func result() Mem {
-	component, err := ReturnIndex(0).Resolve()
+func result(i int) Mem {
+	component, err := ReturnIndex(i).Resolve()
 	if err != nil {
 		panic(err)
 	}

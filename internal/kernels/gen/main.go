@@ -19,5 +19,11 @@ func main() {
 		argMin(narrow)
 	}
 	combineRows(isa{4, 32})
+	double := isa{8, 32}
+	fourRows(double, "dotFour", true, false)
+	fourRows(double, "axpyFour", false, true)
+	fourRows(double, "dotAxpyFour", true, true)
+	rotate(double)
+	poleSums(double)
 	Generate()
 }

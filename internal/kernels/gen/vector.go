@@ -118,7 +118,7 @@ func dot(s isa) {
 	s.add(sums[2], sums[0], sums[0])
 	s.reduce(sums[0], isa.add)
 	pass(s.scalar(), 1)
-	s.scalar().move(sums[0].AsX(), result())
+	s.scalar().move(sums[0].AsX(), result(0))
 	end()
 }
 
