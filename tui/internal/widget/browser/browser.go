@@ -61,7 +61,7 @@ func (b *Browser) visit(path string) {
 		default:
 			from := b.dir
 			b.dir, b.problem, b.entries, b.shown, b.input = path, "", entries, entries, dialog.NewInput("")
-			b.cursor = max(slices.IndexFunc(entries, func(e entry) bool { return filepath.Join(path, e.name) == from }), 0)
+			b.cursor = max(slices.IndexFunc(entries, func(e entry) bool { return e != parent && filepath.Join(path, e.name) == from }), 0)
 		}
 	})
 }
