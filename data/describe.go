@@ -13,6 +13,9 @@ import (
 	"ranklab/internal/linalg"
 )
 
+// mostDescribed bounds the number of values in X.
+const mostDescribed = 1 << 33
+
 // Describe returns a copy of d with raw features: X, Blocks, Features and a new
 // Fingerprint. features joins descriptors with "+", as in
 // "lomo,size=160x60+onnx:net.onnx,layer=pool5+file:rows.npy". If it is empty,
@@ -43,6 +46,11 @@ func Describe(ctx context.Context, d *Dataset, features string, o Options) (*Dat
 	for _, desc := range descriptors {
 		specs = append(specs, desc.Spec)
 		fmt.Fprintln(hash, desc.identity())
+	}
+	// The set's own fingerprint leaves out names, and pictures if it has features.
+	hashInts(hash, job.matches...)
+	for _, digest := range job.digests {
+		hash.Write(digest[:])
 	}
 	described.Features = strings.Join(specs, "+")
 	described.Fingerprint = own + "-" + hex.EncodeToString(hash.Sum(nil)[:16])
@@ -85,6 +93,7 @@ type describing struct {
 	options Options
 	cached  bool
 	digests [][32]byte
+	matches [][]int // per feature file, its row for each of the set's
 	notes   []string
 }
 
@@ -111,6 +120,9 @@ func (j *describing) run(ctx context.Context, descriptors []descriptor) (Matrix,
 		shares, blocks = append(shares, share), joinBlocks(blocks, share.blocks)
 		starts = append(starts, blocks[len(blocks)-1].To)
 	}
+	if values := j.set.Len() * starts[len(shares)]; values > mostDescribed {
+		return Matrix{}, nil, fmt.Errorf("these features would take %d GB, and the limit is %d: choose a smaller size or fewer descriptors", values>>28, mostDescribed>>28)
+	}
 	x := linalg.New[float32](j.set.Len(), starts[len(shares)])
 	for k, share := range shares {
 		if err := share.fill(func(i int) []float32 { return x.Row(i)[starts[k]:starts[k+1]] }); err != nil {
@@ -122,7 +134,7 @@ func (j *describing) run(ctx context.Context, descriptors []descriptor) (Matrix,
 
 func (j *describing) prepare(ctx context.Context, desc descriptor) (share columns, release func(), err error) {
 	if desc.start == nil {
-		share, err = j.readyMade(ctx, desc)
+		share, err = j.readyMade(desc)
 		return share, func() {}, err
 	}
 	if j.set.Pictures == nil {

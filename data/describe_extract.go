@@ -116,10 +116,10 @@ func (j *describing) pictureName(i int) string {
 // there is none to write to.
 func (j *describing) recall(ctx context.Context, desc descriptor, width int, row func(int) []float32) (cache *featurecache.Cache, missing []int, err error) {
 	found := make([]bool, j.set.Len())
+	if err = j.digestPictures(ctx); err != nil {
+		return nil, nil, err
+	}
 	if cache = j.openCache(desc, width); cache != nil {
-		if err = j.digestPictures(ctx); err != nil {
-			return nil, nil, err
-		}
 		if found, err = cache.Load(ctx, j.digests, row); err != nil {
 			return nil, nil, err
 		}
@@ -149,7 +149,7 @@ func (j *describing) noteUncached(desc descriptor, cause error) {
 }
 
 func (j *describing) digestPictures(ctx context.Context) error {
-	if j.digests != nil {
+	if j.digests != nil || !j.cached {
 		return nil
 	}
 	j.digests = make([][32]byte, j.set.Len())
@@ -162,15 +162,12 @@ func (j *describing) digestPictures(ctx context.Context) error {
 // counter reports a stage's start, and returns what reports its advance. The
 // counts that it reports never fall.
 func (j *describing) counter(stage string, done int) func(more int) {
-	if j.options.Progress == nil {
-		return func(int) {}
-	}
-	j.options.Progress(stage, done, j.set.Len())
+	j.options.advance(stage, done, j.set.Len())
 	var mu sync.Mutex
 	return func(more int) {
 		mu.Lock()
 		defer mu.Unlock()
 		done += more
-		j.options.Progress(stage, done, j.set.Len())
+		j.options.advance(stage, done, j.set.Len())
 	}
 }

@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"ranklab/data/internal/chl"
+	"ranklab/data/internal/gog"
 	"ranklab/data/internal/lomo"
+	"ranklab/data/internal/pixels"
 	"ranklab/data/internal/raster"
 )
 
@@ -67,11 +69,15 @@ func resolve(t term) (desc descriptor, err error) {
 		desc, err = handCrafted(t, lomo.Revision, raster.Size{H: 128, W: 48}, lomo.New)
 	case "chl":
 		desc, err = handCrafted(t, chl.Revision, raster.Size{H: 128, W: 64}, chl.New)
+	case "gog":
+		desc, err = handCrafted(t, gog.Revision, raster.Size{H: 128, W: 48}, gog.New)
+	case "pixels":
+		desc, err = handCrafted(t, pixels.Revision, raster.Size{H: 32, W: 32}, pixels.New)
+	case "onnx":
+		desc, err = network(t)
 	case "file":
 		desc.Revision = 1
 		desc.Path, desc.SHA256, err = hashFile(t.path)
-	default:
-		err = os.ErrInvalid
 	}
 	desc.Name, desc.Spec = t.name, t.name
 	if desc.Path != "" {
@@ -110,8 +116,8 @@ func handCrafted[F pictureFunction](t term, revision int, usual raster.Size, bui
 	if parted, ok := any(function).(interface{ NormalizedParts() []int }); ok {
 		e.parts, e.normalize = parted.NormalizedParts(), true
 	}
-	e.extract = func(_ context.Context, pixels [][]uint8, rows [][]float32) error {
-		function.Extract(pixels[0], rows[0])
+	e.extract = func(_ context.Context, batch [][]uint8, rows [][]float32) error {
+		function.Extract(batch[0], rows[0])
 		return nil
 	}
 	return descriptor{
@@ -121,19 +127,31 @@ func handCrafted[F pictureFunction](t term, revision int, usual raster.Size, bui
 	}, nil
 }
 
-// hashFile returns a file's absolute path and the hash of its content. A leading
-// "~" is the user's home, which a shell does not expand in the middle of a spec.
-func hashFile(path string) (absolute, sum string, err error) {
+// locateFile returns a file's absolute path and its size. A leading "~" is the
+// user's home, which a shell does not expand in the middle of a spec.
+func locateFile(path string) (absolute string, size int64, err error) {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
 		if folder, err := os.UserHomeDir(); err == nil {
 			path = filepath.Join(folder, rest)
 		}
 	}
 	if absolute, err = filepath.Abs(path); err != nil {
-		return "", "", err
+		return "", 0, err
 	}
-	if info, err := os.Stat(absolute); err == nil && !info.Mode().IsRegular() {
-		return "", "", fmt.Errorf("%s is not a file", absolute)
+	info, err := os.Stat(absolute)
+	if err != nil {
+		return "", 0, inFile(absolute, err)
+	}
+	if !info.Mode().IsRegular() {
+		return "", 0, fmt.Errorf("%s is not a file", absolute)
+	}
+	return absolute, info.Size(), nil
+}
+
+// hashFile returns a file's absolute path and the hash of its content.
+func hashFile(path string) (absolute, sum string, err error) {
+	if absolute, _, err = locateFile(path); err != nil {
+		return "", "", err
 	}
 	file, err := os.Open(absolute)
 	if err != nil {
