@@ -3,21 +3,31 @@ package array
 import (
 	"errors"
 	"fmt"
+
+	"ranklab/internal/memory"
 )
 
 // The limits on what a file may hold. docs/data.md states them.
 const (
-	MaxValues  = 1 << 33 // in one variable
-	MaxRows    = 1 << 26 // of a data set, and elements of a list of labels or names
-	MaxAxes    = 32
-	MaxNesting = 16      // of cells and structs
-	MaxMembers = 1 << 20 // variables in a file, or cells in a variable
+	MaxValues    = 1 << 33 // in one variable
+	MaxRows      = 1 << 26 // of a data set, and elements of a list of labels or names
+	MaxAxes      = 32
+	MaxNesting   = 16      // of cells and structs
+	MaxCells     = 1 << 21 // in one variable
+	MaxVariables = 1 << 14 // in one file, counting the fields of structs
 	// MaxInflation is the most that deflate can multiply a size by.
 	MaxInflation = 1032
 )
 
 // ErrTruncated is the cause when a file holds less than it says.
 var ErrTruncated = errors.New("the file is cut short or damaged: copy or save it again")
+
+// The errors for structure that is past the limits.
+var (
+	ErrNesting   = fmt.Errorf("its cells or structs nest more than %d deep: save the variables that are needed by themselves", MaxNesting)
+	ErrVariables = fmt.Errorf("it has more than %d variables: save those that are needed by themselves", MaxVariables)
+	ErrCells     = fmt.Errorf("it has more than %d cells: save it as a matrix", MaxCells)
+)
 
 // CheckShape refuses a shape that is negative or past the limits. After it,
 // Variable.Len cannot overflow.
@@ -50,9 +60,9 @@ func CheckMemory(bytes int64) error {
 	if bytes < 1<<26 {
 		return nil
 	}
-	if limit := memoryLimit(); limit > 0 && bytes > limit {
-		return fmt.Errorf("reading it needs %.1f GB of memory, and there are %.1f GB: use fewer rows or columns, or a larger machine",
-			float64(bytes)/1e9, float64(limit)/1e9)
+	if limit := memory.Limit(); bytes > limit/10*9 {
+		return fmt.Errorf("reading it needs %s of memory, and the program has %s in all: use fewer rows or columns, or a larger machine",
+			memory.Format(bytes), memory.Format(limit))
 	}
 	return nil
 }

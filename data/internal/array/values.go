@@ -81,14 +81,18 @@ func spell[T number](ctx context.Context, v *Variable, format func(T) string) ([
 }
 
 func (v *Variable) cellStrings(ctx context.Context) ([]string, error) {
-	lists, err := v.Lists(ctx)
+	cells, err := v.Children()
 	if err != nil {
 		return nil, err
 	}
-	texts := make([]string, len(lists))
-	for i, list := range lists {
-		if len(list) > 1 {
-			return nil, v.Errorf("cell %d holds %d values, where one name or number is needed", i+1, len(list))
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		if cell.Len() > 1 {
+			return nil, cell.notA("one name or number")
+		}
+		list, err := cell.Strings(ctx)
+		if err != nil {
+			return nil, err
 		}
 		if len(list) == 1 {
 			texts[i] = list[0]

@@ -42,6 +42,19 @@ type Variable struct {
 	Sparse   func() (linalg.Sparse, error)
 	Children func() ([]*Variable, error)
 	Problem  string
+
+	// RowsAreSamples is set by formats that leave no doubt about it.
+	RowsAreSamples bool
+	// Lines has the line of each row, if the file is text.
+	Lines []int
+}
+
+// Place names a row for a message, counting from 1.
+func (v *Variable) Place(row int) string {
+	if row < len(v.Lines) {
+		return fmt.Sprint("line ", v.Lines[row])
+	}
+	return fmt.Sprint("row ", row+1)
 }
 
 // Len returns the number of elements.
@@ -66,7 +79,11 @@ func (v *Variable) IsVector() bool {
 
 // Errorf returns an error that names the variable.
 func (v *Variable) Errorf(format string, args ...any) error {
-	return fmt.Errorf("variable %q: %w", v.Name, fmt.Errorf(format, args...))
+	noun := "variable"
+	if v.Lines != nil {
+		noun = "column"
+	}
+	return fmt.Errorf("%s %q: %w", noun, v.Name, fmt.Errorf(format, args...))
 }
 
 // notA is the error for a variable of the wrong kind.
@@ -87,30 +104,4 @@ func ShapeText(shape []int) string {
 		sizes[i] = strconv.Itoa(size)
 	}
 	return strings.Join(sizes, "×")
-}
-
-// Find returns the variable of that full name, looking inside cells and structs,
-// or nil if there is none.
-func Find(variables []*Variable, name string) (*Variable, error) {
-	for _, v := range variables {
-		if v.Name == name {
-			return v, nil
-		}
-	}
-	for _, v := range variables {
-		if v.Children != nil && strings.HasPrefix(name, v.Name+"/") {
-			children, err := v.Children()
-			if err != nil {
-				return nil, err
-			}
-			return Find(children, name)
-		}
-	}
-	return nil, nil
-}
-
-// OfStrings returns a variable for text that is already in memory.
-func OfStrings(name string, texts []string) *Variable {
-	return &Variable{Name: name, Type: "text", Shape: []int{len(texts)}, Kind: Text,
-		Text: func() ([]string, error) { return texts, nil }}
 }

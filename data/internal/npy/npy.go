@@ -116,7 +116,7 @@ func setType(v *array.Variable, class string, width int, bigEndian bool) int {
 	case "O":
 		v.Type, v.Problem = "object", "it is an object array, which only Python's pickle can read: save it with .astype(str) or .astype(float), and a sparse matrix with scipy.sparse.save_npz"
 	case "c":
-		v.Type, v.Problem = "complex", "it holds complex numbers: save its real part or its magnitude"
+		v.Type, v.Problem = "complex", array.ComplexProblem
 	case "":
 		v.Type, v.Problem = "record", "it is a record array: save each field as an array of its own"
 	default:

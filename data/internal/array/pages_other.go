@@ -2,6 +2,4 @@
 
 package array
 
-func memoryLimit() int64 { return 0 }
-
 func preferHugePages([]byte) {}

@@ -1,0 +1,143 @@
+package array
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"ranklab/internal/linalg"
+)
+
+// Find returns the variable of that full name, looking inside cells and structs,
+// or nil if there is none. A "*" stands for every cell, as in "parti/*/trnSet",
+// and gives a cell array of what it finds.
+func Find(variables []*Variable, name string) (*Variable, error) {
+	if i := slices.IndexFunc(variables, func(v *Variable) bool { return v.Name == name }); i >= 0 {
+		return variables[i], nil
+	}
+	for _, v := range variables {
+		rest, inside := strings.CutPrefix(name, v.Name+"/")
+		if !inside || v.Children == nil {
+			continue
+		}
+		children, err := v.Children()
+		if err != nil {
+			return nil, err
+		}
+		rest, every := strings.CutPrefix(rest, "*")
+		if !every {
+			return Find(children, name)
+		}
+		found := make([]*Variable, len(children))
+		for i, child := range children {
+			if found[i], err = Find(children[i:i+1], child.Name+rest); found[i] == nil {
+				return nil, err
+			}
+		}
+		return OfChildren(name, Cell, []int{len(found)}, found), nil
+	}
+	return nil, nil
+}
+
+// Flatten replaces each struct by its fields.
+func Flatten(variables []*Variable) ([]*Variable, error) {
+	var (
+		flat    []*Variable
+		visited int
+		visit   func([]*Variable) error
+	)
+	visit = func(variables []*Variable) error {
+		for _, v := range variables {
+			if visited++; visited > MaxVariables {
+				return ErrVariables
+			}
+			if v.Kind != Struct {
+				flat = append(flat, v)
+				continue
+			}
+			fields, err := v.Children()
+			if err == nil {
+				err = visit(fields)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err := visit(variables)
+	return flat, err
+}
+
+// OfChildren returns a cell array or a struct of variables that are at hand.
+func OfChildren(name string, kind Kind, shape []int, children []*Variable) *Variable {
+	v := &Variable{Name: name, Type: "cell", Shape: shape, Kind: kind, Children: func() ([]*Variable, error) { return children, nil }}
+	if kind == Struct {
+		v.Type = "struct"
+	}
+	return v
+}
+
+// OfStrings returns a variable for text that is already in memory.
+func OfStrings(name string, texts []string) *Variable {
+	return &Variable{Name: name, Type: "text", Shape: []int{len(texts)}, Kind: Text,
+		Text: func() ([]string, error) { return texts, nil }}
+}
+
+// OfBytes returns a variable for row-major numbers that are already in memory.
+func OfBytes(name string, e Element, shape []int, content []byte) *Variable {
+	return &Variable{Name: name, Type: e.String(), Shape: shape, Kind: Numeric, Element: e,
+		Open: func() (io.Reader, error) { return bytes.NewReader(content), nil }}
+}
+
+// Stacked returns a cell array with a vector of features in each cell as a
+// matrix, and any other variable as it is.
+func (v *Variable) Stacked(ctx context.Context) (*Variable, error) {
+	if v.Kind != Cell || v.Len() == 0 {
+		return v, nil
+	}
+	cells, err := v.Children()
+	if err != nil {
+		return nil, err
+	}
+	for _, cell := range cells {
+		if cell.Kind != Numeric || !cell.IsVector() || cell.Len() != cells[0].Len() {
+			return nil, v.Errorf("its cells are not vectors of one length: name the cell that holds the features, as in %q", cell.Name)
+		}
+	}
+	m, err := NewMatrix(len(cells), cells[0].Len())
+	if err != nil {
+		return nil, v.Errorf("%w", err)
+	}
+	for i, cell := range cells {
+		row, err := Values[float32](ctx, cell)
+		if err != nil {
+			return nil, err
+		}
+		copy(m.Row(i), row)
+	}
+	stacked := OfBytes(v.Name, Float32, []int{m.Rows, m.Cols}, linalg.Bytes(m.Data))
+	stacked.RowsAreSamples = true
+	return stacked, nil
+}
+
+// Blocks returns a reader of the blocks that next gives, up to the first error.
+func Blocks(next func() ([]byte, error)) io.Reader { return &blocks{next: next} }
+
+type blocks struct {
+	next func() ([]byte, error)
+	rest []byte
+}
+
+func (b *blocks) Read(p []byte) (n int, err error) {
+	if len(b.rest) == 0 {
+		if b.rest, err = b.next(); err != nil {
+			return 0, err
+		}
+	}
+	n = copy(p, b.rest)
+	b.rest = b.rest[n:]
+	return n, nil
+}
