@@ -96,8 +96,8 @@ func withFields(variables []*array.Variable) ([]*array.Variable, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(flat)+len(pending) > array.MaxMembers {
-			return nil, fmt.Errorf("it has more than %d variables", array.MaxMembers)
+		if len(flat)+len(pending) > array.MaxVariables {
+			return nil, fmt.Errorf("it has more than %d variables", array.MaxVariables)
 		}
 		pending = append(pending[:len(pending):len(pending)], fields...)
 	}

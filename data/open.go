@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 
 // Open reads the data set that ref names. It computes no descriptors.
 func Open(ctx context.Context, ref string, o Options) (*Dataset, error) {
+	if slices.Contains(demoNames, ref) {
+		return openDemo(ref)
+	}
 	path, err := filepath.Abs(ref)
 	if err != nil {
 		return nil, err
@@ -72,7 +76,7 @@ func openFile(ctx context.Context, path string, _ []string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	variables, err := npy.ReadArchive(ctx, handle, info.Size(), stem(path))
+	variables, err := npy.ReadArchive(handle, info.Size())
 	return &file{variables, handle.Close}, err
 }
 
