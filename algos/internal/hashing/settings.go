@@ -98,3 +98,29 @@ func Ended(it algos.Iteration, converged bool) (algos.Stop, bool) {
 	}
 	return algos.IterationLimit, it.Number >= it.Total
 }
+
+// CheckFeatures is the Check of a method that gives at most a bit per feature.
+func CheckFeatures(shape algos.Shape, params algos.Params) error {
+	return CheckBits(params.Int("bits"), Features(shape))
+}
+
+// Weight declares a positive parameter that is adjusted by factors.
+func Weight(name, symbol string, value any, help string) algos.Param {
+	return algos.Param{Name: name, Symbol: symbol, Type: algos.Float, Min: 1e-6, Max: 1e6, Log: true, Default: value, Help: help}
+}
+
+// OptionalWeight declares a Weight that may be zero.
+func OptionalWeight(name, symbol string, value any, help string) algos.Param {
+	p := Weight(name, symbol, value, help)
+	p.Min = 0
+	return p
+}
+
+// AllRows returns the numbers from 0 to n − 1.
+func AllRows(n int) []int {
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}

@@ -38,7 +38,7 @@ func (c Centred) Mul(ctx context.Context, w linalg.Matrix) (linalg.Matrix, error
 // TransposeMul returns the product of the transpose with B.
 func (c Centred) TransposeMul(ctx context.Context, b linalg.Matrix) (linalg.Matrix, error) {
 	out := linalg.New[float32](c.X.Cols, b.Cols)
-	return out, c.eachRowBlock(ctx, func(from int, block linalg.Matrix) {
+	return out, c.EachBlock(ctx, func(from int, block linalg.Matrix) {
 		linalg.Gemm(linalg.Transposed, linalg.Plain, 1, block, b.Slice(from, from+block.Rows), 1, out)
 	})
 }
@@ -46,8 +46,8 @@ func (c Centred) TransposeMul(ctx context.Context, b linalg.Matrix) (linalg.Matr
 // Wide reports whether there are more columns than rows.
 func (c Centred) Wide() bool { return c.X.Cols > c.X.Rows }
 
-// eachRowBlock visits centred blocks of rows in order. They share one buffer.
-func (c Centred) eachRowBlock(ctx context.Context, do func(from int, block linalg.Matrix)) error {
+// EachBlock visits centred blocks of rows in order. They share one buffer.
+func (c Centred) EachBlock(ctx context.Context, do func(from int, block linalg.Matrix)) error {
 	height := min(1024, max(128, 1<<22/max(c.X.Cols, 1)))
 	buffer := linalg.New[float32](min(height, c.X.Rows), c.X.Cols)
 	for from := 0; from < c.X.Rows && ctx.Err() == nil; from += height {
@@ -74,7 +74,7 @@ func (c Centred) gram(ctx context.Context) (linalg.Matrix64, error) {
 		})
 	}
 	if !c.Wide() {
-		return sum, c.eachRowBlock(ctx, func(_ int, block linalg.Matrix) { add(linalg.ColumnGram(block)) })
+		return sum, c.EachBlock(ctx, func(_ int, block linalg.Matrix) { add(linalg.ColumnGram(block)) })
 	}
 	const width = 2048
 	for from := 0; from < c.X.Cols && ctx.Err() == nil; from += width {

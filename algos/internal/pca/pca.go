@@ -60,12 +60,12 @@ func Gram(ctx context.Context, rows algos.Rows) (linalg.Matrix64, error) {
 // Memory estimates the bytes that Fit needs for k directions.
 func Memory(shape algos.Shape, k int) int64 {
 	side := int64(min(shape.Rows, shape.Cols))
-	return 28*side*side + 8*int64(shape.Cols)*int64(batch(shape.Rows, shape.Cols, k))
+	return 28*side*side + 8*int64(shape.Cols)*int64(Batch(shape.Rows, shape.Cols, k))
 }
 
-// batch rounds k up to the number of directions that are computed together. It
+// Batch rounds k up to the number of eigenvectors that are computed together. It
 // depends on sizes alone, so that a result never depends on what was cached.
-func batch(rows, cols, k int) int {
+func Batch(rows, cols, k int) int {
 	size := 256
 	for size < k {
 		size *= 2
@@ -76,7 +76,7 @@ func batch(rows, cols, k int) int {
 // Fit returns the k leading principal directions, or as many as the rank of the
 // centred rows if that is lower.
 func Fit(ctx context.Context, rows algos.Rows, k int) (Basis, error) {
-	size := batch(rows.X.Rows, rows.X.Cols, k)
+	size := Batch(rows.X.Rows, rows.X.Cols, k)
 	basis, err := algos.Stage(ctx, rows, "pca", strconv.Itoa(size), func() (Basis, error) { return leading(ctx, rows, size) })
 	if err != nil || k >= basis.Directions.Cols {
 		return basis, err

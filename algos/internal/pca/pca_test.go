@@ -62,3 +62,16 @@ func TestCodeLengthsShareOneStage(t *testing.T) {
 		t.Errorf("computed %d times", n)
 	}
 }
+
+func TestRegressSolvesTheNormalEquations(t *testing.T) {
+	for _, cols := range []int{8, 70} {
+		x, y := toy.Gaussian(30, cols, 1), toy.Gaussian(30, 3, 2)
+		span, err := Span(t.Context(), algos.Rows{X: x})
+		toy.Must(t, err)
+		got, err := span.Regress(t.Context(), x, y, 0.5)
+		toy.Must(t, err)
+		want, err := linalg.SolveRidge(linalg.ColumnGram(toy.Centred(x)), 0.5, linalg.MulTN(toy.Centred(x), y))
+		toy.Must(t, err)
+		toy.Same(t, "the weights", got, want, 1e-4)
+	}
+}

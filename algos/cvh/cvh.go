@@ -1,0 +1,71 @@
+// Package cvh is cross-view hashing. When an image is akin to its own text alone,
+// that is canonical correlation analysis, and the bits are the signs of the
+// image's canonical variates.
+package cvh
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"ranklab/algos"
+	"ranklab/algos/internal/hashing"
+	"ranklab/algos/internal/paired"
+	"ranklab/algos/internal/pca"
+	"ranklab/internal/linalg"
+)
+
+// Method declares cross-view hashing.
+func Method() algos.Method {
+	return algos.Method{
+		Name: "cvh", Title: "Cross-view hashing",
+		Summary:  "Takes the signs of the image directions that correlate best with the tags.",
+		Citation: "Kumar and Udupa, IJCAI 2011",
+		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 1,
+		Needs: algos.Needs{Tags: true},
+		Params: []algos.Param{
+			algos.Bits(),
+			hashing.Weight("ridge", "ε", 0.01, "Ridge on each view's Gram matrix, as a share of its mean eigenvalue."),
+		},
+		Check: func(shape algos.Shape, params algos.Params) error {
+			return hashing.CheckBits(params.Int("bits"), hashing.Features(shape), hashing.CentredRows(shape.Rows),
+				hashing.Limit{Bits: shape.Tags, Reason: fmt.Sprintf("%d columns of text", shape.Tags)})
+		},
+		Memory: func(shape algos.Shape, _ algos.Params) int64 { return paired.Memory(shape) },
+		Train:  train,
+	}
+}
+
+// whiten multiplies m, in a view's coordinates, by (XᵀX + εI)^(−1/2), in place.
+func whiten(view pca.Basis, ridge float64, m linalg.Matrix64) linalg.Matrix64 {
+	epsilon := ridge * view.MeanScatter()
+	return hashing.ScaleRows(m, func(j int) float64 { return 1 / math.Sqrt(view.Scatter[j]+epsilon) })
+}
+
+// canonical returns the image's canonical directions, most correlated first.
+func canonical(views paired.Views, ridge float64) (linalg.Matrix, error) {
+	whitened := whiten(views.Image, ridge, linalg.Transpose(whiten(views.Text, ridge, linalg.Transpose(views.Cross))))
+	svd, err := linalg.NewSVD(whitened)
+	if err != nil {
+		return linalg.Matrix{}, err
+	}
+	return paired.Lift(views.Image, whiten(views.Image, ridge, svd.U)), nil
+}
+
+func train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
+	bits, ridge := params.Int("bits"), params.Float("ridge")
+	views, err := paired.Fit(ctx, set, observer)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	if err := hashing.CheckBits(bits, hashing.Limit{Bits: views.Cross.Rows, Reason: "the rank of the centred features"},
+		hashing.Limit{Bits: views.Cross.Cols, Reason: "the rank of the centred text"}); err != nil {
+		return nil, algos.Failed, err
+	}
+	observer.Progress("canonical directions", 0, 0)
+	w, err := algos.Stage(ctx, set.Rows, "cvh directions", fmt.Sprint(ridge), func() (linalg.Matrix, error) { return canonical(views, ridge) })
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	return hashing.Linear{Mean: views.Image.Mean, W: linalg.Columns(w, 0, bits)}, algos.Solved, ctx.Err()
+}
