@@ -34,8 +34,6 @@ const (
 	splitEntries = 1 << 15
 	splitChunks  = 16
 	splitDepth   = 2048
-
-	cacheLine = 64
 )
 
 // blockCols returns the width of B's block.

@@ -2,8 +2,7 @@
 package hamming
 
 import (
-	"math/bits"
-
+	"ranklab/internal/kernels"
 	"ranklab/internal/linalg"
 )
 
@@ -20,22 +19,16 @@ func New(rows, bits int) Codes { return Codes{rows, bits, make([]uint64, rows*((
 // Pack returns the codes whose bits are [m_ij > 0].
 func Pack(m linalg.Matrix) Codes {
 	codes := New(m.Rows, m.Cols)
-	linalg.EachRow(m, func(i int, row []float32) {
-		words := codes.Row(i)
-		for j, v := range row {
-			var bit uint64
-			if v > 0 {
-				bit = 1
-			}
-			words[j/64] |= bit << (j % 64)
-		}
-	})
+	linalg.EachRow(m, func(i int, row []float32) { kernels.SignBits(row, codes.Row(i)) })
 	return codes
 }
 
+// width is the number of words in a row.
+func (c Codes) width() int { return (c.Bits + 63) / 64 }
+
 // Row returns the words of row i, sharing their storage.
 func (c Codes) Row(i int) []uint64 {
-	width := (c.Bits + 63) / 64
+	width := c.width()
 	return c.Words[i*width : (i+1)*width]
 }
 
@@ -56,11 +49,5 @@ func (c Codes) Signs() linalg.Matrix {
 
 // Distances sets dst[i] to the Hamming distance from query to row i.
 func Distances(query []uint64, codes Codes, dst []uint16) {
-	for i := range codes.Rows {
-		distance := 0
-		for w, word := range codes.Row(i) {
-			distance += bits.OnesCount64(word ^ query[w])
-		}
-		dst[i] = uint16(distance)
-	}
+	kernels.Hamming(query[:codes.width()], codes.Words, dst[:codes.Rows])
 }

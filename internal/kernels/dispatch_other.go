@@ -1,4 +1,4 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernels
 
@@ -9,12 +9,16 @@ func tile[T Float](rows, _, depth int, alpha T, a []T, lda int, b []T, ldb int, 
 	tileGo(rows, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
-func copyRows[T Float](rows, cols int, src []T, lds int, dst []T, ldd int) {
-	copyRowsGo(rows, cols, src, lds, dst, ldd)
-}
-
 func transposeSquares[T Float](_, _ int, _ []T, _ int, _ []T, _ int) (doneRows, doneCols int) {
 	return 0, 0
 }
 
-func combineRows(index []int32, weight, b, dst []float32) { combineRowsGo(index, weight, b, dst) }
+// Dot returns x·y.
+func Dot[T Float](x, y []T) T { return dotGo(x, y) }
+
+// Axpy adds alpha·x to y.
+func Axpy[T Float](alpha T, x, y []T) { axpyGo(alpha, x, y) }
+
+func hammingVectors(_, _ []uint64, _ []uint16) int { return 0 }
+
+func skipCounts([]uint16, uint16) int { return 0 }

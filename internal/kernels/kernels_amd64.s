@@ -2637,12 +2637,83 @@ found:
 	VZEROUPPER
 	RET
 
+// func squaredDistancesAVX2F32(n int, norm float32, norms *float32, dots *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·squaredDistancesAVX2F32(SB), NOSPLIT, $0-32
+	VBROADCASTSS norm+8(FP), Y0
+	MOVQ         $0x00000000c0000000, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+0(FP), AX
+	MOVQ         norms+16(FP), CX
+	MOVQ         dots+24(FP), DX
+	CMPQ         AX, $0x00000020
+	JL           done100
+
+loop99:
+	VADDPS      (CX), Y0, Y3
+	VFMADD231PS (DX), Y1, Y3
+	VMAXPS      Y3, Y2, Y3
+	VMOVUPS     Y3, (DX)
+	VADDPS      32(CX), Y0, Y3
+	VFMADD231PS 32(DX), Y1, Y3
+	VMAXPS      Y3, Y2, Y3
+	VMOVUPS     Y3, 32(DX)
+	VADDPS      64(CX), Y0, Y3
+	VFMADD231PS 64(DX), Y1, Y3
+	VMAXPS      Y3, Y2, Y3
+	VMOVUPS     Y3, 64(DX)
+	VADDPS      96(CX), Y0, Y3
+	VFMADD231PS 96(DX), Y1, Y3
+	VMAXPS      Y3, Y2, Y3
+	VMOVUPS     Y3, 96(DX)
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, DX
+	SUBQ        $0x00000020, AX
+	CMPQ        AX, $0x00000020
+	JGE         loop99
+
+done100:
+	CMPQ AX, $0x00000008
+	JL   done102
+
+loop101:
+	VADDPS      (CX), Y0, Y3
+	VFMADD231PS (DX), Y1, Y3
+	VMAXPS      Y3, Y2, Y3
+	VMOVUPS     Y3, (DX)
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000008, AX
+	CMPQ        AX, $0x00000008
+	JGE         loop101
+
+done102:
+	CMPQ AX, $0x00000001
+	JL   done104
+
+loop103:
+	VADDSS      (CX), X0, X3
+	VFMADD231SS (DX), X1, X3
+	VMAXSS      X3, X2, X3
+	VMOVSS      X3, (DX)
+	ADDQ        $0x00000004, CX
+	ADDQ        $0x00000004, DX
+	SUBQ        $0x00000001, AX
+	CMPQ        AX, $0x00000001
+	JGE         loop103
+
+done104:
+	VZEROUPPER
+	RET
+
 // func tileAVX2F64(rows int, cols int, depth int, alpha float64, a *float64, lda int, b *float64, ldb int, beta float64, c *float64, ldc int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·tileAVX2F64(SB), NOSPLIT, $0-88
 	MOVQ       cols+8(FP), AX
 	CMPQ       AX, $0x00000008
-	JL         narrower99
+	JL         narrower105
 	MOVQ       c+72(FP), AX
 	MOVQ       ldc+80(FP), CX
 	SHLQ       $0x03, CX
@@ -2699,9 +2770,9 @@ TEXT ·tileAVX2F64(SB), NOSPLIT, $0-88
 	VXORPS     Y10, Y10, Y10
 	VXORPS     Y11, Y11, Y11
 	CMPQ       R10, $0x00000004
-	JL         done101
+	JL         done107
 
-loop100:
+loop106:
 	VMOVUPD      (CX), Y12
 	VMOVUPD      32(CX), Y13
 	ADDQ         DX, CX
@@ -2794,13 +2865,13 @@ loop100:
 	ADDQ         $0x00000020, R9
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop100
+	JGE          loop106
 
-done101:
+done107:
 	CMPQ R10, $0x00000001
-	JL   done103
+	JL   done109
 
-loop102:
+loop108:
 	VMOVUPD      (CX), Y12
 	VMOVUPD      32(CX), Y13
 	ADDQ         DX, CX
@@ -2830,9 +2901,9 @@ loop102:
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop102
+	JGE          loop108
 
-done103:
+done109:
 	MOVQ         c+72(FP), AX
 	MOVQ         ldc+80(FP), CX
 	SHLQ         $0x03, CX
@@ -2841,7 +2912,7 @@ done103:
 	VBROADCASTSD beta+64(FP), Y13
 	MOVQ         beta+64(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite104
+	JZ           overwrite110
 	VMULPD       Y12, Y0, Y0
 	VFMADD231PD  (AX), Y13, Y0
 	VMOVUPD      Y0, (AX)
@@ -2850,7 +2921,7 @@ done103:
 	VMOVUPD      Y1, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done105
+	JZ           done111
 	VMULPD       Y12, Y2, Y2
 	VFMADD231PD  (AX), Y13, Y2
 	VMOVUPD      Y2, (AX)
@@ -2859,7 +2930,7 @@ done103:
 	VMOVUPD      Y3, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done105
+	JZ           done111
 	VMULPD       Y12, Y4, Y4
 	VFMADD231PD  (AX), Y13, Y4
 	VMOVUPD      Y4, (AX)
@@ -2868,7 +2939,7 @@ done103:
 	VMOVUPD      Y5, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done105
+	JZ           done111
 	VMULPD       Y12, Y6, Y6
 	VFMADD231PD  (AX), Y13, Y6
 	VMOVUPD      Y6, (AX)
@@ -2877,7 +2948,7 @@ done103:
 	VMOVUPD      Y7, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done105
+	JZ           done111
 	VMULPD       Y12, Y8, Y8
 	VFMADD231PD  (AX), Y13, Y8
 	VMOVUPD      Y8, (AX)
@@ -2886,7 +2957,7 @@ done103:
 	VMOVUPD      Y9, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done105
+	JZ           done111
 	VMULPD       Y12, Y10, Y10
 	VFMADD231PD  (AX), Y13, Y10
 	VMOVUPD      Y10, (AX)
@@ -2895,60 +2966,60 @@ done103:
 	VMOVUPD      Y11, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done105
+	JZ           done111
 
-overwrite104:
+overwrite110:
 	VMULPD  Y12, Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  Y12, Y1, Y1
 	VMOVUPD Y1, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done105
+	JZ      done111
 	VMULPD  Y12, Y2, Y2
 	VMOVUPD Y2, (AX)
 	VMULPD  Y12, Y3, Y3
 	VMOVUPD Y3, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done105
+	JZ      done111
 	VMULPD  Y12, Y4, Y4
 	VMOVUPD Y4, (AX)
 	VMULPD  Y12, Y5, Y5
 	VMOVUPD Y5, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done105
+	JZ      done111
 	VMULPD  Y12, Y6, Y6
 	VMOVUPD Y6, (AX)
 	VMULPD  Y12, Y7, Y7
 	VMOVUPD Y7, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done105
+	JZ      done111
 	VMULPD  Y12, Y8, Y8
 	VMOVUPD Y8, (AX)
 	VMULPD  Y12, Y9, Y9
 	VMOVUPD Y9, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done105
+	JZ      done111
 	VMULPD  Y12, Y10, Y10
 	VMOVUPD Y10, (AX)
 	VMULPD  Y12, Y11, Y11
 	VMOVUPD Y11, 32(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done105
+	JZ      done111
 
-done105:
+done111:
 	VZEROUPPER
 	RET
 
-narrower99:
+narrower105:
 	MOVQ       cols+8(FP), AX
 	CMPQ       AX, $0x00000004
-	JL         narrower106
+	JL         narrower112
 	MOVQ       c+72(FP), AX
 	MOVQ       ldc+80(FP), CX
 	SHLQ       $0x03, CX
@@ -2999,9 +3070,9 @@ narrower99:
 	VXORPS     Y4, Y4, Y4
 	VXORPS     Y5, Y5, Y5
 	CMPQ       R10, $0x00000004
-	JL         done108
+	JL         done114
 
-loop107:
+loop113:
 	VMOVUPD      (CX), Y6
 	ADDQ         DX, CX
 	VBROADCASTSD (AX), Y7
@@ -3066,13 +3137,13 @@ loop107:
 	ADDQ         $0x00000020, R9
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop107
+	JGE          loop113
 
-done108:
+done114:
 	CMPQ R10, $0x00000001
-	JL   done110
+	JL   done116
 
-loop109:
+loop115:
 	VMOVUPD      (CX), Y6
 	ADDQ         DX, CX
 	VBROADCASTSD (AX), Y7
@@ -3095,9 +3166,9 @@ loop109:
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop109
+	JGE          loop115
 
-done110:
+done116:
 	MOVQ         c+72(FP), AX
 	MOVQ         ldc+80(FP), CX
 	SHLQ         $0x03, CX
@@ -3106,81 +3177,81 @@ done110:
 	VBROADCASTSD beta+64(FP), Y7
 	MOVQ         beta+64(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite111
+	JZ           overwrite117
 	VMULPD       Y6, Y0, Y0
 	VFMADD231PD  (AX), Y7, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done112
+	JZ           done118
 	VMULPD       Y6, Y1, Y1
 	VFMADD231PD  (AX), Y7, Y1
 	VMOVUPD      Y1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done112
+	JZ           done118
 	VMULPD       Y6, Y2, Y2
 	VFMADD231PD  (AX), Y7, Y2
 	VMOVUPD      Y2, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done112
+	JZ           done118
 	VMULPD       Y6, Y3, Y3
 	VFMADD231PD  (AX), Y7, Y3
 	VMOVUPD      Y3, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done112
+	JZ           done118
 	VMULPD       Y6, Y4, Y4
 	VFMADD231PD  (AX), Y7, Y4
 	VMOVUPD      Y4, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done112
+	JZ           done118
 	VMULPD       Y6, Y5, Y5
 	VFMADD231PD  (AX), Y7, Y5
 	VMOVUPD      Y5, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done112
+	JZ           done118
 
-overwrite111:
+overwrite117:
 	VMULPD  Y6, Y0, Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done112
+	JZ      done118
 	VMULPD  Y6, Y1, Y1
 	VMOVUPD Y1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done112
+	JZ      done118
 	VMULPD  Y6, Y2, Y2
 	VMOVUPD Y2, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done112
+	JZ      done118
 	VMULPD  Y6, Y3, Y3
 	VMOVUPD Y3, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done112
+	JZ      done118
 	VMULPD  Y6, Y4, Y4
 	VMOVUPD Y4, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done112
+	JZ      done118
 	VMULPD  Y6, Y5, Y5
 	VMOVUPD Y5, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done112
+	JZ      done118
 
-done112:
+done118:
 	VZEROUPPER
 	RET
 
-narrower106:
+narrower112:
 	RET
 
 // func tileAVX512F64(rows int, cols int, depth int, alpha float64, a *float64, lda int, b *float64, ldb int, beta float64, c *float64, ldc int)
@@ -3188,7 +3259,7 @@ narrower106:
 TEXT ·tileAVX512F64(SB), NOSPLIT, $0-88
 	MOVQ       cols+8(FP), AX
 	CMPQ       AX, $0x00000020
-	JL         narrower113
+	JL         narrower119
 	MOVQ       c+72(FP), AX
 	MOVQ       ldc+80(FP), CX
 	SHLQ       $0x03, CX
@@ -3275,9 +3346,9 @@ TEXT ·tileAVX512F64(SB), NOSPLIT, $0-88
 	VXORPS     Z22, Z22, Z22
 	VXORPS     Z23, Z23, Z23
 	CMPQ       R10, $0x00000004
-	JL         done115
+	JL         done121
 
-loop114:
+loop120:
 	VMOVUPD      (CX), Z24
 	VMOVUPD      64(CX), Z25
 	VMOVUPD      128(CX), Z26
@@ -3426,13 +3497,13 @@ loop114:
 	ADDQ         $0x00000020, R9
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop114
+	JGE          loop120
 
-done115:
+done121:
 	CMPQ R10, $0x00000001
-	JL   done117
+	JL   done123
 
-loop116:
+loop122:
 	VMOVUPD      (CX), Z24
 	VMOVUPD      64(CX), Z25
 	VMOVUPD      128(CX), Z26
@@ -3476,9 +3547,9 @@ loop116:
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop116
+	JGE          loop122
 
-done117:
+done123:
 	MOVQ         c+72(FP), AX
 	MOVQ         ldc+80(FP), CX
 	SHLQ         $0x03, CX
@@ -3487,7 +3558,7 @@ done117:
 	VBROADCASTSD beta+64(FP), Z25
 	MOVQ         beta+64(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite118
+	JZ           overwrite124
 	VMULPD       Z24, Z0, Z0
 	VFMADD231PD  (AX), Z25, Z0
 	VMOVUPD      Z0, (AX)
@@ -3502,7 +3573,7 @@ done117:
 	VMOVUPD      Z3, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done119
+	JZ           done125
 	VMULPD       Z24, Z4, Z4
 	VFMADD231PD  (AX), Z25, Z4
 	VMOVUPD      Z4, (AX)
@@ -3517,7 +3588,7 @@ done117:
 	VMOVUPD      Z7, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done119
+	JZ           done125
 	VMULPD       Z24, Z8, Z8
 	VFMADD231PD  (AX), Z25, Z8
 	VMOVUPD      Z8, (AX)
@@ -3532,7 +3603,7 @@ done117:
 	VMOVUPD      Z11, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done119
+	JZ           done125
 	VMULPD       Z24, Z12, Z12
 	VFMADD231PD  (AX), Z25, Z12
 	VMOVUPD      Z12, (AX)
@@ -3547,7 +3618,7 @@ done117:
 	VMOVUPD      Z15, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done119
+	JZ           done125
 	VMULPD       Z24, Z16, Z16
 	VFMADD231PD  (AX), Z25, Z16
 	VMOVUPD      Z16, (AX)
@@ -3562,7 +3633,7 @@ done117:
 	VMOVUPD      Z19, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done119
+	JZ           done125
 	VMULPD       Z24, Z20, Z20
 	VFMADD231PD  (AX), Z25, Z20
 	VMOVUPD      Z20, (AX)
@@ -3577,9 +3648,9 @@ done117:
 	VMOVUPD      Z23, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done119
+	JZ           done125
 
-overwrite118:
+overwrite124:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z24, Z1, Z1
@@ -3590,7 +3661,7 @@ overwrite118:
 	VMOVUPD Z3, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done119
+	JZ      done125
 	VMULPD  Z24, Z4, Z4
 	VMOVUPD Z4, (AX)
 	VMULPD  Z24, Z5, Z5
@@ -3601,7 +3672,7 @@ overwrite118:
 	VMOVUPD Z7, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done119
+	JZ      done125
 	VMULPD  Z24, Z8, Z8
 	VMOVUPD Z8, (AX)
 	VMULPD  Z24, Z9, Z9
@@ -3612,7 +3683,7 @@ overwrite118:
 	VMOVUPD Z11, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done119
+	JZ      done125
 	VMULPD  Z24, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z24, Z13, Z13
@@ -3623,7 +3694,7 @@ overwrite118:
 	VMOVUPD Z15, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done119
+	JZ      done125
 	VMULPD  Z24, Z16, Z16
 	VMOVUPD Z16, (AX)
 	VMULPD  Z24, Z17, Z17
@@ -3634,7 +3705,7 @@ overwrite118:
 	VMOVUPD Z19, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done119
+	JZ      done125
 	VMULPD  Z24, Z20, Z20
 	VMOVUPD Z20, (AX)
 	VMULPD  Z24, Z21, Z21
@@ -3645,16 +3716,16 @@ overwrite118:
 	VMOVUPD Z23, 192(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done119
+	JZ      done125
 
-done119:
+done125:
 	VZEROUPPER
 	RET
 
-narrower113:
+narrower119:
 	MOVQ       cols+8(FP), AX
 	CMPQ       AX, $0x00000018
-	JL         narrower120
+	JL         narrower126
 	MOVQ       c+72(FP), AX
 	MOVQ       ldc+80(FP), CX
 	SHLQ       $0x03, CX
@@ -3729,9 +3800,9 @@ narrower113:
 	VXORPS     Z16, Z16, Z16
 	VXORPS     Z17, Z17, Z17
 	CMPQ       R10, $0x00000004
-	JL         done122
+	JL         done128
 
-loop121:
+loop127:
 	VMOVUPD      (CX), Z18
 	VMOVUPD      64(CX), Z19
 	VMOVUPD      128(CX), Z20
@@ -3852,13 +3923,13 @@ loop121:
 	ADDQ         $0x00000020, R9
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop121
+	JGE          loop127
 
-done122:
+done128:
 	CMPQ R10, $0x00000001
-	JL   done124
+	JL   done130
 
-loop123:
+loop129:
 	VMOVUPD      (CX), Z18
 	VMOVUPD      64(CX), Z19
 	VMOVUPD      128(CX), Z20
@@ -3895,9 +3966,9 @@ loop123:
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop123
+	JGE          loop129
 
-done124:
+done130:
 	MOVQ         c+72(FP), AX
 	MOVQ         ldc+80(FP), CX
 	SHLQ         $0x03, CX
@@ -3906,7 +3977,7 @@ done124:
 	VBROADCASTSD beta+64(FP), Z19
 	MOVQ         beta+64(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite125
+	JZ           overwrite131
 	VMULPD       Z18, Z0, Z0
 	VFMADD231PD  (AX), Z19, Z0
 	VMOVUPD      Z0, (AX)
@@ -3918,7 +3989,7 @@ done124:
 	VMOVUPD      Z2, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done126
+	JZ           done132
 	VMULPD       Z18, Z3, Z3
 	VFMADD231PD  (AX), Z19, Z3
 	VMOVUPD      Z3, (AX)
@@ -3930,7 +4001,7 @@ done124:
 	VMOVUPD      Z5, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done126
+	JZ           done132
 	VMULPD       Z18, Z6, Z6
 	VFMADD231PD  (AX), Z19, Z6
 	VMOVUPD      Z6, (AX)
@@ -3942,7 +4013,7 @@ done124:
 	VMOVUPD      Z8, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done126
+	JZ           done132
 	VMULPD       Z18, Z9, Z9
 	VFMADD231PD  (AX), Z19, Z9
 	VMOVUPD      Z9, (AX)
@@ -3954,7 +4025,7 @@ done124:
 	VMOVUPD      Z11, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done126
+	JZ           done132
 	VMULPD       Z18, Z12, Z12
 	VFMADD231PD  (AX), Z19, Z12
 	VMOVUPD      Z12, (AX)
@@ -3966,7 +4037,7 @@ done124:
 	VMOVUPD      Z14, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done126
+	JZ           done132
 	VMULPD       Z18, Z15, Z15
 	VFMADD231PD  (AX), Z19, Z15
 	VMOVUPD      Z15, (AX)
@@ -3978,9 +4049,9 @@ done124:
 	VMOVUPD      Z17, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done126
+	JZ           done132
 
-overwrite125:
+overwrite131:
 	VMULPD  Z18, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z18, Z1, Z1
@@ -3989,7 +4060,7 @@ overwrite125:
 	VMOVUPD Z2, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done126
+	JZ      done132
 	VMULPD  Z18, Z3, Z3
 	VMOVUPD Z3, (AX)
 	VMULPD  Z18, Z4, Z4
@@ -3998,7 +4069,7 @@ overwrite125:
 	VMOVUPD Z5, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done126
+	JZ      done132
 	VMULPD  Z18, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z18, Z7, Z7
@@ -4007,7 +4078,7 @@ overwrite125:
 	VMOVUPD Z8, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done126
+	JZ      done132
 	VMULPD  Z18, Z9, Z9
 	VMOVUPD Z9, (AX)
 	VMULPD  Z18, Z10, Z10
@@ -4016,7 +4087,7 @@ overwrite125:
 	VMOVUPD Z11, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done126
+	JZ      done132
 	VMULPD  Z18, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z18, Z13, Z13
@@ -4025,7 +4096,7 @@ overwrite125:
 	VMOVUPD Z14, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done126
+	JZ      done132
 	VMULPD  Z18, Z15, Z15
 	VMOVUPD Z15, (AX)
 	VMULPD  Z18, Z16, Z16
@@ -4034,16 +4105,16 @@ overwrite125:
 	VMOVUPD Z17, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done126
+	JZ      done132
 
-done126:
+done132:
 	VZEROUPPER
 	RET
 
-narrower120:
+narrower126:
 	MOVQ       cols+8(FP), AX
 	CMPQ       AX, $0x00000010
-	JL         narrower127
+	JL         narrower133
 	MOVQ       c+72(FP), AX
 	MOVQ       ldc+80(FP), CX
 	SHLQ       $0x03, CX
@@ -4106,9 +4177,9 @@ narrower120:
 	VXORPS     Z10, Z10, Z10
 	VXORPS     Z11, Z11, Z11
 	CMPQ       R10, $0x00000004
-	JL         done129
+	JL         done135
 
-loop128:
+loop134:
 	VMOVUPD      (CX), Z12
 	VMOVUPD      64(CX), Z13
 	ADDQ         DX, CX
@@ -4201,13 +4272,13 @@ loop128:
 	ADDQ         $0x00000020, R9
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop128
+	JGE          loop134
 
-done129:
+done135:
 	CMPQ R10, $0x00000001
-	JL   done131
+	JL   done137
 
-loop130:
+loop136:
 	VMOVUPD      (CX), Z12
 	VMOVUPD      64(CX), Z13
 	ADDQ         DX, CX
@@ -4237,9 +4308,9 @@ loop130:
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop130
+	JGE          loop136
 
-done131:
+done137:
 	MOVQ         c+72(FP), AX
 	MOVQ         ldc+80(FP), CX
 	SHLQ         $0x03, CX
@@ -4248,7 +4319,7 @@ done131:
 	VBROADCASTSD beta+64(FP), Z13
 	MOVQ         beta+64(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite132
+	JZ           overwrite138
 	VMULPD       Z12, Z0, Z0
 	VFMADD231PD  (AX), Z13, Z0
 	VMOVUPD      Z0, (AX)
@@ -4257,7 +4328,7 @@ done131:
 	VMOVUPD      Z1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done133
+	JZ           done139
 	VMULPD       Z12, Z2, Z2
 	VFMADD231PD  (AX), Z13, Z2
 	VMOVUPD      Z2, (AX)
@@ -4266,7 +4337,7 @@ done131:
 	VMOVUPD      Z3, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done133
+	JZ           done139
 	VMULPD       Z12, Z4, Z4
 	VFMADD231PD  (AX), Z13, Z4
 	VMOVUPD      Z4, (AX)
@@ -4275,7 +4346,7 @@ done131:
 	VMOVUPD      Z5, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done133
+	JZ           done139
 	VMULPD       Z12, Z6, Z6
 	VFMADD231PD  (AX), Z13, Z6
 	VMOVUPD      Z6, (AX)
@@ -4284,7 +4355,7 @@ done131:
 	VMOVUPD      Z7, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done133
+	JZ           done139
 	VMULPD       Z12, Z8, Z8
 	VFMADD231PD  (AX), Z13, Z8
 	VMOVUPD      Z8, (AX)
@@ -4293,7 +4364,7 @@ done131:
 	VMOVUPD      Z9, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done133
+	JZ           done139
 	VMULPD       Z12, Z10, Z10
 	VFMADD231PD  (AX), Z13, Z10
 	VMOVUPD      Z10, (AX)
@@ -4302,60 +4373,60 @@ done131:
 	VMOVUPD      Z11, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done133
+	JZ           done139
 
-overwrite132:
+overwrite138:
 	VMULPD  Z12, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z12, Z1, Z1
 	VMOVUPD Z1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done133
+	JZ      done139
 	VMULPD  Z12, Z2, Z2
 	VMOVUPD Z2, (AX)
 	VMULPD  Z12, Z3, Z3
 	VMOVUPD Z3, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done133
+	JZ      done139
 	VMULPD  Z12, Z4, Z4
 	VMOVUPD Z4, (AX)
 	VMULPD  Z12, Z5, Z5
 	VMOVUPD Z5, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done133
+	JZ      done139
 	VMULPD  Z12, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z12, Z7, Z7
 	VMOVUPD Z7, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done133
+	JZ      done139
 	VMULPD  Z12, Z8, Z8
 	VMOVUPD Z8, (AX)
 	VMULPD  Z12, Z9, Z9
 	VMOVUPD Z9, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done133
+	JZ      done139
 	VMULPD  Z12, Z10, Z10
 	VMOVUPD Z10, (AX)
 	VMULPD  Z12, Z11, Z11
 	VMOVUPD Z11, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done133
+	JZ      done139
 
-done133:
+done139:
 	VZEROUPPER
 	RET
 
-narrower127:
+narrower133:
 	MOVQ       cols+8(FP), AX
 	CMPQ       AX, $0x00000008
-	JL         narrower134
+	JL         narrower140
 	MOVQ       c+72(FP), AX
 	MOVQ       ldc+80(FP), CX
 	SHLQ       $0x03, CX
@@ -4406,9 +4477,9 @@ narrower127:
 	VXORPS     Z4, Z4, Z4
 	VXORPS     Z5, Z5, Z5
 	CMPQ       R10, $0x00000004
-	JL         done136
+	JL         done142
 
-loop135:
+loop141:
 	VMOVUPD      (CX), Z6
 	ADDQ         DX, CX
 	VBROADCASTSD (AX), Z7
@@ -4473,13 +4544,13 @@ loop135:
 	ADDQ         $0x00000020, R9
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop135
+	JGE          loop141
 
-done136:
+done142:
 	CMPQ R10, $0x00000001
-	JL   done138
+	JL   done144
 
-loop137:
+loop143:
 	VMOVUPD      (CX), Z6
 	ADDQ         DX, CX
 	VBROADCASTSD (AX), Z7
@@ -4502,9 +4573,9 @@ loop137:
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop137
+	JGE          loop143
 
-done138:
+done144:
 	MOVQ         c+72(FP), AX
 	MOVQ         ldc+80(FP), CX
 	SHLQ         $0x03, CX
@@ -4513,81 +4584,81 @@ done138:
 	VBROADCASTSD beta+64(FP), Z7
 	MOVQ         beta+64(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite139
+	JZ           overwrite145
 	VMULPD       Z6, Z0, Z0
 	VFMADD231PD  (AX), Z7, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done140
+	JZ           done146
 	VMULPD       Z6, Z1, Z1
 	VFMADD231PD  (AX), Z7, Z1
 	VMOVUPD      Z1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done140
+	JZ           done146
 	VMULPD       Z6, Z2, Z2
 	VFMADD231PD  (AX), Z7, Z2
 	VMOVUPD      Z2, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done140
+	JZ           done146
 	VMULPD       Z6, Z3, Z3
 	VFMADD231PD  (AX), Z7, Z3
 	VMOVUPD      Z3, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done140
+	JZ           done146
 	VMULPD       Z6, Z4, Z4
 	VFMADD231PD  (AX), Z7, Z4
 	VMOVUPD      Z4, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done140
+	JZ           done146
 	VMULPD       Z6, Z5, Z5
 	VFMADD231PD  (AX), Z7, Z5
 	VMOVUPD      Z5, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done140
+	JZ           done146
 
-overwrite139:
+overwrite145:
 	VMULPD  Z6, Z0, Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done140
+	JZ      done146
 	VMULPD  Z6, Z1, Z1
 	VMOVUPD Z1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done140
+	JZ      done146
 	VMULPD  Z6, Z2, Z2
 	VMOVUPD Z2, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done140
+	JZ      done146
 	VMULPD  Z6, Z3, Z3
 	VMOVUPD Z3, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done140
+	JZ      done146
 	VMULPD  Z6, Z4, Z4
 	VMOVUPD Z4, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done140
+	JZ      done146
 	VMULPD  Z6, Z5, Z5
 	VMOVUPD Z5, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done140
+	JZ      done146
 
-done140:
+done146:
 	VZEROUPPER
 	RET
 
-narrower134:
+narrower140:
 	RET
 
 // func copyRowsAVX2F64(rows int, cols int, src *float64, lds int, dst *float64, ldd int)
@@ -4601,16 +4672,16 @@ TEXT ·copyRowsAVX2F64(SB), NOSPLIT, $0-48
 	MOVQ ldd+40(FP), SI
 	SHLQ $0x03, SI
 	CMPQ AX, $0x00000001
-	JL   done142
+	JL   done148
 
-loop141:
+loop147:
 	MOVQ cols+8(FP), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	CMPQ DI, $0x00000008
-	JL   done144
+	JL   done150
 
-loop143:
+loop149:
 	PREFETCHT0 (R8)(BX*8)
 	VMOVUPD    (R8), Y0
 	VMOVUPD    Y0, (R9)
@@ -4620,13 +4691,13 @@ loop143:
 	ADDQ       $0x00000040, R9
 	SUBQ       $0x00000008, DI
 	CMPQ       DI, $0x00000008
-	JGE        loop143
+	JGE        loop149
 
-done144:
+done150:
 	CMPQ DI, $0x00000004
-	JL   done146
+	JL   done152
 
-loop145:
+loop151:
 	PREFETCHT0 (R8)(BX*8)
 	VMOVUPD    (R8), Y0
 	VMOVUPD    Y0, (R9)
@@ -4634,16 +4705,16 @@ loop145:
 	ADDQ       $0x00000020, R9
 	SUBQ       $0x00000004, DI
 	CMPQ       DI, $0x00000004
-	JGE        loop145
+	JGE        loop151
 
-done146:
+done152:
 	ADDQ BX, CX
 	ADDQ SI, DX
 	SUBQ $0x00000001, AX
 	CMPQ AX, $0x00000001
-	JGE  loop141
+	JGE  loop147
 
-done142:
+done148:
 	VZEROUPPER
 	RET
 
@@ -4658,16 +4729,16 @@ TEXT ·transposeAVX2F64(SB), NOSPLIT, $0-48
 	MOVQ ldd+40(FP), SI
 	SHLQ $0x03, SI
 	CMPQ AX, $0x00000004
-	JL   done148
+	JL   done154
 
-loop147:
+loop153:
 	MOVQ cols+8(FP), DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	CMPQ DI, $0x00000004
-	JL   done150
+	JL   done156
 
-loop149:
+loop155:
 	MOVQ       R8, R10
 	VMOVUPD    (R10), Y0
 	PREFETCHT1 (R10)(BX*8)
@@ -4700,16 +4771,16 @@ loop149:
 	ADDQ       $0x00000020, R8
 	SUBQ       $0x00000004, DI
 	CMPQ       DI, $0x00000004
-	JGE        loop149
+	JGE        loop155
 
-done150:
+done156:
 	LEAQ (CX)(BX*4), CX
 	ADDQ $0x00000020, DX
 	SUBQ $0x00000004, AX
 	CMPQ AX, $0x00000004
-	JGE  loop147
+	JGE  loop153
 
-done148:
+done154:
 	VZEROUPPER
 	RET
 
@@ -4721,9 +4792,9 @@ TEXT ·axpyAVX2F64(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), CX
 	MOVQ         y+24(FP), DX
 	CMPQ         AX, $0x00000010
-	JL           done152
+	JL           done158
 
-loop151:
+loop157:
 	VMOVUPD     (DX), Y1
 	VFMADD231PD (CX), Y0, Y1
 	VMOVUPD     Y1, (DX)
@@ -4740,13 +4811,13 @@ loop151:
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000010, AX
 	CMPQ        AX, $0x00000010
-	JGE         loop151
+	JGE         loop157
 
-done152:
+done158:
 	CMPQ AX, $0x00000004
-	JL   done154
+	JL   done160
 
-loop153:
+loop159:
 	VMOVUPD     (DX), Y1
 	VFMADD231PD (CX), Y0, Y1
 	VMOVUPD     Y1, (DX)
@@ -4754,13 +4825,13 @@ loop153:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop153
+	JGE         loop159
 
-done154:
+done160:
 	CMPQ AX, $0x00000001
-	JL   done156
+	JL   done162
 
-loop155:
+loop161:
 	VMOVSD      (DX), X1
 	VFMADD231SD (CX), X0, X1
 	VMOVSD      X1, (DX)
@@ -4768,9 +4839,9 @@ loop155:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop155
+	JGE         loop161
 
-done156:
+done162:
 	VZEROUPPER
 	RET
 
@@ -4781,9 +4852,9 @@ TEXT ·scaleAVX2F64(SB), NOSPLIT, $0-24
 	MOVQ         n+0(FP), AX
 	MOVQ         x+16(FP), CX
 	CMPQ         AX, $0x00000010
-	JL           done158
+	JL           done164
 
-loop157:
+loop163:
 	VMULPD  (CX), Y0, Y1
 	VMOVUPD Y1, (CX)
 	VMULPD  32(CX), Y0, Y1
@@ -4795,33 +4866,33 @@ loop157:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000010, AX
 	CMPQ    AX, $0x00000010
-	JGE     loop157
+	JGE     loop163
 
-done158:
+done164:
 	CMPQ AX, $0x00000004
-	JL   done160
+	JL   done166
 
-loop159:
+loop165:
 	VMULPD  (CX), Y0, Y1
 	VMOVUPD Y1, (CX)
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop159
+	JGE     loop165
 
-done160:
+done166:
 	CMPQ AX, $0x00000001
-	JL   done162
+	JL   done168
 
-loop161:
+loop167:
 	VMULSD (CX), X0, X1
 	VMOVSD X1, (CX)
 	ADDQ   $0x00000008, CX
 	SUBQ   $0x00000001, AX
 	CMPQ   AX, $0x00000001
-	JGE    loop161
+	JGE    loop167
 
-done162:
+done168:
 	VZEROUPPER
 	RET
 
@@ -4834,9 +4905,9 @@ TEXT ·axpbyAVX2F64(SB), NOSPLIT, $0-40
 	MOVQ         x+16(FP), CX
 	MOVQ         y+32(FP), DX
 	CMPQ         AX, $0x00000010
-	JL           done164
+	JL           done170
 
-loop163:
+loop169:
 	VMULPD      (DX), Y1, Y2
 	VFMADD231PD (CX), Y0, Y2
 	VMOVUPD     Y2, (DX)
@@ -4853,13 +4924,13 @@ loop163:
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000010, AX
 	CMPQ        AX, $0x00000010
-	JGE         loop163
+	JGE         loop169
 
-done164:
+done170:
 	CMPQ AX, $0x00000004
-	JL   done166
+	JL   done172
 
-loop165:
+loop171:
 	VMULPD      (DX), Y1, Y2
 	VFMADD231PD (CX), Y0, Y2
 	VMOVUPD     Y2, (DX)
@@ -4867,13 +4938,13 @@ loop165:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop165
+	JGE         loop171
 
-done166:
+done172:
 	CMPQ AX, $0x00000001
-	JL   done168
+	JL   done174
 
-loop167:
+loop173:
 	VMULSD      (DX), X1, X2
 	VFMADD231SD (CX), X0, X2
 	VMOVSD      X2, (DX)
@@ -4881,9 +4952,9 @@ loop167:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop167
+	JGE         loop173
 
-done168:
+done174:
 	VZEROUPPER
 	RET
 
@@ -4894,9 +4965,9 @@ TEXT ·mulElementsAVX2F64(SB), NOSPLIT, $0-24
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
 	CMPQ AX, $0x00000010
-	JL   done170
+	JL   done176
 
-loop169:
+loop175:
 	VMOVUPD (DX), Y0
 	VMULPD  (CX), Y0, Y0
 	VMOVUPD Y0, (DX)
@@ -4913,13 +4984,13 @@ loop169:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, AX
 	CMPQ    AX, $0x00000010
-	JGE     loop169
+	JGE     loop175
 
-done170:
+done176:
 	CMPQ AX, $0x00000004
-	JL   done172
+	JL   done178
 
-loop171:
+loop177:
 	VMOVUPD (DX), Y0
 	VMULPD  (CX), Y0, Y0
 	VMOVUPD Y0, (DX)
@@ -4927,13 +4998,13 @@ loop171:
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop171
+	JGE     loop177
 
-done172:
+done178:
 	CMPQ AX, $0x00000001
-	JL   done174
+	JL   done180
 
-loop173:
+loop179:
 	VMOVSD (DX), X0
 	VMULSD (CX), X0, X0
 	VMOVSD X0, (DX)
@@ -4941,9 +5012,9 @@ loop173:
 	ADDQ   $0x00000008, DX
 	SUBQ   $0x00000001, AX
 	CMPQ   AX, $0x00000001
-	JGE    loop173
+	JGE    loop179
 
-done174:
+done180:
 	VZEROUPPER
 	RET
 
@@ -4955,9 +5026,9 @@ TEXT ·addProductsAVX2F64(SB), NOSPLIT, $0-32
 	MOVQ y+16(FP), DX
 	MOVQ z+24(FP), BX
 	CMPQ AX, $0x00000010
-	JL   done176
+	JL   done182
 
-loop175:
+loop181:
 	VMOVUPD     (BX), Y0
 	VMOVUPD     (DX), Y1
 	VFMADD231PD (CX), Y1, Y0
@@ -4979,13 +5050,13 @@ loop175:
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x00000010, AX
 	CMPQ        AX, $0x00000010
-	JGE         loop175
+	JGE         loop181
 
-done176:
+done182:
 	CMPQ AX, $0x00000004
-	JL   done178
+	JL   done184
 
-loop177:
+loop183:
 	VMOVUPD     (BX), Y0
 	VMOVUPD     (DX), Y1
 	VFMADD231PD (CX), Y1, Y0
@@ -4995,13 +5066,13 @@ loop177:
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop177
+	JGE         loop183
 
-done178:
+done184:
 	CMPQ AX, $0x00000001
-	JL   done180
+	JL   done186
 
-loop179:
+loop185:
 	VMOVSD      (BX), X0
 	VMOVSD      (DX), X1
 	VFMADD231SD (CX), X1, X0
@@ -5011,9 +5082,9 @@ loop179:
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop179
+	JGE         loop185
 
-done180:
+done186:
 	VZEROUPPER
 	RET
 
@@ -5031,9 +5102,9 @@ TEXT ·signAVX2F64(SB), NOSPLIT, $0-24
 	MOVQ         x+8(FP), CX
 	MOVQ         dst+16(FP), DX
 	CMPQ         AX, $0x00000010
-	JL           done182
+	JL           done188
 
-loop181:
+loop187:
 	VMOVUPD (CX), Y3
 	VCMPPD  $0x1e, Y0, Y3, Y3
 	VANDPS  Y1, Y3, Y3
@@ -5058,13 +5129,13 @@ loop181:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, AX
 	CMPQ    AX, $0x00000010
-	JGE     loop181
+	JGE     loop187
 
-done182:
+done188:
 	CMPQ AX, $0x00000004
-	JL   done184
+	JL   done190
 
-loop183:
+loop189:
 	VMOVUPD (CX), Y3
 	VCMPPD  $0x1e, Y0, Y3, Y3
 	VANDPS  Y1, Y3, Y3
@@ -5074,13 +5145,13 @@ loop183:
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop183
+	JGE     loop189
 
-done184:
+done190:
 	CMPQ AX, $0x00000001
-	JL   done186
+	JL   done192
 
-loop185:
+loop191:
 	VMOVSD (CX), X3
 	VCMPSD $0x1e, X0, X3, X3
 	VANDPS X1, X3, X3
@@ -5090,9 +5161,9 @@ loop185:
 	ADDQ   $0x00000008, DX
 	SUBQ   $0x00000001, AX
 	CMPQ   AX, $0x00000001
-	JGE    loop185
+	JGE    loop191
 
-done186:
+done192:
 	VZEROUPPER
 	RET
 
@@ -5107,9 +5178,9 @@ TEXT ·dotAVX2F64(SB), NOSPLIT, $0-32
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	CMPQ   AX, $0x00000010
-	JL     done188
+	JL     done194
 
-loop187:
+loop193:
 	VMOVUPD     (DX), Y4
 	VFMADD231PD (CX), Y4, Y0
 	VMOVUPD     32(DX), Y4
@@ -5122,22 +5193,22 @@ loop187:
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000010, AX
 	CMPQ        AX, $0x00000010
-	JGE         loop187
+	JGE         loop193
 
-done188:
+done194:
 	CMPQ AX, $0x00000004
-	JL   done190
+	JL   done196
 
-loop189:
+loop195:
 	VMOVUPD     (DX), Y4
 	VFMADD231PD (CX), Y4, Y0
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop189
+	JGE         loop195
 
-done190:
+done196:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y2, Y0, Y0
@@ -5146,18 +5217,18 @@ done190:
 	VUNPCKHPD    X0, X0, X1
 	VADDPD       X1, X0, X0
 	CMPQ         AX, $0x00000001
-	JL           done192
+	JL           done198
 
-loop191:
+loop197:
 	VMOVSD      (DX), X1
 	VFMADD231SD (CX), X1, X0
 	ADDQ        $0x00000008, CX
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop191
+	JGE         loop197
 
-done192:
+done198:
 	VMOVSD X0, ret+24(FP)
 	VZEROUPPER
 	RET
@@ -5173,9 +5244,9 @@ TEXT ·argMinAVX2F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD (CX), Y1
 	MOVQ         CX, BX
 	CMPQ         AX, $0x00000008
-	JL           done194
+	JL           done200
 
-loop193:
+loop199:
 	VMOVUPD (BX), Y2
 	VMINPD  Y0, Y2, Y0
 	VMOVUPD 32(BX), Y2
@@ -5183,21 +5254,21 @@ loop193:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, AX
 	CMPQ    AX, $0x00000008
-	JGE     loop193
+	JGE     loop199
 
-done194:
+done200:
 	CMPQ AX, $0x00000004
-	JL   done196
+	JL   done202
 
-loop195:
+loop201:
 	VMOVUPD (BX), Y2
 	VMINPD  Y0, Y2, Y0
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop195
+	JGE     loop201
 
-done196:
+done202:
 	VMOVUPD      (CX)(DX*8), Y2
 	VMINPD       Y1, Y2, Y1
 	VMINPD       Y1, Y0, Y0
@@ -5230,6 +5301,77 @@ found:
 	VZEROUPPER
 	RET
 
+// func squaredDistancesAVX2F64(n int, norm float64, norms *float64, dots *float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·squaredDistancesAVX2F64(SB), NOSPLIT, $0-32
+	VBROADCASTSD norm+8(FP), Y0
+	MOVQ         $0xc000000000000000, AX
+	VMOVQ        AX, X1
+	VBROADCASTSD X1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+0(FP), AX
+	MOVQ         norms+16(FP), CX
+	MOVQ         dots+24(FP), DX
+	CMPQ         AX, $0x00000010
+	JL           done204
+
+loop203:
+	VADDPD      (CX), Y0, Y3
+	VFMADD231PD (DX), Y1, Y3
+	VMAXPD      Y3, Y2, Y3
+	VMOVUPD     Y3, (DX)
+	VADDPD      32(CX), Y0, Y3
+	VFMADD231PD 32(DX), Y1, Y3
+	VMAXPD      Y3, Y2, Y3
+	VMOVUPD     Y3, 32(DX)
+	VADDPD      64(CX), Y0, Y3
+	VFMADD231PD 64(DX), Y1, Y3
+	VMAXPD      Y3, Y2, Y3
+	VMOVUPD     Y3, 64(DX)
+	VADDPD      96(CX), Y0, Y3
+	VFMADD231PD 96(DX), Y1, Y3
+	VMAXPD      Y3, Y2, Y3
+	VMOVUPD     Y3, 96(DX)
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, DX
+	SUBQ        $0x00000010, AX
+	CMPQ        AX, $0x00000010
+	JGE         loop203
+
+done204:
+	CMPQ AX, $0x00000004
+	JL   done206
+
+loop205:
+	VADDPD      (CX), Y0, Y3
+	VFMADD231PD (DX), Y1, Y3
+	VMAXPD      Y3, Y2, Y3
+	VMOVUPD     Y3, (DX)
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, AX
+	CMPQ        AX, $0x00000004
+	JGE         loop205
+
+done206:
+	CMPQ AX, $0x00000001
+	JL   done208
+
+loop207:
+	VADDSD      (CX), X0, X3
+	VFMADD231SD (DX), X1, X3
+	VMAXSD      X3, X2, X3
+	VMOVSD      X3, (DX)
+	ADDQ        $0x00000008, CX
+	ADDQ        $0x00000008, DX
+	SUBQ        $0x00000001, AX
+	CMPQ        AX, $0x00000001
+	JGE         loop207
+
+done208:
+	VZEROUPPER
+	RET
+
 // func combineRowsAVX2F32(n int, terms int, index *int32, weight *float32, b *float32, dst *float32)
 // Requires: AVX, FMA3
 TEXT ·combineRowsAVX2F32(SB), NOSPLIT, $0-48
@@ -5239,9 +5381,9 @@ TEXT ·combineRowsAVX2F32(SB), NOSPLIT, $0-48
 	MOVQ n+0(FP), BX
 	SHLQ $0x02, BX
 	CMPQ AX, $0x00000040
-	JL   done198
+	JL   done210
 
-loop197:
+loop209:
 	MOVQ   terms+8(FP), SI
 	MOVQ   index+16(FP), DI
 	MOVQ   weight+24(FP), R8
@@ -5254,9 +5396,9 @@ loop197:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	CMPQ   SI, $0x00000001
-	JL     done200
+	JL     done212
 
-loop199:
+loop211:
 	MOVLQSX      (DI), R9
 	IMULQ        BX, R9
 	ADDQ         CX, R9
@@ -5273,9 +5415,9 @@ loop199:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          loop199
+	JGE          loop211
 
-done200:
+done212:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -5288,13 +5430,13 @@ done200:
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, AX
 	CMPQ    AX, $0x00000040
-	JGE     loop197
+	JGE     loop209
 
-done198:
+done210:
 	CMPQ AX, $0x00000020
-	JL   done202
+	JL   done214
 
-loop201:
+loop213:
 	MOVQ   terms+8(FP), SI
 	MOVQ   index+16(FP), DI
 	MOVQ   weight+24(FP), R8
@@ -5303,9 +5445,9 @@ loop201:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	CMPQ   SI, $0x00000001
-	JL     done204
+	JL     done216
 
-loop203:
+loop215:
 	MOVLQSX      (DI), R9
 	IMULQ        BX, R9
 	ADDQ         CX, R9
@@ -5318,9 +5460,9 @@ loop203:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          loop203
+	JGE          loop215
 
-done204:
+done216:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)
@@ -5329,22 +5471,22 @@ done204:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000020, AX
 	CMPQ    AX, $0x00000020
-	JGE     loop201
+	JGE     loop213
 
-done202:
+done214:
 	CMPQ AX, $0x00000010
-	JL   done206
+	JL   done218
 
-loop205:
+loop217:
 	MOVQ   terms+8(FP), SI
 	MOVQ   index+16(FP), DI
 	MOVQ   weight+24(FP), R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	CMPQ   SI, $0x00000001
-	JL     done208
+	JL     done220
 
-loop207:
+loop219:
 	MOVLQSX      (DI), R9
 	IMULQ        BX, R9
 	ADDQ         CX, R9
@@ -5355,30 +5497,30 @@ loop207:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          loop207
+	JGE          loop219
 
-done208:
+done220:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, AX
 	CMPQ    AX, $0x00000010
-	JGE     loop205
+	JGE     loop217
 
-done206:
+done218:
 	CMPQ AX, $0x00000008
-	JL   done210
+	JL   done222
 
-loop209:
+loop221:
 	MOVQ   terms+8(FP), SI
 	MOVQ   index+16(FP), DI
 	MOVQ   weight+24(FP), R8
 	VXORPS Y0, Y0, Y0
 	CMPQ   SI, $0x00000001
-	JL     done212
+	JL     done224
 
-loop211:
+loop223:
 	MOVLQSX      (DI), R9
 	IMULQ        BX, R9
 	ADDQ         CX, R9
@@ -5388,29 +5530,29 @@ loop211:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          loop211
+	JGE          loop223
 
-done212:
+done224:
 	VMOVUPS Y0, (DX)
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000008, AX
 	CMPQ    AX, $0x00000008
-	JGE     loop209
+	JGE     loop221
 
-done210:
+done222:
 	CMPQ AX, $0x00000001
-	JL   done214
+	JL   done226
 
-loop213:
+loop225:
 	MOVQ   terms+8(FP), SI
 	MOVQ   index+16(FP), DI
 	MOVQ   weight+24(FP), R8
 	VXORPS X0, X0, X0
 	CMPQ   SI, $0x00000001
-	JL     done216
+	JL     done228
 
-loop215:
+loop227:
 	MOVLQSX      (DI), R9
 	IMULQ        BX, R9
 	ADDQ         CX, R9
@@ -5420,17 +5562,105 @@ loop215:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          loop215
+	JGE          loop227
 
-done216:
+done228:
 	VMOVSS X0, (DX)
 	ADDQ   $0x00000004, CX
 	ADDQ   $0x00000004, DX
 	SUBQ   $0x00000001, AX
 	CMPQ   AX, $0x00000001
-	JGE    loop213
+	JGE    loop225
 
-done214:
+done226:
+	VZEROUPPER
+	RET
+
+// func sumRootsAVX2F32(n int, x *float32) float32
+// Requires: AVX
+TEXT ·sumRootsAVX2F32(SB), NOSPLIT, $0-20
+	MOVQ   n+0(FP), AX
+	MOVQ   x+8(FP), CX
+	VXORPS Y0, Y0, Y0
+	CMPQ   AX, $0x00000008
+	JL     done230
+
+loop229:
+	VSQRTPS (CX), Y1
+	VADDPS  Y1, Y0, Y0
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000008, AX
+	CMPQ    AX, $0x00000008
+	JGE     loop229
+
+done230:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func skipAVX2F32(n int, x *float32, limit float32) int
+// Requires: AVX, AVX2
+TEXT ·skipAVX2F32(SB), NOSPLIT, $0-32
+	VBROADCASTSS limit+16(FP), Y0
+	MOVQ         n+0(FP), AX
+	MOVQ         x+8(FP), CX
+	XORQ         DX, DX
+	CMPQ         AX, $0x00000010
+	JL           done232
+
+loop231:
+	VCMPPS    $0x1e, (CX)(DX*4), Y0, Y1
+	VPMOVMSKB Y1, BX
+	VCMPPS    $0x1e, 32(CX)(DX*4), Y0, Y1
+	VPMOVMSKB Y1, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	JNZ       found
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000010, AX
+	CMPQ      AX, $0x00000010
+	JGE       loop231
+
+done232:
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+found:
+	BSFQ BX, BX
+	SHRQ $0x02, BX
+	ADDQ BX, DX
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func signBitsAVX2F32(n int, x *float32, dst *uint64)
+// Requires: AVX
+TEXT ·signBitsAVX2F32(SB), NOSPLIT, $0-24
+	MOVQ   n+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   dst+16(FP), DX
+	VXORPS Y0, Y0, Y0
+	CMPQ   AX, $0x00000008
+	JL     done234
+
+loop233:
+	VCMPPS    $0x11, (CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, (DX)
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000001, DX
+	SUBQ      $0x00000008, AX
+	CMPQ      AX, $0x00000008
+	JGE       loop233
+
+done234:
 	VZEROUPPER
 	RET
 
@@ -5458,9 +5688,9 @@ TEXT ·dotFourAVX2F64(SB), NOSPLIT, $0-40
 	VXORPS Y7, Y7, Y7
 	XORQ   R8, R8
 	CMPQ   AX, $0x00000008
-	JL     done218
+	JL     done236
 
-loop217:
+loop235:
 	VMOVUPD     (CX)(R8*1), Y8
 	VMOVUPD     (DX)(R8*1), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -5482,13 +5712,13 @@ loop217:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, AX
 	CMPQ        AX, $0x00000008
-	JGE         loop217
+	JGE         loop235
 
-done218:
+done236:
 	CMPQ AX, $0x00000004
-	JL   done220
+	JL   done238
 
-loop219:
+loop237:
 	VMOVUPD     (CX)(R8*1), Y8
 	VMOVUPD     (DX)(R8*1), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -5501,9 +5731,9 @@ loop219:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop219
+	JGE         loop237
 
-done220:
+done238:
 	MOVQ       sums+32(FP), AX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
@@ -5540,9 +5770,9 @@ TEXT ·axpyFourAVX2F64(SB), NOSPLIT, $0-40
 	VBROADCASTSD 24(CX), Y3
 	XORQ         CX, CX
 	CMPQ         AX, $0x00000008
-	JL           done222
+	JL           done240
 
-loop221:
+loop239:
 	VMOVUPD     (R8)(CX*1), Y4
 	VMOVUPD     (DX)(CX*1), Y5
 	VFMADD231PD Y5, Y0, Y4
@@ -5566,13 +5796,13 @@ loop221:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, AX
 	CMPQ        AX, $0x00000008
-	JGE         loop221
+	JGE         loop239
 
-done222:
+done240:
 	CMPQ AX, $0x00000004
-	JL   done224
+	JL   done242
 
-loop223:
+loop241:
 	VMOVUPD     (R8)(CX*1), Y4
 	VMOVUPD     (DX)(CX*1), Y5
 	VFMADD231PD Y5, Y0, Y4
@@ -5586,9 +5816,9 @@ loop223:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop223
+	JGE         loop241
 
-done224:
+done242:
 	VZEROUPPER
 	RET
 
@@ -5622,9 +5852,9 @@ TEXT ·dotAxpyFourAVX2F64(SB), NOSPLIT, $0-56
 	VBROADCASTSD 24(R8), Y11
 	XORQ         R8, R8
 	CMPQ         AX, $0x00000008
-	JL           done226
+	JL           done244
 
-loop225:
+loop243:
 	VMOVUPD     (CX)(R8*1), Y12
 	VMOVUPD     (R9)(R8*1), Y13
 	VMOVUPD     (DX)(R8*1), Y14
@@ -5658,13 +5888,13 @@ loop225:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, AX
 	CMPQ        AX, $0x00000008
-	JGE         loop225
+	JGE         loop243
 
-done226:
+done244:
 	CMPQ AX, $0x00000004
-	JL   done228
+	JL   done246
 
-loop227:
+loop245:
 	VMOVUPD     (CX)(R8*1), Y12
 	VMOVUPD     (R9)(R8*1), Y13
 	VMOVUPD     (DX)(R8*1), Y14
@@ -5683,9 +5913,9 @@ loop227:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop227
+	JGE         loop245
 
-done228:
+done246:
 	MOVQ       sums+32(FP), AX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
@@ -5710,9 +5940,9 @@ TEXT ·rotateAVX2F64(SB), NOSPLIT, $0-40
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	CMPQ         AX, $0x00000010
-	JL           done230
+	JL           done248
 
-loop229:
+loop247:
 	VMOVUPD      (CX), Y2
 	VMOVUPD      (DX), Y3
 	VMULPD       Y0, Y2, Y4
@@ -5749,13 +5979,13 @@ loop229:
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x00000010, AX
 	CMPQ         AX, $0x00000010
-	JGE          loop229
+	JGE          loop247
 
-done230:
+done248:
 	CMPQ AX, $0x00000004
-	JL   done232
+	JL   done250
 
-loop231:
+loop249:
 	VMOVUPD      (CX), Y2
 	VMOVUPD      (DX), Y3
 	VMULPD       Y0, Y2, Y4
@@ -5768,13 +5998,13 @@ loop231:
 	ADDQ         $0x00000020, DX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop231
+	JGE          loop249
 
-done232:
+done250:
 	CMPQ AX, $0x00000001
-	JL   done234
+	JL   done252
 
-loop233:
+loop251:
 	VMOVSD       (CX), X2
 	VMOVSD       (DX), X3
 	VMULSD       X0, X2, X4
@@ -5787,9 +6017,9 @@ loop233:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000001, AX
 	CMPQ         AX, $0x00000001
-	JGE          loop233
+	JGE          loop251
 
-done234:
+done252:
 	VZEROUPPER
 	RET
 
@@ -5807,9 +6037,9 @@ TEXT ·poleSumsAVX2F64(SB), NOSPLIT, $0-56
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	CMPQ         AX, $0x00000004
-	JL           done236
+	JL           done254
 
-loop235:
+loop253:
 	VMOVUPD     (CX), Y5
 	VSUBPD      Y0, Y5, Y5
 	VSUBPD      Y1, Y5, Y5
@@ -5821,9 +6051,9 @@ loop235:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop235
+	JGE         loop253
 
-done236:
+done254:
 	VEXTRACTF128 $0x01, Y3, X5
 	VADDPD       X5, X3, X3
 	VUNPCKHPD    X3, X3, X5
@@ -5833,9 +6063,9 @@ done236:
 	VUNPCKHPD    X4, X4, X5
 	VADDPD       X5, X4, X4
 	CMPQ         AX, $0x00000001
-	JL           done238
+	JL           done256
 
-loop237:
+loop255:
 	VMOVSD      (CX), X5
 	VSUBSD      X0, X5, X5
 	VSUBSD      X1, X5, X5
@@ -5847,10 +6077,1375 @@ loop237:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop237
+	JGE         loop255
 
-done238:
+done256:
 	VMOVSD X3, value+40(FP)
 	VMOVSD X4, slope+48(FP)
+	VZEROUPPER
+	RET
+
+// func skipAVX2U16(n int, x *uint16, most uint16) int
+// Requires: AVX, AVX2
+TEXT ·skipAVX2U16(SB), NOSPLIT, $0-32
+	VPBROADCASTW most+16(FP), Y0
+	MOVQ         n+0(FP), AX
+	MOVQ         x+8(FP), CX
+	XORQ         DX, DX
+	CMPQ         AX, $0x00000020
+	JL           done258
+
+loop257:
+	VPMAXUW   (CX)(DX*2), Y0, Y1
+	VPCMPEQW  Y0, Y1, Y1
+	VPMOVMSKB Y1, BX
+	VPMAXUW   32(CX)(DX*2), Y0, Y1
+	VPCMPEQW  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	JNZ       found
+	ADDQ      $0x00000020, DX
+	SUBQ      $0x00000020, AX
+	CMPQ      AX, $0x00000020
+	JGE       loop257
+
+done258:
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+found:
+	BSFQ BX, BX
+	SHRQ $0x01, BX
+	ADDQ BX, DX
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA nibbles<>+0(SB)/8, $0x0302020102010100
+DATA nibbles<>+8(SB)/8, $0x0403030203020201
+DATA nibbles<>+16(SB)/8, $0x0302020102010100
+DATA nibbles<>+24(SB)/8, $0x0403030203020201
+DATA nibbles<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibbles<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibbles<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibbles<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibbles<>+64(SB)/8, $0xffffffffffffffff
+DATA nibbles<>+72(SB)/8, $0xffffffffffffffff
+DATA nibbles<>+80(SB)/8, $0xffffffffffffffff
+DATA nibbles<>+88(SB)/8, $0xffffffffffffffff
+DATA nibbles<>+96(SB)/8, $0x0000000000000000
+DATA nibbles<>+104(SB)/8, $0x0000000000000000
+DATA nibbles<>+112(SB)/8, $0x0000000000000000
+DATA nibbles<>+120(SB)/8, $0x0000000000000000
+GLOBL nibbles<>(SB), RODATA|NOPTR, $128
+
+// func hammingAVX2(rows int, width int, query *uint64, codes *uint64, dst *uint16)
+// Requires: AVX, AVX2
+TEXT ·hammingAVX2(SB), NOSPLIT, $0-40
+	VMOVUPD      nibbles<>+0(SB), Y0
+	VMOVUPD      nibbles<>+32(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         width+8(FP), AX
+	CMPQ         AX, $0x01
+	JNE          not1
+	MOVQ         rows+0(FP), AX
+	MOVQ         codes+24(FP), CX
+	MOVQ         dst+32(FP), DX
+	MOVQ         query+16(FP), BX
+	VPBROADCASTQ (BX), Y3
+	CMPQ         AX, $0x00000010
+	JL           done260
+
+loop259:
+	VPXOR        (CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, (DX)
+	VPXOR        32(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 8(DX)
+	VPXOR        64(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 16(DX)
+	VPXOR        96(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 24(DX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000010, AX
+	CMPQ         AX, $0x00000010
+	JGE          loop259
+
+done260:
+	CMPQ AX, $0x00000004
+	JL   done262
+
+loop261:
+	VPXOR        (CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, (DX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000004, AX
+	CMPQ         AX, $0x00000004
+	JGE          loop261
+
+done262:
+	VZEROUPPER
+	RET
+
+not1:
+	MOVQ           width+8(FP), AX
+	CMPQ           AX, $0x02
+	JNE            not2
+	MOVQ           rows+0(FP), AX
+	MOVQ           codes+24(FP), CX
+	MOVQ           dst+32(FP), DX
+	MOVQ           query+16(FP), BX
+	VBROADCASTI128 (BX), Y3
+	CMPQ           AX, $0x00000010
+	JL             done264
+
+loop263:
+	VPXOR        (CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        32(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, (DX)
+	VPXOR        64(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        96(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 8(DX)
+	VPXOR        128(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        160(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 16(DX)
+	VPXOR        192(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        224(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 24(DX)
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000010, AX
+	CMPQ         AX, $0x00000010
+	JGE          loop263
+
+done264:
+	CMPQ AX, $0x00000004
+	JL   done266
+
+loop265:
+	VPXOR        (CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        32(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, (DX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000004, AX
+	CMPQ         AX, $0x00000004
+	JGE          loop265
+
+done266:
+	VZEROUPPER
+	RET
+
+not2:
+	MOVQ    width+8(FP), AX
+	CMPQ    AX, $0x04
+	JNE     not4
+	MOVQ    rows+0(FP), AX
+	MOVQ    codes+24(FP), CX
+	MOVQ    dst+32(FP), DX
+	MOVQ    query+16(FP), BX
+	VMOVUPD (BX), Y3
+	CMPQ    AX, $0x00000010
+	JL      done268
+
+loop267:
+	VPXOR        (CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        32(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPXOR        64(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPXOR        96(CX), Y3, Y6
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPUNPCKLQDQ  Y6, Y5, Y7
+	VPUNPCKHQDQ  Y6, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, (DX)
+	VPXOR        128(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        160(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPXOR        192(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPXOR        224(CX), Y3, Y6
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPUNPCKLQDQ  Y6, Y5, Y7
+	VPUNPCKHQDQ  Y6, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 8(DX)
+	VPXOR        256(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        288(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPXOR        320(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPXOR        352(CX), Y3, Y6
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPUNPCKLQDQ  Y6, Y5, Y7
+	VPUNPCKHQDQ  Y6, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 16(DX)
+	VPXOR        384(CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        416(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPXOR        448(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPXOR        480(CX), Y3, Y6
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPUNPCKLQDQ  Y6, Y5, Y7
+	VPUNPCKHQDQ  Y6, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 24(DX)
+	ADDQ         $0x00000200, CX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000010, AX
+	CMPQ         AX, $0x00000010
+	JGE          loop267
+
+done268:
+	CMPQ AX, $0x00000004
+	JL   done270
+
+loop269:
+	VPXOR        (CX), Y3, Y4
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPXOR        32(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPXOR        64(CX), Y3, Y5
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPXOR        96(CX), Y3, Y6
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPUNPCKLQDQ  Y6, Y5, Y7
+	VPUNPCKHQDQ  Y6, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, (DX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000004, AX
+	CMPQ         AX, $0x00000004
+	JGE          loop269
+
+done270:
+	VZEROUPPER
+	RET
+
+not4:
+	MOVQ    rows+0(FP), AX
+	MOVQ    codes+24(FP), CX
+	MOVQ    dst+32(FP), DX
+	MOVQ    query+16(FP), BX
+	MOVQ    width+8(FP), SI
+	ANDQ    $0x03, SI
+	MOVQ    SI, R8
+	LEAQ    nibbles<>+96(SB), DI
+	NEGQ    R8
+	VMOVUPD (DI)(R8*8), Y3
+	CMPQ    AX, $0x00000004
+	JL      done272
+
+loop271:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Y4, Y4, Y4
+	CMPQ   DI, $0x00000004
+	JL     done274
+
+loop273:
+	VMOVUPD (R8), Y5
+	VPXOR   (CX), Y5, Y5
+	VPSRLW  $0x04, Y5, Y6
+	VPAND   Y1, Y5, Y5
+	VPSHUFB Y5, Y0, Y5
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VPADDB  Y6, Y5, Y5
+	VPSADBW Y2, Y5, Y5
+	VPADDQ  Y5, Y4, Y4
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop273
+
+done274:
+	TESTQ      SI, SI
+	JZ         whole275
+	VPMASKMOVQ (CX), Y3, Y5
+	VPMASKMOVQ (R8), Y3, Y6
+	VPXOR      Y5, Y6, Y5
+	VPSRLW     $0x04, Y5, Y6
+	VPAND      Y1, Y5, Y5
+	VPSHUFB    Y5, Y0, Y5
+	VPAND      Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPADDB     Y6, Y5, Y5
+	VPSADBW    Y2, Y5, Y5
+	VPADDQ     Y5, Y4, Y4
+	LEAQ       (CX)(SI*8), CX
+
+whole275:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Y5, Y5, Y5
+	CMPQ   DI, $0x00000004
+	JL     done277
+
+loop276:
+	VMOVUPD (R8), Y6
+	VPXOR   (CX), Y6, Y6
+	VPSRLW  $0x04, Y6, Y7
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPADDB  Y7, Y6, Y6
+	VPSADBW Y2, Y6, Y6
+	VPADDQ  Y6, Y5, Y5
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop276
+
+done277:
+	TESTQ      SI, SI
+	JZ         whole278
+	VPMASKMOVQ (CX), Y3, Y6
+	VPMASKMOVQ (R8), Y3, Y7
+	VPXOR      Y6, Y7, Y6
+	VPSRLW     $0x04, Y6, Y7
+	VPAND      Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPAND      Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VPADDB     Y7, Y6, Y6
+	VPSADBW    Y2, Y6, Y6
+	VPADDQ     Y6, Y5, Y5
+	LEAQ       (CX)(SI*8), CX
+
+whole278:
+	VPUNPCKLQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y5, Y4, Y4
+	VPADDQ      Y6, Y4, Y4
+	VPERMQ      $0xd8, Y4, Y4
+	MOVQ        width+8(FP), DI
+	MOVQ        BX, R8
+	VXORPS      Y5, Y5, Y5
+	CMPQ        DI, $0x00000004
+	JL          done280
+
+loop279:
+	VMOVUPD (R8), Y6
+	VPXOR   (CX), Y6, Y6
+	VPSRLW  $0x04, Y6, Y7
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPADDB  Y7, Y6, Y6
+	VPSADBW Y2, Y6, Y6
+	VPADDQ  Y6, Y5, Y5
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop279
+
+done280:
+	TESTQ      SI, SI
+	JZ         whole281
+	VPMASKMOVQ (CX), Y3, Y6
+	VPMASKMOVQ (R8), Y3, Y7
+	VPXOR      Y6, Y7, Y6
+	VPSRLW     $0x04, Y6, Y7
+	VPAND      Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPAND      Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VPADDB     Y7, Y6, Y6
+	VPSADBW    Y2, Y6, Y6
+	VPADDQ     Y6, Y5, Y5
+	LEAQ       (CX)(SI*8), CX
+
+whole281:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Y6, Y6, Y6
+	CMPQ   DI, $0x00000004
+	JL     done283
+
+loop282:
+	VMOVUPD (R8), Y7
+	VPXOR   (CX), Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y6, Y6
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop282
+
+done283:
+	TESTQ      SI, SI
+	JZ         whole284
+	VPMASKMOVQ (CX), Y3, Y7
+	VPMASKMOVQ (R8), Y3, Y8
+	VPXOR      Y7, Y8, Y7
+	VPSRLW     $0x04, Y7, Y8
+	VPAND      Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VPAND      Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPADDB     Y8, Y7, Y7
+	VPSADBW    Y2, Y7, Y7
+	VPADDQ     Y7, Y6, Y6
+	LEAQ       (CX)(SI*8), CX
+
+whole284:
+	VPUNPCKLQDQ  Y6, Y5, Y7
+	VPUNPCKHQDQ  Y6, Y5, Y5
+	VPADDQ       Y7, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPUNPCKLQDQ  Y5, Y4, Y6
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, (DX)
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000004, AX
+	CMPQ         AX, $0x00000004
+	JGE          loop271
+
+done272:
+	VZEROUPPER
+	RET
+
+DATA unzip<>+0(SB)/8, $0x0000000000000000
+DATA unzip<>+8(SB)/8, $0x0000000000000002
+DATA unzip<>+16(SB)/8, $0x0000000000000004
+DATA unzip<>+24(SB)/8, $0x0000000000000006
+DATA unzip<>+32(SB)/8, $0x0000000000000008
+DATA unzip<>+40(SB)/8, $0x000000000000000a
+DATA unzip<>+48(SB)/8, $0x000000000000000c
+DATA unzip<>+56(SB)/8, $0x000000000000000e
+DATA unzip<>+64(SB)/8, $0x0000000000000001
+DATA unzip<>+72(SB)/8, $0x0000000000000003
+DATA unzip<>+80(SB)/8, $0x0000000000000005
+DATA unzip<>+88(SB)/8, $0x0000000000000007
+DATA unzip<>+96(SB)/8, $0x0000000000000009
+DATA unzip<>+104(SB)/8, $0x000000000000000b
+DATA unzip<>+112(SB)/8, $0x000000000000000d
+DATA unzip<>+120(SB)/8, $0x000000000000000f
+GLOBL unzip<>(SB), RODATA|NOPTR, $128
+
+// func hammingAVX512(rows int, width int, query *uint64, codes *uint64, dst *uint16)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ
+TEXT ·hammingAVX512(SB), NOSPLIT, $0-40
+	VMOVUPD      unzip<>+0(SB), Z0
+	VMOVUPD      unzip<>+64(SB), Z1
+	MOVQ         width+8(FP), AX
+	CMPQ         AX, $0x01
+	JNE          not1
+	MOVQ         rows+0(FP), AX
+	MOVQ         codes+24(FP), CX
+	MOVQ         dst+32(FP), DX
+	MOVQ         query+16(FP), BX
+	VPBROADCASTQ (BX), Z0
+	CMPQ         AX, $0x00000020
+	JL           done286
+
+loop285:
+	VPXORQ   (CX), Z0, Z1
+	VPOPCNTQ Z1, Z1
+	VPMOVQW  Z1, X1
+	VMOVDQU  X1, (DX)
+	VPXORQ   64(CX), Z0, Z1
+	VPOPCNTQ Z1, Z1
+	VPMOVQW  Z1, X1
+	VMOVDQU  X1, 16(DX)
+	VPXORQ   128(CX), Z0, Z1
+	VPOPCNTQ Z1, Z1
+	VPMOVQW  Z1, X1
+	VMOVDQU  X1, 32(DX)
+	VPXORQ   192(CX), Z0, Z1
+	VPOPCNTQ Z1, Z1
+	VPMOVQW  Z1, X1
+	VMOVDQU  X1, 48(DX)
+	ADDQ     $0x00000100, CX
+	ADDQ     $0x00000040, DX
+	SUBQ     $0x00000020, AX
+	CMPQ     AX, $0x00000020
+	JGE      loop285
+
+done286:
+	CMPQ AX, $0x00000008
+	JL   done288
+
+loop287:
+	VPXORQ   (CX), Z0, Z1
+	VPOPCNTQ Z1, Z1
+	VPMOVQW  Z1, X1
+	VMOVDQU  X1, (DX)
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000010, DX
+	SUBQ     $0x00000008, AX
+	CMPQ     AX, $0x00000008
+	JGE      loop287
+
+done288:
+	VZEROUPPER
+	RET
+
+not1:
+	MOVQ            width+8(FP), AX
+	CMPQ            AX, $0x02
+	JNE             not2
+	MOVQ            rows+0(FP), AX
+	MOVQ            codes+24(FP), CX
+	MOVQ            dst+32(FP), DX
+	MOVQ            query+16(FP), BX
+	VBROADCASTI64X2 (BX), Z2
+	CMPQ            AX, $0x00000020
+	JL              done290
+
+loop289:
+	VPXORQ    (CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    64(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, (DX)
+	VPXORQ    128(CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    192(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, 16(DX)
+	VPXORQ    256(CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    320(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, 32(DX)
+	VPXORQ    384(CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    448(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, 48(DX)
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000020, AX
+	CMPQ      AX, $0x00000020
+	JGE       loop289
+
+done290:
+	CMPQ AX, $0x00000008
+	JL   done292
+
+loop291:
+	VPXORQ    (CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    64(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, (DX)
+	ADDQ      $0x00000080, CX
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000008, AX
+	CMPQ      AX, $0x00000008
+	JGE       loop291
+
+done292:
+	VZEROUPPER
+	RET
+
+not2:
+	MOVQ            width+8(FP), AX
+	CMPQ            AX, $0x04
+	JNE             not4
+	MOVQ            rows+0(FP), AX
+	MOVQ            codes+24(FP), CX
+	MOVQ            dst+32(FP), DX
+	MOVQ            query+16(FP), BX
+	VBROADCASTI64X4 (BX), Z2
+	CMPQ            AX, $0x00000020
+	JL              done294
+
+loop293:
+	VPXORQ    (CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    64(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPXORQ    128(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VPXORQ    192(CX), Z2, Z5
+	VPOPCNTQ  Z5, Z5
+	VMOVDQA64 Z4, Z6
+	VPERMT2Q  Z5, Z0, Z6
+	VPERMT2Q  Z5, Z1, Z4
+	VPADDQ    Z6, Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, (DX)
+	VPXORQ    256(CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    320(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPXORQ    384(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VPXORQ    448(CX), Z2, Z5
+	VPOPCNTQ  Z5, Z5
+	VMOVDQA64 Z4, Z6
+	VPERMT2Q  Z5, Z0, Z6
+	VPERMT2Q  Z5, Z1, Z4
+	VPADDQ    Z6, Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, 16(DX)
+	VPXORQ    512(CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    576(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPXORQ    640(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VPXORQ    704(CX), Z2, Z5
+	VPOPCNTQ  Z5, Z5
+	VMOVDQA64 Z4, Z6
+	VPERMT2Q  Z5, Z0, Z6
+	VPERMT2Q  Z5, Z1, Z4
+	VPADDQ    Z6, Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, 32(DX)
+	VPXORQ    768(CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    832(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPXORQ    896(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VPXORQ    960(CX), Z2, Z5
+	VPOPCNTQ  Z5, Z5
+	VMOVDQA64 Z4, Z6
+	VPERMT2Q  Z5, Z0, Z6
+	VPERMT2Q  Z5, Z1, Z4
+	VPADDQ    Z6, Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, 48(DX)
+	ADDQ      $0x00000400, CX
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000020, AX
+	CMPQ      AX, $0x00000020
+	JGE       loop293
+
+done294:
+	CMPQ AX, $0x00000008
+	JL   done296
+
+loop295:
+	VPXORQ    (CX), Z2, Z3
+	VPOPCNTQ  Z3, Z3
+	VPXORQ    64(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPXORQ    128(CX), Z2, Z4
+	VPOPCNTQ  Z4, Z4
+	VPXORQ    192(CX), Z2, Z5
+	VPOPCNTQ  Z5, Z5
+	VMOVDQA64 Z4, Z6
+	VPERMT2Q  Z5, Z0, Z6
+	VPERMT2Q  Z5, Z1, Z4
+	VPADDQ    Z6, Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VPMOVQW   Z3, X3
+	VMOVDQU   X3, (DX)
+	ADDQ      $0x00000100, CX
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000008, AX
+	CMPQ      AX, $0x00000008
+	JGE       loop295
+
+done296:
+	VZEROUPPER
+	RET
+
+not4:
+	MOVQ  rows+0(FP), AX
+	MOVQ  codes+24(FP), CX
+	MOVQ  dst+32(FP), DX
+	MOVQ  query+16(FP), BX
+	MOVQ  width+8(FP), SI
+	ANDQ  $0x07, SI
+	XORQ  DI, DI
+	BTSQ  SI, DI
+	DECQ  DI
+	KMOVB DI, K1
+	CMPQ  AX, $0x00000008
+	JL    done298
+
+loop297:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z2, Z2, Z2
+	CMPQ   DI, $0x00000008
+	JL     done300
+
+loop299:
+	VMOVUPD  (R8), Z3
+	VPXORQ   (CX), Z3, Z3
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z2, Z2
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop299
+
+done300:
+	TESTQ       SI, SI
+	JZ          whole301
+	VMOVDQU64.Z (CX), K1, Z3
+	VMOVDQU64.Z (R8), K1, Z4
+	VPXORQ      Z3, Z4, Z3
+	VPOPCNTQ    Z3, Z3
+	VPADDQ      Z3, Z2, Z2
+	LEAQ        (CX)(SI*8), CX
+
+whole301:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z3, Z3, Z3
+	CMPQ   DI, $0x00000008
+	JL     done303
+
+loop302:
+	VMOVUPD  (R8), Z4
+	VPXORQ   (CX), Z4, Z4
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z3, Z3
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop302
+
+done303:
+	TESTQ       SI, SI
+	JZ          whole304
+	VMOVDQU64.Z (CX), K1, Z4
+	VMOVDQU64.Z (R8), K1, Z5
+	VPXORQ      Z4, Z5, Z4
+	VPOPCNTQ    Z4, Z4
+	VPADDQ      Z4, Z3, Z3
+	LEAQ        (CX)(SI*8), CX
+
+whole304:
+	VMOVDQA64 Z2, Z4
+	VPERMT2Q  Z3, Z0, Z4
+	VPERMT2Q  Z3, Z1, Z2
+	VPADDQ    Z4, Z2, Z2
+	MOVQ      width+8(FP), DI
+	MOVQ      BX, R8
+	VXORPS    Z3, Z3, Z3
+	CMPQ      DI, $0x00000008
+	JL        done306
+
+loop305:
+	VMOVUPD  (R8), Z4
+	VPXORQ   (CX), Z4, Z4
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z3, Z3
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop305
+
+done306:
+	TESTQ       SI, SI
+	JZ          whole307
+	VMOVDQU64.Z (CX), K1, Z4
+	VMOVDQU64.Z (R8), K1, Z5
+	VPXORQ      Z4, Z5, Z4
+	VPOPCNTQ    Z4, Z4
+	VPADDQ      Z4, Z3, Z3
+	LEAQ        (CX)(SI*8), CX
+
+whole307:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z4, Z4, Z4
+	CMPQ   DI, $0x00000008
+	JL     done309
+
+loop308:
+	VMOVUPD  (R8), Z5
+	VPXORQ   (CX), Z5, Z5
+	VPOPCNTQ Z5, Z5
+	VPADDQ   Z5, Z4, Z4
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop308
+
+done309:
+	TESTQ       SI, SI
+	JZ          whole310
+	VMOVDQU64.Z (CX), K1, Z5
+	VMOVDQU64.Z (R8), K1, Z6
+	VPXORQ      Z5, Z6, Z5
+	VPOPCNTQ    Z5, Z5
+	VPADDQ      Z5, Z4, Z4
+	LEAQ        (CX)(SI*8), CX
+
+whole310:
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VMOVDQA64 Z2, Z4
+	VPERMT2Q  Z3, Z0, Z4
+	VPERMT2Q  Z3, Z1, Z2
+	VPADDQ    Z4, Z2, Z2
+	MOVQ      width+8(FP), DI
+	MOVQ      BX, R8
+	VXORPS    Z3, Z3, Z3
+	CMPQ      DI, $0x00000008
+	JL        done312
+
+loop311:
+	VMOVUPD  (R8), Z4
+	VPXORQ   (CX), Z4, Z4
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z3, Z3
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop311
+
+done312:
+	TESTQ       SI, SI
+	JZ          whole313
+	VMOVDQU64.Z (CX), K1, Z4
+	VMOVDQU64.Z (R8), K1, Z5
+	VPXORQ      Z4, Z5, Z4
+	VPOPCNTQ    Z4, Z4
+	VPADDQ      Z4, Z3, Z3
+	LEAQ        (CX)(SI*8), CX
+
+whole313:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z4, Z4, Z4
+	CMPQ   DI, $0x00000008
+	JL     done315
+
+loop314:
+	VMOVUPD  (R8), Z5
+	VPXORQ   (CX), Z5, Z5
+	VPOPCNTQ Z5, Z5
+	VPADDQ   Z5, Z4, Z4
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop314
+
+done315:
+	TESTQ       SI, SI
+	JZ          whole316
+	VMOVDQU64.Z (CX), K1, Z5
+	VMOVDQU64.Z (R8), K1, Z6
+	VPXORQ      Z5, Z6, Z5
+	VPOPCNTQ    Z5, Z5
+	VPADDQ      Z5, Z4, Z4
+	LEAQ        (CX)(SI*8), CX
+
+whole316:
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	MOVQ      width+8(FP), DI
+	MOVQ      BX, R8
+	VXORPS    Z4, Z4, Z4
+	CMPQ      DI, $0x00000008
+	JL        done318
+
+loop317:
+	VMOVUPD  (R8), Z5
+	VPXORQ   (CX), Z5, Z5
+	VPOPCNTQ Z5, Z5
+	VPADDQ   Z5, Z4, Z4
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop317
+
+done318:
+	TESTQ       SI, SI
+	JZ          whole319
+	VMOVDQU64.Z (CX), K1, Z5
+	VMOVDQU64.Z (R8), K1, Z6
+	VPXORQ      Z5, Z6, Z5
+	VPOPCNTQ    Z5, Z5
+	VPADDQ      Z5, Z4, Z4
+	LEAQ        (CX)(SI*8), CX
+
+whole319:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z5, Z5, Z5
+	CMPQ   DI, $0x00000008
+	JL     done321
+
+loop320:
+	VMOVUPD  (R8), Z6
+	VPXORQ   (CX), Z6, Z6
+	VPOPCNTQ Z6, Z6
+	VPADDQ   Z6, Z5, Z5
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, R8
+	SUBQ     $0x00000008, DI
+	CMPQ     DI, $0x00000008
+	JGE      loop320
+
+done321:
+	TESTQ       SI, SI
+	JZ          whole322
+	VMOVDQU64.Z (CX), K1, Z6
+	VMOVDQU64.Z (R8), K1, Z7
+	VPXORQ      Z6, Z7, Z6
+	VPOPCNTQ    Z6, Z6
+	VPADDQ      Z6, Z5, Z5
+	LEAQ        (CX)(SI*8), CX
+
+whole322:
+	VMOVDQA64 Z4, Z6
+	VPERMT2Q  Z5, Z0, Z6
+	VPERMT2Q  Z5, Z1, Z4
+	VPADDQ    Z6, Z4, Z4
+	VMOVDQA64 Z3, Z5
+	VPERMT2Q  Z4, Z0, Z5
+	VPERMT2Q  Z4, Z1, Z3
+	VPADDQ    Z5, Z3, Z3
+	VMOVDQA64 Z2, Z4
+	VPERMT2Q  Z3, Z0, Z4
+	VPERMT2Q  Z3, Z1, Z2
+	VPADDQ    Z4, Z2, Z2
+	VPMOVQW   Z2, X2
+	VMOVDQU   X2, (DX)
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000008, AX
+	CMPQ      AX, $0x00000008
+	JGE       loop297
+
+done298:
 	VZEROUPPER
 	RET

@@ -41,6 +41,9 @@ func dotAVX2F32(n int, x *float32, y *float32) float32
 func argMinAVX2F32(n int, x *float32) int
 
 //go:noescape
+func squaredDistancesAVX2F32(n int, norm float32, norms *float32, dots *float32)
+
+//go:noescape
 func tileAVX2F64(rows int, cols int, depth int, alpha float64, a *float64, lda int, b *float64, ldb int, beta float64, c *float64, ldc int)
 
 //go:noescape
@@ -77,7 +80,19 @@ func dotAVX2F64(n int, x *float64, y *float64) float64
 func argMinAVX2F64(n int, x *float64) int
 
 //go:noescape
+func squaredDistancesAVX2F64(n int, norm float64, norms *float64, dots *float64)
+
+//go:noescape
 func combineRowsAVX2F32(n int, terms int, index *int32, weight *float32, b *float32, dst *float32)
+
+//go:noescape
+func sumRootsAVX2F32(n int, x *float32) float32
+
+//go:noescape
+func skipAVX2F32(n int, x *float32, limit float32) int
+
+//go:noescape
+func signBitsAVX2F32(n int, x *float32, dst *uint64)
 
 //go:noescape
 func dotFourAVX2F64(n int, a *float64, lda int, x *float64, sums *float64)
@@ -93,3 +108,12 @@ func rotateAVX2F64(n int, x *float64, y *float64, c float64, s float64)
 
 //go:noescape
 func poleSumsAVX2F64(n int, poles *float64, weights *float64, origin float64, offset float64) (value float64, slope float64)
+
+//go:noescape
+func skipAVX2U16(n int, x *uint16, most uint16) int
+
+//go:noescape
+func hammingAVX2(rows int, width int, query *uint64, codes *uint64, dst *uint16)
+
+//go:noescape
+func hammingAVX512(rows int, width int, query *uint64, codes *uint64, dst *uint16)

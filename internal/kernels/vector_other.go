@@ -2,12 +2,6 @@
 
 package kernels
 
-// Dot returns x·y.
-func Dot[T Float](x, y []T) T { return dotGo(x, y) }
-
-// Axpy adds alpha·x to y.
-func Axpy[T Float](alpha T, x, y []T) { axpyGo(alpha, x, y) }
-
 // Scale multiplies x by alpha.
 func Scale[T Float](alpha T, x []T) { scaleGo(alpha, x) }
 
@@ -25,3 +19,9 @@ func Sign[T Float](x, dst []T) { signGo(x, dst) }
 
 // ArgMin returns the index of the first smallest entry.
 func ArgMin[T Float](x []T) int { return argMinGo(x) }
+
+func copyRows[T Float](rows, cols int, src []T, lds int, dst []T, ldd int) {
+	copyRowsGo(rows, cols, src, lds, dst, ldd)
+}
+
+func combineRows(index []int32, weight, b, dst []float32) { combineRowsGo(index, weight, b, dst) }

@@ -2,19 +2,19 @@ package linalg
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"sort"
+	"sync"
 
-	"ranklab/internal/parallel"
+	"ranklab/internal/blas"
+	"ranklab/internal/kernels"
 )
 
 // SquaredDistances returns ‖a_i − b_j‖² for every pair of rows, never negative.
 func SquaredDistances[T Float](a, b Dense[T]) Dense[T] {
 	distances, aNorms, bNorms := MulNT(a, b), SquaredNorms(a), SquaredNorms(b)
-	EachRow(distances, func(i int, row []T) {
-		for j, dot := range row {
-			row[j] = max(0, aNorms[i]+bNorms[j]-2*dot)
-		}
-	})
+	EachRow(distances, func(i int, row []T) { kernels.SquaredDistances(aNorms[i], bNorms, row) })
 	return distances
 }
 
@@ -36,36 +36,87 @@ func (n Neighbours) Of(i int) ([]int32, []float32) {
 // NearestOptions holds the extras of Nearest.
 type NearestOptions struct {
 	Mean     bool                  // fill Neighbours.Mean
-	Progress func(done, total int) // may be called from several goroutines
+	Progress func(done, total int) // gets a rising count of rows, from any goroutine
 }
 
 // Nearest finds the k nearest points of each row of x, in blocks, so that the
-// rows × points matrix is never held whole. It needs k ≤ points.Rows.
+// rows × points matrix is never held whole. It needs k ≤ points.Rows. A row's
+// result does not depend on the other rows. A distance that is NaN counts as +∞.
 func Nearest(ctx context.Context, x, points Matrix, k int, options NearestOptions) (Neighbours, error) {
-	out := Neighbours{K: k, Index: make([]int32, x.Rows*k), Squared: make([]float32, x.Rows*k)}
-	if options.Mean {
-		out.Mean = make([]float32, x.Rows)
+	if k > points.Rows {
+		panic(fmt.Sprintf("linalg: the nearest %d of %d points", k, points.Rows))
 	}
-	err := parallel.Blocks(ctx, x.Rows, 256, func(from, to int) {
-		distances := SquaredDistances(x.Slice(from, to), points)
-		for i := from; i < to; i++ {
-			row := distances.Row(i - from)
-			if options.Mean {
-				sum := 0.0
-				for _, d := range row {
-					sum += math.Sqrt(float64(d))
-				}
-				out.Mean[i] = float32(sum / float64(len(row)))
+	out := Neighbours{K: k, Index: make([]int32, x.Rows*k), Squared: make([]float32, x.Rows*k)}
+	var (
+		norms, pointNorms = make([]float32, x.Rows), SquaredNorms(points)
+		sums              []float64
+		progress          sync.Mutex
+		done              int
+	)
+	if options.Mean {
+		out.Mean, sums = make([]float32, x.Rows), make([]float64, x.Rows)
+	}
+	err := blas.StreamNT(ctx, x.view(), points.view(), func(top, left int, dots blas.View[float32]) {
+		for i := top; i < top+dots.Rows; i++ {
+			if left == 0 {
+				norms[i] = float32(SumSquares(x.Row(i)))
 			}
-			index, squared := out.Of(i)
-			for rank := range k {
-				j := ArgMin(row)
-				index[rank], squared[rank], row[j] = int32(j), row[j], float32(math.Inf(1))
+			row := dots.Row(i - top)
+			kernels.SquaredDistances(norms[i], pointNorms[left:], row)
+			out.offer(i, left, row)
+			if options.Mean {
+				sums[i] += float64(kernels.SumRoots(row))
 			}
 		}
-		if options.Progress != nil {
-			options.Progress(to, x.Rows)
+		if options.Progress != nil && left+dots.Cols == points.Rows {
+			progress.Lock()
+			defer progress.Unlock()
+			done += dots.Rows
+			options.Progress(done, x.Rows)
 		}
 	})
+	for i, sum := range sums {
+		out.Mean[i] = float32(sum / float64(points.Rows))
+	}
 	return out, err
+}
+
+// offer updates row i's neighbours with its distances to the points from left
+// on. All earlier points have been offered.
+func (n *Neighbours) offer(i, left int, distances []float32) {
+	if n.K == 0 {
+		return
+	}
+	index, squared := n.Of(i)
+	j := 0
+	for ; j < len(distances) && left+j < n.K; j++ {
+		d := distances[j]
+		if math.IsNaN(float64(d)) {
+			d = float32(math.Inf(1))
+		}
+		insert(index[:left+j+1], squared[:left+j+1], left+j, d)
+	}
+	if n.K == 1 {
+		j += ArgMin(distances[j:])
+	}
+	for ; j < len(distances); j++ {
+		if j += kernels.FirstBelow(distances[j:], squared[n.K-1]); j < len(distances) {
+			insert(index, squared, left+j, distances[j])
+		}
+	}
+}
+
+// insert puts a point into a sorted list, after its equals, and drops the last.
+func insert(index []int32, squared []float32, point int, d float32) {
+	const shortList = 16 // moving entries one by one beats searching and copying
+	at := len(index) - 1
+	if at > shortList {
+		at = sort.Search(at, func(rank int) bool { return squared[rank] > d })
+		copy(index[at+1:], index[at:])
+		copy(squared[at+1:], squared[at:])
+	}
+	for ; at > 0 && squared[at-1] > d; at-- {
+		index[at], squared[at] = index[at-1], squared[at-1]
+	}
+	index[at], squared[at] = int32(point), d
 }

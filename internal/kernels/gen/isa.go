@@ -19,9 +19,14 @@ func (s isa) scalar() isa { return isa{s.size, s.size} }
 // begin starts a function, named after the instruction set and the element
 // type, which T stands for in the signature.
 func (s isa) begin(name, signature string) {
-	set := map[int]string{32: "AVX2", 64: "AVX512"}[s.width]
-	signature = strings.ReplaceAll(signature, "T", fmt.Sprint("float", 8*s.size))
-	TEXT(fmt.Sprintf("%s%sF%d", name, set, 8*s.size), NOSPLIT, signature)
+	bits := fmt.Sprint(8 * s.size)
+	function(name+s.set()+"F"+bits, strings.ReplaceAll(signature, "T", "float"+bits))
+}
+
+func (s isa) set() string { return map[int]string{32: "AVX2", 64: "AVX512"}[s.width] }
+
+func function(name, signature string) {
+	TEXT(name, NOSPLIT, signature)
 	Pragma("noescape")
 }
 

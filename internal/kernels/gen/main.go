@@ -17,13 +17,21 @@ func main() {
 		elementwise(narrow)
 		dot(narrow)
 		argMin(narrow)
+		squaredDistances(narrow)
 	}
-	combineRows(isa{4, 32})
+	single := isa{4, 32}
+	combineRows(single)
+	sumRoots(single)
+	skipFloats(single)
+	signBits(single)
 	double := isa{8, 32}
 	fourRows(double, "dotFour", true, false)
 	fourRows(double, "axpyFour", false, true)
 	fourRows(double, "dotAxpyFour", true, true)
 	rotate(double)
 	poleSums(double)
+	skipCounts()
+	hamming(isa{8, 32})
+	hamming(isa{8, 64})
 	Generate()
 }

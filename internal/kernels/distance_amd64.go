@@ -1,0 +1,63 @@
+//go:build !purego
+
+package kernels
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+func squaredDistances[T Float](norm T, norms, dots []T) int {
+	switch {
+	case active < AVX2:
+		return 0
+	case single(norm):
+		squaredDistancesAVX2F32(len(dots), float32(norm), f32(norms), f32(dots))
+	default:
+		squaredDistancesAVX2F64(len(dots), float64(norm), f64(norms), f64(dots))
+	}
+	return len(dots)
+}
+
+func sumRoots(x []float32) (sum float32, done int) {
+	if active < AVX2 {
+		return 0, 0
+	}
+	return sumRootsAVX2F32(len(x), f32(x)), len(x) &^ 7
+}
+
+func skipFloats(x []float32, limit float32) int {
+	if active < AVX2 {
+		return 0
+	}
+	return skipAVX2F32(len(x), f32(x), limit)
+}
+
+func skipCounts(x []uint16, most uint16) int {
+	if active < AVX2 {
+		return 0
+	}
+	return skipAVX2U16(len(x), unsafe.SliceData(x), most)
+}
+
+func signBits(x []float32, words []uint64) int {
+	if active < AVX2 {
+		return 0
+	}
+	signBitsAVX2F32(len(x), f32(x), unsafe.SliceData(words))
+	return len(x) &^ 7
+}
+
+func hammingVectors(query, codes []uint64, dst []uint16) int {
+	switch {
+	case active < AVX2:
+		return 0
+	case active == AVX512 && cpu.X86.HasAVX512VPOPCNTDQ:
+		hammingAVX512(len(dst), len(query), unsafe.SliceData(query), unsafe.SliceData(codes), unsafe.SliceData(dst))
+		return len(dst) &^ 7
+	default:
+		hammingAVX2(len(dst), len(query), unsafe.SliceData(query), unsafe.SliceData(codes), unsafe.SliceData(dst))
+		return len(dst) &^ 3
+	}
+}

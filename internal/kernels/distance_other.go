@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package kernels
+
+func squaredDistances[T Float](T, []T, []T) int { return 0 }
+
+func sumRoots([]float32) (sum float32, done int) { return 0, 0 }
+
+func skipFloats([]float32, float32) int { return 0 }
+
+func signBits([]float32, []uint64) int { return 0 }
