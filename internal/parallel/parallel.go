@@ -16,6 +16,10 @@ var helpers atomic.Int64
 
 // Each calls do(i) for every i in [0, n), in any order.
 func Each(n int, do func(i int)) {
+	if n == 1 {
+		do(0)
+		return
+	}
 	var (
 		next     atomic.Int64
 		done     sync.WaitGroup
