@@ -30,9 +30,7 @@ func Method() algos.Method {
 			{Name: "dimensions", Symbol: "r", Type: algos.Int, Min: 1, Max: 4096, Log: true, Default: algos.Auto,
 				Help: "Size of the subspace. Auto keeps every direction in which non-matches differ more than matches."},
 		},
-		Check: func(shape algos.Shape, params algos.Params) error {
-			return models.CheckDimensions(params, min(span.MaxRank(shape), shape.Rows-1), "the rank of the training rows")
-		},
+		Check: models.Size{Name: "dimensions"}.CheckLinear,
 		Memory: func(shape algos.Shape, _ algos.Params) int64 {
 			return 2*span.Memory(shape) + 24*int64(shape.Rows)*int64(span.MaxRank(shape))
 		},

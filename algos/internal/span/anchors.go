@@ -51,13 +51,14 @@ func Gram(ctx context.Context, rows algos.Rows) (Anchors, Products, error) {
 		for i := range x.Rows {
 			products.Squared[i] = products.Dots.At(i, i)
 		}
-		return stage{Anchors{Mean: mean, ID: digest(mean, products.Dots.Data)}, products}, nil
+		return stage{Anchors{Mean: mean, ID: Digest(mean, products.Dots.Data)}, products}, nil
 	})
 	s.anchors.X = rows.X
 	return s.anchors, s.products, err
 }
 
-func digest(parts ...[]float32) string {
+// Digest names some numbers by their content.
+func Digest(parts ...[]float32) string {
 	sum := sha256.New()
 	for _, part := range parts {
 		sum.Write(linalg.Bytes(part))

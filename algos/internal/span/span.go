@@ -185,3 +185,9 @@ func orthonormal(ctx context.Context, a algos.Matrix) (algos.Matrix, linalg.Eige
 	}
 	return linalg.Mul(a, Scaled(axes, -0.5)), axes, nil
 }
+
+// Leading returns the span cut to its first k directions.
+func (s Span) Leading(k int) Span {
+	s.Coordinates, s.Map.W = linalg.Columns(s.Coordinates, 0, k), linalg.Columns(s.Map.W, 0, k)
+	return s
+}
