@@ -1,0 +1,226 @@
+// Package protocol divides a data set into training rows, queries and gallery,
+// and says which gallery items count for a query.
+package protocol
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"ranklab/algos"
+	"ranklab/data"
+	"ranklab/experiments/internal/metrics"
+	"ranklab/internal/seeded"
+)
+
+// The protocols.
+const (
+	Landmark   = "landmark"
+	SingleShot = "single-shot"
+	MultiShot  = "multi-shot"
+	Market     = "market"
+)
+
+// Folds is the number of folds of cross-validation.
+const Folds = 5
+
+// Protocol is a way of splitting and judging one data set.
+type Protocol struct {
+	Name    string
+	Options algos.Params // complete
+	Data    *data.Dataset
+	Seed    uint64
+}
+
+// Split lists rows of the data set. Train and Gallery are in a seeded random
+// order, which breaks ties and hides any sorting of the file by class.
+type Split struct {
+	Train, Queries, Gallery []int
+}
+
+// Default returns the protocol for a task on a data set.
+func Default(d *data.Dataset, task algos.Task) string {
+	people := d.Cameras != nil || (d.Protocol != "" && d.Protocol != Landmark)
+	switch {
+	case task == algos.Hashing, task == algos.AnyTask && !people:
+		return Landmark
+	case d.Protocol != "" && d.Protocol != Landmark:
+		return d.Protocol
+	case d.Cameras != nil && hasFixedGallery(d):
+		return Market
+	}
+	return SingleShot
+}
+
+func hasFixedGallery(d *data.Dataset) bool {
+	return len(d.Splits) > 0 && len(d.Splits[0].Query) > 0 && len(d.Splits[0].Gallery) > 0
+}
+
+// Check reports why the protocol cannot be applied to the data, if so.
+func (p Protocol) Check() error {
+	switch {
+	case p.Name == Market && !hasFixedGallery(p.Data):
+		return fmt.Errorf("the market protocol needs a fixed query and gallery, and %s has none: use single-shot or multi-shot", p.Data.Name)
+	case p.Options.Bool("ignore_group") && p.Data.Groups == nil:
+		return fmt.Errorf("protocol.ignore_group needs a group for each image, and %s has none", p.Data.Name)
+	case p.usesCameras() && slices.Min(p.Data.Cameras) == slices.Max(p.Data.Cameras):
+		return fmt.Errorf("every image of %s is from one camera, and the camera rule counts only matches from another: "+
+			"turn it off with --set protocol.camera_rule=false", p.Data.Name)
+	}
+	return nil
+}
+
+func (p Protocol) usesCameras() bool { return p.Options.Bool("camera_rule") && len(p.Data.Cameras) > 0 }
+
+// OwnSplits returns the data's own splits, if the protocol uses them.
+func (p Protocol) OwnSplits() []data.Split {
+	if p.Name == Landmark || p.Name == Market || p.ownSplitsSeparateIdentities() {
+		return p.Data.Splits
+	}
+	return nil
+}
+
+// DefaultSplits returns how many splits to run when the user does not say.
+func (p Protocol) DefaultSplits() int {
+	switch own := len(p.OwnSplits()); {
+	case own > 0 && own <= 20:
+		return own
+	case p.Name == Landmark:
+		return 3
+	}
+	return 10
+}
+
+func (p Protocol) rand(split int, stage string) *rand.Rand {
+	return seeded.Rand(p.Seed, split, "protocol "+stage)
+}
+
+// Test returns the training and test sides of a split.
+func (p Protocol) Test(split int) Split {
+	var own *data.Split
+	if all := p.OwnSplits(); len(all) > 0 {
+		own = &all[split%len(all)]
+	}
+	rng := p.rand(split, "test")
+	if p.Name == Landmark {
+		return p.landmarkTest(own, rng)
+	}
+	return p.peopleTest(own, rng)
+}
+
+// Validation cuts the training side of a split again by the protocol's own rule:
+// once, or into Folds folds.
+func (p Protocol) Validation(split int, crossValidate bool) []Split {
+	train, rng := slices.Sorted(slices.Values(p.Test(split).Train)), p.rand(split, "validation")
+	switch {
+	case p.Name == Landmark && crossValidate:
+		return p.landmarkFolds(train, rng)
+	case p.Name == Landmark:
+		return []Split{p.drawQueries(train, rng)}
+	case crossValidate:
+		return p.peopleFolds(train, rng)
+	}
+	return []Split{p.peopleValidation(train, rng)}
+}
+
+// Notes says what the protocol leaves out of the data or decides about it.
+func (p Protocol) Notes() (notes []string) {
+	if untagged := p.Data.Len() - len(p.tagged(allRows(p.Data))); p.Name == Landmark && untagged > 0 {
+		if p.Options.Choice("untagged") == "drop" {
+			notes = append(notes, fmt.Sprintf("%d images without tags are dropped (protocol.untagged=keep searches them too)", untagged))
+		} else {
+			notes = append(notes, fmt.Sprintf("%d images without tags are searched but not trained on", untagged))
+		}
+	}
+	if len(p.Data.Splits) > 0 && len(p.OwnSplits()) == 0 {
+		notes = append(notes, "the data's own split has the same classes on both sides, so identities are split at random instead")
+	}
+	return notes
+}
+
+// Judge returns the verdicts on a split's gallery for each of its queries.
+func (p Protocol) Judge(s Split) func(query int, verdicts []metrics.Verdict) {
+	d := p.Data
+	labels, junk := pick(d.Labels, s.Gallery), -1
+	var groups, cameras []int
+	if p.Options.Bool("ignore_group") {
+		groups = pick(d.Groups, s.Gallery)
+	}
+	if p.Name == Market {
+		junk = junkClass(d)
+		if p.usesCameras() {
+			cameras = pick(d.Cameras, s.Gallery)
+		}
+	}
+	return func(query int, verdicts []metrics.Verdict) {
+		row := s.Queries[query]
+		label := d.Labels[row]
+		for j, other := range labels {
+			match := other == label
+			if d.LabelSets != nil {
+				match = shareLabel(d.LabelSets[row], d.LabelSets[s.Gallery[j]])
+			}
+			switch {
+			case other == junk, s.Gallery[j] == row,
+				groups != nil && groups[j] == d.Groups[row],
+				match && cameras != nil && cameras[j] == d.Cameras[row]:
+				verdicts[j] = metrics.Ignored
+			case match:
+				verdicts[j] = metrics.Relevant
+			default:
+				verdicts[j] = metrics.Irrelevant
+			}
+		}
+	}
+}
+
+// junkClass returns the class that the user labelled −1, or −1 if there is none.
+func junkClass(d *data.Dataset) int { return slices.Index(d.ClassNames, "-1") }
+
+func shareLabel(a, b []int) bool {
+	return slices.ContainsFunc(a, func(label int) bool { return slices.Contains(b, label) })
+}
+
+func allRows(d *data.Dataset) []int {
+	rows := make([]int, d.Len())
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}
+
+// pick returns values at the given rows, or nil if there are no values.
+func pick(values, rows []int) []int {
+	if values == nil {
+		return nil
+	}
+	picked := make([]int, len(rows))
+	for i, row := range rows {
+		picked[i] = values[row]
+	}
+	return picked
+}
+
+func shuffled[T any](values []T, rng *rand.Rand) []T {
+	values = slices.Clone(values)
+	rng.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
+	return values
+}
+
+func filter(rows []int, keep func(row int) bool) []int {
+	return slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return !keep(row) })
+}
+
+// byClass groups rows by label, the classes in order of first appearance.
+func byClass(d *data.Dataset, rows []int) (classes [][]int) {
+	place := map[int]int{}
+	for _, row := range rows {
+		i, seen := place[d.Labels[row]]
+		if !seen {
+			i, place[d.Labels[row]] = len(classes), len(classes)
+			classes = append(classes, nil)
+		}
+		classes[i] = append(classes[i], row)
+	}
+	return classes
+}
