@@ -7,6 +7,9 @@ import (
 	"ranklab/experiments/internal/metrics"
 )
 
+// DefaultVocabulary is how many tags the DHPE paper keeps.
+const DefaultVocabulary = 500
+
 var landmarkOptions = []algos.Param{
 	{Name: "untagged", Type: algos.Choice, Choices: []string{"drop", "keep"}, Default: "drop",
 		Help: "Drop images without tags, as the DHPE paper does, or keep them in the database."},
@@ -18,7 +21,7 @@ var landmarkOptions = []algos.Param{
 		Help: "Leave out items of the query's own group, such as its uploader's photos."},
 	{Name: "queries", Type: algos.Int, Min: 1, Max: 1e6, Log: true, Default: 20,
 		Help: "Queries drawn per class, at most a fifth of it."},
-	{Name: "vocabulary", Type: algos.Int, Min: 1, Max: 20000, Log: true, Default: 500,
+	{Name: "vocabulary", Type: algos.Int, Min: 1, Max: 20000, Log: true, Default: DefaultVocabulary,
 		Help: "How many of the commonest training tags are used."},
 }
 

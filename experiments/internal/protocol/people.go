@@ -106,7 +106,7 @@ func (p Protocol) divide(images []int) (probes, gallery []int) {
 		}
 		return probes, images
 	}
-	first := slices.Min(pick(cameras, images))
+	first := slices.Min(Pick(cameras, images))
 	probes = filter(images, func(row int) bool { return cameras[row] == first })
 	gallery = filter(images, func(row int) bool { return cameras[row] != first })
 	if len(gallery) == 0 {

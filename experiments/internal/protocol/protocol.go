@@ -141,15 +141,15 @@ func (p Protocol) Notes() (notes []string) {
 // Judge returns the verdicts on a split's gallery for each of its queries.
 func (p Protocol) Judge(s Split) func(query int, verdicts []metrics.Verdict) {
 	d := p.Data
-	labels, junk := pick(d.Labels, s.Gallery), -1
+	labels, junk := Pick(d.Labels, s.Gallery), -1
 	var groups, cameras []int
 	if p.Options.Bool("ignore_group") {
-		groups = pick(d.Groups, s.Gallery)
+		groups = Pick(d.Groups, s.Gallery)
 	}
 	if p.Name == Market {
 		junk = junkClass(d)
 		if p.usesCameras() {
-			cameras = pick(d.Cameras, s.Gallery)
+			cameras = Pick(d.Cameras, s.Gallery)
 		}
 	}
 	return func(query int, verdicts []metrics.Verdict) {
@@ -189,8 +189,8 @@ func allRows(d *data.Dataset) []int {
 	return rows
 }
 
-// pick returns values at the given rows, or nil if there are no values.
-func pick(values, rows []int) []int {
+// Pick returns values at the given rows, or nil if there are no values.
+func Pick(values, rows []int) []int {
 	if values == nil {
 		return nil
 	}

@@ -1,0 +1,78 @@
+package experiments
+
+import (
+	"gonum.org/v1/gonum/stat"
+
+	"ranklab/experiments/internal/metrics"
+)
+
+func newStat(values []float64) Stat {
+	s := Stat{Mean: stat.Mean(values, nil), Values: values}
+	if len(values) > 1 {
+		s.Std = stat.StdDev(values, nil)
+	}
+	return s
+}
+
+func namedStats(parts []metrics.Scores) map[string]Stat {
+	stats := map[string]Stat{}
+	for name := range parts[0].Named {
+		values := make([]float64, len(parts))
+		for i, part := range parts {
+			values[i] = part.Named[name]
+		}
+		stats[name] = newStat(values)
+	}
+	return stats
+}
+
+// meanScores averages the scores and curves of folds or splits, and joins their
+// queries.
+func meanScores(parts []metrics.Scores) metrics.Scores {
+	mean := metrics.Scores{Named: map[string]float64{}, Scopes: parts[0].Scopes}
+	for name, s := range namedStats(parts) {
+		mean.Named[name] = s.Mean
+	}
+	longestCMC := 0
+	for _, part := range parts {
+		mean.Valid += part.Valid
+		mean.AP, mean.FirstMatch = append(mean.AP, part.AP...), append(mean.FirstMatch, part.FirstMatch...)
+		longestCMC = max(longestCMC, len(part.CMC))
+		if len(part.Scopes) < len(mean.Scopes) {
+			mean.Scopes = part.Scopes
+		}
+	}
+	// A curve that ends early stays at its last value.
+	average := func(points int, of func(metrics.Scores) []float64) []float64 {
+		sums := make([]float64, points)
+		for _, part := range parts {
+			curve := of(part)
+			for i := range sums {
+				sums[i] += curve[min(i, len(curve)-1)]
+			}
+		}
+		for i := range sums {
+			sums[i] /= float64(len(parts))
+		}
+		return sums
+	}
+	mean.CMC = average(longestCMC, func(s metrics.Scores) []float64 { return s.CMC })
+	mean.PrecisionScope = average(len(mean.Scopes), func(s metrics.Scores) []float64 { return s.PrecisionScope })
+	mean.PrecisionRecall = average(metrics.RecallLevels, func(s metrics.Scores) []float64 { return s.PrecisionRecall })
+	return mean
+}
+
+func curvesOf(s metrics.Scores) Curves {
+	curve := func(y []float64, x func(i int) float64) Curve {
+		c := Curve{X: make([]float64, len(y)), Y: y}
+		for i := range y {
+			c.X[i] = x(i)
+		}
+		return c
+	}
+	return Curves{
+		CMC:             curve(s.CMC, func(i int) float64 { return float64(i + 1) }),
+		PrecisionScope:  curve(s.PrecisionScope, func(i int) float64 { return float64(s.Scopes[i]) }),
+		PrecisionRecall: curve(s.PrecisionRecall, func(i int) float64 { return float64(i+1) / metrics.RecallLevels }),
+	}
+}

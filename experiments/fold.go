@@ -1,0 +1,157 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"ranklab/algos"
+	"ranklab/algos/rerank"
+	"ranklab/experiments/internal/metrics"
+	"ranklab/experiments/internal/prepare"
+	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/stages"
+)
+
+// fold is one division of the rows, on its way from training to scores.
+type fold struct {
+	*plan
+	split int
+	rows  protocol.Split
+	name  string       // identifies the prepared training set
+	scope stages.Scope // of the training set
+
+	transform        prepare.Transform
+	training         algos.Rows
+	model            algos.Model
+	queries, gallery algos.Encoding
+}
+
+func (p *plan) newFold(split int, rows protocol.Split) *fold {
+	name := digest(p.protocol.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"])
+	return &fold{plan: p, split: split, rows: rows, name: name, scope: stages.NewScope(p.stages, name)}
+}
+
+func (f *fold) tags() prepare.Tags {
+	if !f.method.Needs.Tags {
+		return prepare.Tags{}
+	}
+	limit := f.Options.Int("vocabulary")
+	if limit == 0 { // only the landmark protocol lets it be chosen
+		limit = protocol.DefaultVocabulary
+	}
+	tags, _ := stages.Do(context.Background(), f.scope, "vocabulary", "", func() (prepare.Tags, error) {
+		return prepare.TrainingTags(f.protocol.Data, f.rows.Train, limit), nil
+	})
+	return tags
+}
+
+// unprepared returns the training set without its features.
+func (f *fold) unprepared() algos.Training {
+	d := f.protocol.Data
+	set := algos.Training{
+		Rows: algos.Rows{Cameras: protocol.Pick(d.Cameras, f.rows.Train), Stages: f.scope},
+		Tags: f.tags().Matrix, DenseText: d.DenseText, Seed: f.Seed, Split: f.split,
+	}
+	if f.method.Task == algos.ReID {
+		numbers := map[int]int{}
+		for _, label := range protocol.Pick(d.Labels, f.rows.Train) {
+			if _, seen := numbers[label]; !seen {
+				numbers[label] = len(numbers)
+			}
+			set.Labels = append(set.Labels, numbers[label])
+		}
+	}
+	return set
+}
+
+func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Stop, err error) {
+	d := f.protocol.Data
+	observer.Progress("preparing rows", 0, 0)
+	f.transform, err = stages.Do(ctx, f.scope, "scaling", "", func() (prepare.Transform, error) {
+		return prepare.Fit(d.X, d.Blocks, f.rows.Train, f.Options.Choice("scale") == "standard"), nil
+	})
+	if err != nil {
+		return algos.Cancelled, err
+	}
+	set := f.unprepared()
+	set.X = f.transform.Apply(d.X, f.rows.Train)
+	f.training = set.Rows
+	f.model, stop, err = f.method.Fit(ctx, set, f.Params, observer)
+	return stop, err
+}
+
+// encode gives the queries and the gallery their codes or vectors.
+func (f *fold) encode(ctx context.Context) (err error) {
+	if !slices.Equal(f.rows.Train, f.rows.Gallery) {
+		f.training = algos.Rows{} // let its memory go
+	}
+	if f.gallery, err = f.model.Encode(ctx, f.prepared(f.rows.Gallery)); err != nil {
+		return err
+	}
+	f.training = algos.Rows{}
+	if f.queries, err = f.model.Encode(ctx, f.prepared(f.rows.Queries)); err != nil {
+		return err
+	}
+	if learner, ok := f.model.(algos.CodeLearner); ok && f.Options.Choice("database") == "learned" {
+		f.keepLearnedCodes(learner)
+	}
+	return nil
+}
+
+func (f *fold) prepared(rows []int) algos.Rows {
+	if f.training.X.Rows > 0 && slices.Equal(rows, f.rows.Train) {
+		return f.training
+	}
+	d := f.protocol.Data
+	return algos.Rows{X: f.transform.Apply(d.X, rows), Cameras: protocol.Pick(d.Cameras, rows),
+		Stages: stages.NewScope(f.stages, digest(f.name, rows))}
+}
+
+func (f *fold) keepLearnedCodes(learner algos.CodeLearner) {
+	place := make(map[int]int, len(f.rows.Gallery))
+	for j, row := range f.rows.Gallery {
+		place[row] = j
+	}
+	f.gallery.Codes.Words = slices.Clone(f.gallery.Codes.Words)
+	learned, codes := learner.LearnedCodes()
+	for i, trainingRow := range learned {
+		if j, searched := place[f.rows.Train[trainingRow]]; searched {
+			copy(f.gallery.Codes.Row(j), codes.Row(i))
+		}
+	}
+}
+
+// ranking returns the encoded fold as a task to score.
+func (f *fold) ranking(ctx context.Context) (task metrics.Task, err error) {
+	distance := f.model.Distance()
+	task = metrics.Task{Queries: f.queries.Len(), Gallery: f.gallery.Len(), Judge: f.protocol.Judge(f.rows)}
+	if f.Options.Bool("rerank") {
+		task.Distances, err = rerank.Scorer(ctx, distance, f.queries, f.gallery,
+			f.Options.Int("rerank_k1"), f.Options.Int("rerank_k2"), f.Options.Float("rerank_lambda"))
+		return task, err
+	}
+	task.Distances = distance.Scorer(f.queries, f.gallery)
+	if distance.Kind == algos.Hamming {
+		task.Levels = f.gallery.Codes.Bits + 1
+	}
+	return task, nil
+}
+
+func (f *fold) score(ctx context.Context, observer algos.Observer) (metrics.Scores, error) {
+	observer.Progress("encoding", 0, 0)
+	if err := f.encode(ctx); err != nil {
+		return metrics.Scores{}, err
+	}
+	observer.Progress("ranking", 0, 0)
+	task, err := f.ranking(ctx)
+	if err != nil {
+		return metrics.Scores{}, err
+	}
+	scores, err := metrics.Score(ctx, task, f.protocol.Metrics())
+	if errors.Is(err, metrics.ErrNoValidQuery) {
+		err = fmt.Errorf("%s, split %d: %w under the %s protocol", f.protocol.Data.Name, f.split, err, f.Protocol)
+	}
+	return scores, err
+}

@@ -1,0 +1,108 @@
+package experiments
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Progress is the state of a run in flight.
+type Progress struct {
+	Stage                 string
+	Done, Total           int // within the stage; Total is 0 if unknown
+	Split, Splits         int // Split counts from 0
+	Iteration, Iterations int
+	Remaining             time.Duration // 0 if there is no estimate yet
+	Paused                bool
+	// Result holds the trace and the scores so far. It is nil until the data is
+	// loaded, and never changes once handed out.
+	Result *Result
+}
+
+// Monitor follows one run at a time, and can pause it. Training only stores its
+// latest state here, so a slow reader never slows it and never falls behind.
+type Monitor struct {
+	mu       sync.Mutex
+	progress Progress
+	changed  chan struct{}
+	resume   chan struct{} // non-nil while paused; closed to let one iteration go
+}
+
+// NewMonitor returns a monitor for RunOptions.
+func NewMonitor() *Monitor { return &Monitor{changed: make(chan struct{}, 1)} }
+
+// Changed delivers a value whenever Progress has something new.
+func (m *Monitor) Changed() <-chan struct{} { return m.changed }
+
+// Progress returns the latest state.
+func (m *Monitor) Progress() Progress {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.progress
+}
+
+// Pause holds training after its current iteration. It may precede the run.
+func (m *Monitor) Pause() {
+	m.update(func(p *Progress) {
+		if !p.Paused {
+			p.Paused, m.resume = true, make(chan struct{})
+		}
+	})
+}
+
+// Step lets a paused run do one more iteration.
+func (m *Monitor) Step() {
+	m.update(func(p *Progress) {
+		if p.Paused {
+			close(m.resume)
+			m.resume = make(chan struct{})
+		}
+	})
+}
+
+// Resume ends a pause.
+func (m *Monitor) Resume() {
+	m.update(func(p *Progress) {
+		if p.Paused {
+			close(m.resume)
+			p.Paused, m.resume = false, nil
+		}
+	})
+}
+
+// update changes the state and signals it. A nil monitor ignores it.
+func (m *Monitor) update(change func(*Progress)) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	change(&m.progress)
+	m.mu.Unlock()
+	select {
+	case m.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (m *Monitor) stage(name string, done, total int) {
+	m.update(func(p *Progress) { p.Stage, p.Done, p.Total = name, done, total })
+}
+
+// iterated is update for the end of an iteration, where a pause takes hold. It
+// returns how long it waited.
+func (m *Monitor) iterated(ctx context.Context, change func(*Progress)) time.Duration {
+	var resume chan struct{}
+	m.update(func(p *Progress) {
+		change(p)
+		resume = m.resume
+	})
+	if resume == nil {
+		return 0
+	}
+	start := time.Now()
+	select {
+	case <-resume:
+	case <-ctx.Done():
+	}
+	return time.Since(start)
+}

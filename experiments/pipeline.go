@@ -1,0 +1,75 @@
+package experiments
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+	"io"
+
+	"ranklab/algos"
+	"ranklab/experiments/internal/prepare"
+	"ranklab/internal/linalg"
+)
+
+// Pipeline is a trained model together with the scaling that its split fitted,
+// so that it takes raw feature rows.
+type Pipeline struct {
+	transform prepare.Transform
+	model     algos.Model
+}
+
+// Model returns the method's own model, which expects scaled rows.
+func (p *Pipeline) Model() algos.Model { return p.model }
+
+// Encode maps raw feature rows to codes or vectors. Cameras may be nil unless
+// the method needs them.
+func (p *Pipeline) Encode(ctx context.Context, x algos.Matrix, cameras []int) (encoding algos.Encoding, err error) {
+	defer guard(&err)
+	if x.Cols != p.transform.Cols {
+		return encoding, fmt.Errorf("the rows have %d features, and the model was trained on %d", x.Cols, p.transform.Cols)
+	}
+	if row := linalg.FirstNonFinite(x); row >= 0 {
+		return encoding, fmt.Errorf("row %d holds NaN or an infinite value", row+1)
+	}
+	rows := make([]int, x.Rows)
+	for i := range rows {
+		rows[i] = i
+	}
+	return p.model.Encode(ctx, algos.Rows{X: p.transform.Apply(x, rows), Cameras: cameras})
+}
+
+const pipelineFormat = 1
+
+// pipelineHeader precedes the model, so that a newer format is told before the
+// model's unknown type is met.
+type pipelineHeader struct {
+	Format    int
+	Transform prepare.Transform
+}
+
+// Save writes the pipeline for LoadPipeline.
+func (p *Pipeline) Save(w io.Writer) error {
+	encoder := gob.NewEncoder(w)
+	if err := encoder.Encode(pipelineHeader{pipelineFormat, p.transform}); err != nil {
+		return err
+	}
+	return encoder.Encode(&p.model)
+}
+
+// LoadPipeline reads what Save wrote.
+func LoadPipeline(r io.Reader) (*Pipeline, error) {
+	var header pipelineHeader
+	var model algos.Model
+	decoder := gob.NewDecoder(r)
+	err := decoder.Decode(&header)
+	if header.Format > pipelineFormat {
+		return nil, &NewerFormatError{"the model", header.Format, pipelineFormat}
+	}
+	if err == nil {
+		err = decoder.Decode(&model)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the model: %w", err)
+	}
+	return &Pipeline{header.Transform, model}, nil
+}

@@ -1,0 +1,217 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"ranklab/algos"
+	"ranklab/data"
+	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/memory"
+	"ranklab/internal/stages"
+	"ranklab/internal/usage"
+	"ranklab/internal/version"
+)
+
+// evaluationRevision is raised whenever a protocol or a metric changes its
+// results, so that stored runs are not mistaken for current ones.
+const evaluationRevision = 1
+
+// DefaultProtocol returns the protocol that a method takes on a data set.
+func DefaultProtocol(d *data.Dataset, m algos.Method) string { return protocol.Default(d, m.Task) }
+
+// Feeds reports why a data set cannot feed a method under a protocol ("" for
+// the default one), or nil if it can. It needs no descriptors.
+func Feeds(d *data.Dataset, m algos.Method, protocolName string) error {
+	switch {
+	case m.Needs.Tags && len(d.Tags.Index) == 0:
+		return fmt.Errorf("%s learns from tags, and %s has none", m.Name, d.Name)
+	case m.Needs.Cameras && len(d.CameraNames) < 2:
+		return fmt.Errorf("%s needs images from two cameras, and %s has %d", m.Name, d.Name, len(d.CameraNames))
+	case m.Task != algos.ReID:
+		return nil
+	case protocolName == protocol.Landmark:
+		return usage.Errorf("%s learns from labels, which the landmark protocol keeps from every method: use single-shot", m.Name)
+	case d.LabelSets != nil:
+		return fmt.Errorf("%s needs one identity per image, and %s has several labels for some", m.Name, d.Name)
+	case len(d.ClassNames) < 4:
+		return fmt.Errorf("%s needs four or more identities, to train on some and test on others, and %s has %d", m.Name, d.Name, len(d.ClassNames))
+	}
+	return nil
+}
+
+// Plan is a spec that has been checked against its data.
+type Plan struct {
+	Spec Spec   // with every default filled in
+	ID   string // the run's name in the store
+	// Bytes estimates the memory that the run needs besides the data set.
+	Bytes int64
+}
+
+// Plan loads a spec's data and makes every check that precedes training. The
+// monitor, which may be nil, follows the loading.
+func (r *Runner) Plan(ctx context.Context, spec Spec, monitor *Monitor) (Plan, error) {
+	p, err := r.plan(ctx, spec, monitor)
+	return Plan{p.Spec, p.id, p.bytes}, err
+}
+
+type plan struct {
+	Spec
+	id       string
+	bytes    int64
+	method   algos.Method
+	protocol protocol.Protocol
+	stages   *stages.Cache
+}
+
+// plan returns what it has worked out so far even with an error.
+func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan, err error) {
+	p = &plan{Spec: spec.Clone(), stages: r.stages}
+	defer guard(&err)
+	if err := p.completeMethod(); err != nil {
+		return p, err
+	}
+	monitor.stage("reading "+spec.Data, 0, 0)
+	d, err := r.Open(ctx, spec.Data)
+	if err != nil {
+		return p, err
+	}
+	if err := p.completeProtocol(d); err != nil {
+		return p, err
+	}
+	if d, err = r.describe(ctx, d, spec.Features, monitor); err != nil {
+		return p, err
+	}
+	p.protocol.Data, p.Data, p.Features = d, d.Source, d.Features
+	p.id = digest(evaluationRevision, d.Fingerprint, p.Method, p.method.Revision, p.Params,
+		p.Protocol, p.Options, p.Splits, p.FirstSplit, p.Seed, p.Side)[:16]
+	return p, p.checkSplits()
+}
+
+// digest hashes plain values. fmt prints maps in key order.
+func digest(values ...any) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, values...)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (p *plan) completeMethod() (err error) {
+	if err := p.checkRequest(); err != nil {
+		return err
+	}
+	if p.method, err = lookupMethod(p.Method); err != nil {
+		return err
+	}
+	params, err := algos.Complete(p.method.Params, p.Params)
+	if err != nil {
+		return usage.Errorf("%s: %w", p.method.Name, err)
+	}
+	p.Method, p.Params, p.Side = p.method.Name, params, cmp.Or(p.Side, Test)
+	return nil
+}
+
+func (p *plan) completeProtocol(d *data.Dataset) error {
+	p.Protocol = cmp.Or(p.Protocol, DefaultProtocol(d, p.method))
+	options, err := algos.Complete(protocol.Options(p.Protocol), p.Options)
+	if err != nil {
+		return usage.Errorf("the %s protocol: %w", p.Protocol, err)
+	}
+	p.Options, p.protocol = options, protocol.Protocol{Name: p.Protocol, Options: options, Data: d, Seed: p.Seed}
+	p.Splits = cmp.Or(p.Splits, p.protocol.DefaultSplits())
+	if own := len(p.protocol.OwnSplits()); own > 1 && p.FirstSplit+p.Splits > own {
+		return fmt.Errorf("%s brings %d splits, and %d were asked for", d.Name, own, p.FirstSplit+p.Splits)
+	}
+	if err := Feeds(d, p.method, p.Protocol); err != nil {
+		return err
+	}
+	return p.protocol.Check()
+}
+
+// folds returns the divisions of the rows that one split is scored on.
+func (p *plan) folds(split int) []protocol.Split {
+	if p.Side == Test {
+		return []protocol.Split{p.protocol.Test(split)}
+	}
+	return p.protocol.Validation(split, p.Side == CrossValidation)
+}
+
+func (p *plan) checkSplits() error {
+	for split := p.FirstSplit; split < p.FirstSplit+p.Splits; split++ {
+		for _, rows := range p.folds(split) {
+			if err := p.checkFold(split, rows); err != nil {
+				return err
+			}
+		}
+	}
+	d := p.protocol.Data
+	if need, have := p.bytes+4*int64(len(d.X.Data)), memory.Limit(); need > have {
+		return &memoryError{p.Method, d.Name, need, have}
+	}
+	return nil
+}
+
+func (p *plan) checkFold(split int, rows protocol.Split) error {
+	d := p.protocol.Data
+	switch {
+	case len(rows.Queries) == 0 && p.Protocol == protocol.Landmark:
+		return fmt.Errorf("%s gives no %s queries: the landmark protocol takes at most a fifth of a class, "+
+			"so some class needs five or more images", d.Name, p.Side)
+	case len(rows.Queries) == 0 || len(rows.Gallery) == 0:
+		return fmt.Errorf("%s gives no %s queries under the %s protocol: some tested identity needs two images, "+
+			"from different cameras unless protocol.camera_rule=false", d.Name, p.Side, p.Protocol)
+	}
+	set := p.newFold(split, rows).unprepared()
+	shape := set.Shape()
+	shape.Rows, shape.Cols = len(rows.Train), d.X.Cols
+	if err := p.method.Accepts(shape, p.Params); err != nil {
+		return err
+	}
+	held := len(rows.Train) + len(rows.Queries)
+	if !slices.Equal(rows.Train, rows.Gallery) {
+		held += len(rows.Gallery)
+	}
+	bytes := 4 * int64(held) * int64(d.X.Cols)
+	if p.method.Memory != nil {
+		bytes += p.method.Memory(shape, p.Params)
+	}
+	p.bytes = max(p.bytes, bytes)
+	return nil
+}
+
+type memoryError struct {
+	method, data string
+	need, have   int64
+}
+
+func (e *memoryError) Error() string {
+	return fmt.Sprintf("%s on %s needs about %s of memory, and there is %s: use fewer rows or smaller features",
+		e.method, e.data, memory.Format(e.need), memory.Format(e.have))
+}
+
+// newResult returns the result of a run that has not yet trained.
+func (p *plan) newResult() *Result {
+	r := &Result{
+		Summary: Summary{ID: p.id, Status: Running, Spec: p.Spec, DataName: p.Data,
+			Metrics: map[string]Stat{}, Version: version.Number, Started: time.Now().UTC()},
+		Resolved: map[string]float64{}, PerSplit: []SplitResult{}, Trace: []TracePoint{},
+	}
+	if d := p.protocol.Data; d != nil {
+		r.DataName, r.Layout, r.Synthetic, r.Fingerprint = d.Name, d.Layout, d.Synthetic, d.Fingerprint
+		r.Notes = slices.Concat(d.Notes, p.protocol.Notes())
+		if len(p.protocol.OwnSplits()) == 1 && p.Splits > 1 && p.Side == Test {
+			r.Notes = append(r.Notes, "the data has one fixed split, so the splits differ only in their random draws")
+		}
+	}
+	return r
+}
+
+func (p *plan) refused(err error) *Result {
+	r := p.newResult()
+	r.Status, r.Error = statusOf(err), err.Error()
+	return r
+}

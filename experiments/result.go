@@ -1,0 +1,133 @@
+package experiments
+
+import (
+	"time"
+
+	"ranklab/algos"
+)
+
+// Status says how a run ended.
+type Status string
+
+// The statuses. Only a Done run's scores are final.
+const (
+	Running  Status = "running"
+	Done     Status = "done"
+	Stopped  Status = "stopped"
+	Diverged Status = "diverged"
+	Failed   Status = "failed"
+	Limit    Status = "limit" // refused before training: a setting is too much for this data or this machine
+)
+
+// Stat is a score over the splits, as a fraction.
+type Stat struct {
+	Mean   float64   `json:"mean"`
+	Std    float64   `json:"std"`    // the sample deviation; 0 for one split
+	Values []float64 `json:"values"` // one per split, in order
+}
+
+// Summary is what a list of runs needs to know of each.
+type Summary struct {
+	// ID is a hash of all that decides the run's numbers.
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+	Error  string `json:"error,omitempty"`
+	// Spec has every default filled in, and auto as written.
+	Spec
+	DataName    string `json:"data_name"`
+	Layout      string `json:"layout,omitempty"` // the published set, if recognised
+	Synthetic   bool   `json:"synthetic"`
+	Fingerprint string `json:"fingerprint"` // of the data's content
+	// Metrics holds rank1, rank5, rank10, rank20, rank30, map, map@50 and precision@50.
+	Metrics map[string]Stat `json:"metrics"`
+	Version string          `json:"version"` // of the program
+	Started time.Time       `json:"started"`
+	// TrainSeconds is the mean time to train one model. Stages that were reused
+	// count at what they first cost.
+	TrainSeconds float64 `json:"train_seconds"`
+	Label
+}
+
+// Label is what the user has put on a stored run.
+type Label struct {
+	Name   string `json:"name,omitempty"`
+	Pinned bool   `json:"pinned,omitempty"`
+}
+
+// Result is the outcome of a run. Treat it as read-only.
+type Result struct {
+	Summary
+	// Resolved holds the numbers behind auto or capped parameters, on the first split.
+	Resolved map[string]float64 `json:"resolved"`
+	Notes    []string           `json:"notes,omitempty"`
+	// Advice says what to change if the objective hardly moved, or diverged.
+	Advice   string        `json:"advice,omitempty"`
+	PerSplit []SplitResult `json:"per_split"`
+	Curves   Curves        `json:"curves"`
+	Trace    []TracePoint  `json:"trace"`
+	// Queries has an entry per split.
+	Queries []QueryScores `json:"-"`
+	// Reused says that the result came from the store, not from training.
+	Reused bool `json:"-"`
+}
+
+// SplitResult gives the sizes of a split, and how its training ended. Under
+// cross-validation the queries are those of all folds, and the rest the last's.
+type SplitResult struct {
+	Split        int        `json:"split"`
+	Train        int        `json:"train"`
+	Gallery      int        `json:"gallery"`
+	Queries      int        `json:"queries"`
+	ValidQueries int        `json:"valid_queries"` // the others have no match, and are left out
+	Stop         algos.Stop `json:"stop"`
+}
+
+// Curves holds the mean curves over the splits.
+type Curves struct {
+	CMC             Curve `json:"cmc"` // against rank; it ends where it reaches 1
+	PrecisionScope  Curve `json:"precision_scope"`
+	PrecisionRecall Curve `json:"precision_recall"`
+}
+
+// Curve is a list of points.
+type Curve struct {
+	X []float64 `json:"x"`
+	Y []float64 `json:"y"`
+}
+
+// TracePoint is the objective after one iteration. Under cross-validation only
+// the first fold is traced.
+type TracePoint struct {
+	Split     int                `json:"split"`
+	Iteration int                `json:"iteration"`
+	Objective float64            `json:"objective"`
+	Terms     map[string]float64 `json:"terms"`
+	Stats     map[string]float64 `json:"stats,omitempty"`
+}
+
+// QueryScores holds the score of each query of one split.
+type QueryScores struct {
+	Split int       `json:"split"`
+	Rows  []int     `json:"rows"` // of the data set
+	AP    []float64 `json:"ap"`
+	// FirstMatch is the rank of the first relevant item, or 0 if there is none.
+	FirstMatch []int `json:"first_match"`
+}
+
+// TraceOf returns the trace of one split.
+func (r *Result) TraceOf(split int) (points []TracePoint) {
+	for _, point := range r.Trace {
+		if point.Split == split {
+			points = append(points, point)
+		}
+	}
+	return points
+}
+
+// KeyMetrics names the scores that a protocol's tables show, the main one first.
+func KeyMetrics(protocolName string) []string {
+	if protocolName == "landmark" {
+		return []string{"map@50", "precision@50", "map"}
+	}
+	return []string{"rank1", "rank5", "rank10", "rank20", "rank30", "map"}
+}

@@ -1,0 +1,168 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"ranklab/algos"
+	"ranklab/data"
+	"ranklab/internal/home"
+	"ranklab/internal/linalg"
+	"ranklab/internal/memory"
+	"ranklab/internal/stages"
+)
+
+// Config holds a runner's settings. The zero value is ready to use.
+type Config struct {
+	// Home overrides RANKLAB_HOME, the folder of the run store and the caches.
+	Home string
+	// StageBytes bounds the memory that holds stages for later runs. The default
+	// is a quarter of the machine's, and at most 2 GiB.
+	StageBytes int64
+}
+
+// Runner runs experiments, reusing data, stages and stored runs. It is safe for
+// concurrent use.
+type Runner struct {
+	home     string
+	store    *Store
+	datasets stages.Scope
+	stages   *stages.Cache
+}
+
+// NewRunner returns a runner. It writes nothing until a run ends.
+func NewRunner(config Config) (*Runner, error) {
+	dirs, err := home.Find(config.Home)
+	if err != nil {
+		return nil, err
+	}
+	if config.StageBytes == 0 {
+		config.StageBytes = min(memory.Limit()/4, 2<<30)
+	}
+	return &Runner{
+		home:     config.Home,
+		store:    newStore(dirs),
+		datasets: stages.NewScope(stages.NewCache(memory.Limit()/2), ""),
+		stages:   stages.NewCache(config.StageBytes),
+	}, nil
+}
+
+// Home returns Config.Home.
+func (r *Runner) Home() string { return r.home }
+
+// Store returns the store that the runner keeps its runs in.
+func (r *Runner) Store() *Store { return r.store }
+
+// StageCounts returns how many times each stage has been computed, by name.
+func (r *Runner) StageCounts() map[string]int { return r.stages.Computed() }
+
+// heldDataset lets the cache weigh a data set by its features alone, without
+// walking through its pictures, which are in use elsewhere.
+type heldDataset struct {
+	features data.Matrix
+	get      func() *data.Dataset
+}
+
+// Open returns a data set as it is read, without computing descriptors. It is
+// read again only if its file has changed.
+func (r *Runner) Open(ctx context.Context, ref string) (*data.Dataset, error) {
+	key := ref
+	if info, err := os.Stat(ref); err == nil {
+		key = fmt.Sprint(ref, " ", info.Size(), " ", info.ModTime().UnixNano())
+	}
+	held, err := stages.Do(ctx, r.datasets, "open", key, func() (heldDataset, error) {
+		d, err := data.Open(ctx, ref, data.Options{Home: r.home})
+		if err != nil {
+			return heldDataset{}, err
+		}
+		return heldDataset{d.X, func() *data.Dataset { return d }}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return held.get(), nil
+}
+
+// describe returns the data set with its features, all of them finite.
+func (r *Runner) describe(ctx context.Context, d *data.Dataset, features string, monitor *Monitor) (*data.Dataset, error) {
+	key := fmt.Sprint(d.Source, " ", d.Fingerprint, " ", features)
+	held, err := stages.Do(ctx, r.datasets, "describe", key, func() (heldDataset, error) {
+		described, err := data.Describe(ctx, d, features, data.Options{Home: r.home, Progress: monitor.stage})
+		if err != nil {
+			return heldDataset{}, err
+		}
+		if row := linalg.FirstNonFinite(described.X); row >= 0 {
+			return heldDataset{}, fmt.Errorf("%s: row %d holds NaN or an infinite value: mend or remove it "+
+				"(`ranklab data check` lists every such row)", d.Name, row+1)
+		}
+		return heldDataset{described.X, func() *data.Dataset { return described }}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return held.get(), nil
+}
+
+// RunOptions holds the choices that do not change a run's numbers.
+type RunOptions struct {
+	Monitor *Monitor // follows the run, if set
+	Fresh   bool     // train even if the store has this run
+	Unsaved bool     // leave the store as it is
+}
+
+// Run carries out an experiment and stores it. The result is never nil: its
+// Status tells how far the run got, and the error why it got no further. If only
+// storing failed, the status is Done and there is an error too.
+func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Result, error) {
+	p, err := r.plan(ctx, spec, options.Monitor)
+	if err != nil {
+		return p.refused(err), err
+	}
+	if !options.Fresh {
+		if stored, err := r.store.load(p.id); err == nil {
+			// Equal content may have been opened from another place.
+			stored.Data, stored.Features, stored.DataName, stored.Reused = p.Data, p.Features, p.protocol.Data.Name, true
+			if stored.Status == Diverged {
+				return stored, errors.New(stored.Error)
+			}
+			return stored, nil
+		}
+	}
+	result, first, err := execute(ctx, p, options.Monitor)
+	if result.Status == Stopped && len(result.Trace)+len(result.PerSplit) == 0 || options.Unsaved {
+		return result, err
+	}
+	options.Monitor.stage("saving", 0, 0)
+	if saveErr := r.store.save(result, first); saveErr != nil {
+		err = errors.Join(err, fmt.Errorf("the run could not be stored: %w", saveErr))
+	}
+	return result, err
+}
+
+func statusOf(err error) Status {
+	var (
+		limit    *algos.LimitError
+		tooLarge *memoryError
+		diverged *algos.DivergedError
+	)
+	switch {
+	case err == nil:
+		return Done
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return Stopped
+	case errors.As(err, &limit), errors.As(err, &tooLarge):
+		return Limit
+	case errors.As(err, &diverged):
+		return Diverged
+	}
+	return Failed
+}
+
+// guard turns a panic into an error. Defer it.
+func guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
+}

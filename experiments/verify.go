@@ -1,0 +1,52 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"math"
+)
+
+// Verification compares a stored run with a fresh one.
+type Verification struct {
+	ID string `json:"id"`
+	// Same says that every score and every objective came out exactly as stored.
+	Same bool `json:"same"`
+	// Difference is the largest gap in any score of any split.
+	Difference float64 `json:"difference"`
+	// Cause is set if the data or the method is known to have changed.
+	Cause string `json:"cause,omitempty"`
+}
+
+// Verify runs a stored run again, from nothing cached in memory, and compares
+// the two. It leaves the store as it is.
+func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (Verification, error) {
+	if stored.Status != Done {
+		return Verification{}, fmt.Errorf("run %s has no final scores to verify: its status is %s", stored.ID, stored.Status)
+	}
+	cold, err := NewRunner(Config{Home: r.home})
+	if err != nil {
+		return Verification{}, err
+	}
+	fresh, err := cold.Run(ctx, stored.Spec, RunOptions{Monitor: monitor, Fresh: true, Unsaved: true})
+	if err != nil {
+		return Verification{}, err
+	}
+	v := Verification{ID: stored.ID}
+	for name, was := range stored.Metrics {
+		now := fresh.Metrics[name].Values
+		for i := range min(len(was.Values), len(now)) {
+			v.Difference = max(v.Difference, math.Abs(was.Values[i]-now[i]))
+		}
+	}
+	v.Same = v.Difference == 0 && len(stored.Trace) == len(fresh.Trace)
+	for i := 0; v.Same && i < len(stored.Trace); i++ {
+		v.Same = stored.Trace[i].Objective == fresh.Trace[i].Objective
+	}
+	switch {
+	case fresh.Fingerprint != stored.Fingerprint:
+		v.Cause = "the data or its descriptors have changed"
+	case fresh.ID != stored.ID:
+		v.Cause = fmt.Sprintf("the method or the protocol has been revised since ranklab %s", stored.Version)
+	}
+	return v, nil
+}
