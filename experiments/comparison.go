@@ -138,19 +138,13 @@ func configure(base Spec, methods []algos.Method, settings []string) ([]Spec, er
 		return nil, fmt.Errorf("the %s protocol: %w", base.Protocol, err)
 	}
 	baseMethod, _ := algos.Lookup(base.Method) // the base need not name one
-	baseParams, err := algos.Complete(baseMethod.Params, base.Params)
-	if err != nil {
+	if base.Params, err = algos.Complete(baseMethod.Params, base.Params); err != nil {
 		return nil, fmt.Errorf("%s: %w", base.Method, err)
 	}
 	specs := make([]Spec, len(methods))
 	for i, m := range methods {
-		specs[i] = base
-		specs[i].Method, specs[i].Params, specs[i].Options = m.Name, algos.Params{}, options
-		for _, c := range changes(baseMethod.Params, baseParams) {
-			if p, err := algos.FindParam(m.Params, c.Param.Name); err == nil && family(m) == family(baseMethod) {
-				specs[i].Params[p.Name] = c.Value
-			}
-		}
+		specs[i] = base.WithMethod(m.Name)
+		specs[i].Options = options
 	}
 	// A setting that names its method wins over a bare one, in either order.
 	for _, named := range []bool{false, true} {

@@ -32,7 +32,7 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (*Result, *Pipeline
 	e := &execution{plan: p, ctx: ctx, monitor: monitor, result: *p.newResult()}
 	err := e.runSplits()
 	r := e.snapshot()
-	if r.Status = statusOf(err); err != nil {
+	if r.Status = StatusOf(err); err != nil {
 		r.Error, e.first = err.Error(), nil
 	}
 	r.Advice = advise(r, p.method)

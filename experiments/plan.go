@@ -212,6 +212,6 @@ func (p *plan) newResult() *Result {
 
 func (p *plan) refused(err error) *Result {
 	r := p.newResult()
-	r.Status, r.Error = statusOf(err), err.Error()
+	r.Status, r.Error = StatusOf(err), err.Error()
 	return r
 }

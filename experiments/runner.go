@@ -141,7 +141,8 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 	return result, err
 }
 
-func statusOf(err error) Status {
+// StatusOf returns the status of a run that ends with this error.
+func StatusOf(err error) Status {
 	var (
 		limit    *algos.LimitError
 		tooLarge *memoryError

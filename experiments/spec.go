@@ -61,6 +61,40 @@ func (s Spec) Clone() Spec {
 	return s
 }
 
+// WithMethod returns the spec for another method. Parameters that were changed
+// carry over to a variant of the same method, and to no other.
+func (s Spec) WithMethod(name string) Spec {
+	from, _ := algos.Lookup(s.Method)
+	to, _ := algos.Lookup(name)
+	changed, _ := s.Changes()
+	s = s.Clone()
+	if s.Method == "" || from.Name == to.Name {
+		s.Method = name
+		return s
+	}
+	s.Method, s.Params = name, algos.Params{}
+	for _, c := range changed {
+		if p, err := algos.FindParam(to.Params, c.Param.Name); err == nil && family(from) == family(to) {
+			s.Params[p.Name] = c.Value
+		}
+	}
+	return s
+}
+
+// WithProtocol returns the spec under another protocol, with those of its
+// options that this one has too.
+func (s Spec) WithProtocol(name string) Spec {
+	s = s.Clone()
+	if s.Protocol != "" && s.Protocol != name {
+		maps.DeleteFunc(s.Options, func(option string, _ any) bool {
+			_, err := algos.FindParam(protocol.Options(name), option)
+			return err != nil
+		})
+	}
+	s.Protocol = name
+	return s
+}
+
 // Change is a setting that differs from its default.
 type Change struct {
 	Param algos.Param
