@@ -1,8 +1,8 @@
 package data
 
 import (
+	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"image"
 	"slices"
@@ -32,10 +32,10 @@ func openDemo(name string) (*Dataset, error) {
 	for _, tags := range set.Tags {
 		d.Tags.AppendRow(tags, slices.Repeat([]float32{1}, len(tags)))
 	}
-	pictures := demoPictures{fmt.Sprintf("%s seed %d revision %d", name, demo.Seed, demo.Revision), set.Draw}
-	sum := sha256.Sum256([]byte(pictures.recipe))
-	d.Pictures, d.Fingerprint = pictures, hex.EncodeToString(sum[:])
-	return d, nil
+	d.Pictures = demoPictures{fmt.Sprintf("%s seed %d revision %d", name, demo.Seed, demo.Revision), set.Draw}
+	var err error
+	d.Fingerprint, err = fingerprint(context.Background(), d, Options{})
+	return d, err
 }
 
 type demoPictures struct {

@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"ranklab/internal/linalg"
+	"ranklab/internal/memory"
+	"ranklab/internal/usage"
 )
-
-// mostDescribed bounds the number of values in X.
-const mostDescribed = 1 << 33
 
 // Describe returns a copy of d with raw features: X, Blocks, Features and a new
 // Fingerprint. features joins descriptors with "+", as in
@@ -120,8 +119,9 @@ func (j *describing) run(ctx context.Context, descriptors []descriptor) (Matrix,
 		shares, blocks = append(shares, share), joinBlocks(blocks, share.blocks)
 		starts = append(starts, blocks[len(blocks)-1].To)
 	}
-	if values := j.set.Len() * starts[len(shares)]; values > mostDescribed {
-		return Matrix{}, nil, fmt.Errorf("these features would take %d GB, and the limit is %d: choose a smaller size or fewer descriptors", values>>28, mostDescribed>>28)
+	if need, limit := 4*int64(j.set.Len())*int64(starts[len(shares)]), memory.Limit(); need > limit {
+		return Matrix{}, nil, fmt.Errorf("these features need %s of memory, and there are %s: choose a smaller size or fewer descriptors",
+			memory.Format(need), memory.Format(limit))
 	}
 	x := linalg.New[float32](j.set.Len(), starts[len(shares)])
 	for k, share := range shares {
@@ -138,7 +138,7 @@ func (j *describing) prepare(ctx context.Context, desc descriptor) (share column
 		return share, func() {}, err
 	}
 	if j.set.Pictures == nil {
-		return columns{}, nil, fmt.Errorf("%s describes pictures, and %s has none: leave the features unset to use its own", desc.Name, j.set.Name)
+		return columns{}, nil, usage.Errorf("%s describes pictures, and %s has none: leave the features unset to use its own", desc.Name, j.set.Name)
 	}
 	e, err := desc.start(ctx)
 	if err != nil {

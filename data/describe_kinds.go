@@ -15,6 +15,7 @@ import (
 	"ranklab/data/internal/lomo"
 	"ranklab/data/internal/pixels"
 	"ranklab/data/internal/raster"
+	"ranklab/internal/usage"
 )
 
 // Descriptor is one term of a features spec, with all that its values depend on.
@@ -52,7 +53,7 @@ type descriptor struct {
 func resolveAll(features string) ([]descriptor, error) {
 	terms, err := parseFeatures(features)
 	if err != nil {
-		return nil, err
+		return nil, usage.Mark(err)
 	}
 	descriptors := make([]descriptor, len(terms))
 	for i, t := range terms {
@@ -106,11 +107,11 @@ type pictureFunction interface {
 func handCrafted[F pictureFunction](t term, revision int, usual raster.Size, build func(raster.Size) (F, error)) (descriptor, error) {
 	size, err := t.size(usual)
 	if err != nil {
-		return descriptor{}, err
+		return descriptor{}, usage.Mark(err)
 	}
 	function, err := build(size)
 	if err != nil {
-		return descriptor{}, err
+		return descriptor{}, usage.Mark(err)
 	}
 	e := extractor{parts: []int{function.Len()}, batch: 1, release: func() {}}
 	if parted, ok := any(function).(interface{ NormalizedParts() []int }); ok {

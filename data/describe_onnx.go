@@ -12,6 +12,7 @@ import (
 
 	"ranklab/data/internal/onnx"
 	"ranklab/data/internal/raster"
+	"ranklab/internal/usage"
 )
 
 // largestModel is the most that a protocol buffer can hold.
@@ -24,6 +25,7 @@ type Layer struct {
 	// Output marks the network's own output, which is the default.
 	Output bool `json:"output"`
 	// LastHidden marks what the final weighted layer reads: a classifier's features.
+	// It is also called "last-hidden".
 	LastHidden bool `json:"last_hidden"`
 }
 
@@ -77,14 +79,17 @@ func network(t term) (desc descriptor, err error) {
 		return desc, err
 	}
 	path, layer := desc.Path, cmp.Or(t.options["layer"], model.Output)
+	if layer == "last-hidden" {
+		layer = cmp.Or(model.LastHidden(), layer)
+	}
 	wanted, err := t.size(raster.Size{})
 	if err != nil {
-		return desc, err
+		return desc, usage.Mark(err)
 	}
 	size, sizeErr := model.Size(wanted)
 	norm, normName, normErr := model.Norm(strings.ToLower(t.options["norm"]))
 	if err := cmp.Or(model.CheckLayer(layer), sizeErr, normErr); err != nil {
-		return desc, fmt.Errorf("%s: %w", path, err)
+		return desc, usage.Errorf("%s: %w", path, err)
 	}
 	desc.size, desc.Settings = size, fmt.Sprintf("layer=%s,norm=%s,size=%v", layer, normName, size)
 	desc.start = func(ctx context.Context) (extractor, error) {

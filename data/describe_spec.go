@@ -71,7 +71,7 @@ func parseTerm(text string) (term, error) {
 	for _, at := range slices.Backward(optionStart.FindAllStringSubmatchIndex(rest, -1)) {
 		key, value := strings.ToLower(rest[at[2]:at[3]]), rest[at[1]:]
 		if !slices.Contains(keys, key) {
-			if takesPath(t.name) && strings.ContainsAny(value, `/\.`) {
+			if takesPath(t.name) && strings.ContainsAny(value, `/\.`) && !strings.HasSuffix(rest[:at[0]], ".onnx") {
 				break
 			}
 			return term{}, suggest.Unknown(t.name+" option", key, keys)
