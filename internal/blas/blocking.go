@@ -12,6 +12,10 @@ import (
 const (
 	// blockDepth is the most terms summed in registers. It decides the rounding.
 	blockDepth = 512
+	// thinDepth replaces it in AᵀB with at most thinRows rows, where B is used so
+	// briefly that its next block must arrive in the cache meanwhile.
+	thinDepth = 256
+	thinRows  = 128
 	// The bytes in a row of B's block, for processors with AVX-512, whose
 	// level-2 cache has 1 MB or more, and for the others.
 	wideBlockBytes   = 1024
@@ -23,9 +27,11 @@ const (
 
 	// Each task packs B for itself, so it should have fewTaskRows or more. Over
 	// manyTaskRows, its block of C leaves the cache.
-	fewTaskRows    = 240
+	fewTaskRows    = 480
 	manyTaskRows   = 2400
 	tasksPerThread = 4
+	// A triangle is shared out in strips of at least stripCols columns.
+	stripCols = 128
 	// serialWork is the number of multiplications that is not worth a second thread.
 	serialWork = 1 << 21
 
@@ -44,8 +50,8 @@ func blockCols[T Float]() int {
 	return narrowBlockBytes / kernels.Size[T]()
 }
 
-// depthStep cuts a depth into equal blocks of at most blockDepth.
-func depthStep(depth int) int { return roundUp(ceilDiv(depth, ceilDiv(depth, blockDepth)), 8) }
+// depthStep cuts a depth into equal blocks of at most limit.
+func depthStep(depth, limit int) int { return roundUp(ceilDiv(depth, ceilDiv(depth, limit)), 8) }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
@@ -53,6 +59,21 @@ func roundUp(a, step int) int { return ceilDiv(a, step) * step }
 
 // slabStride keeps the rows of a slab in different cache sets.
 const slabStride = blockDepth + 16
+
+// upcoming is a block that will soon be packed. Each tile on the way prefetches
+// one of its columns of cache lines.
+type upcoming[T Float] View[T]
+
+// take returns the next such column, or nil.
+func (u *upcoming[T]) take() (first *T, stride int) {
+	const line = 64
+	if u.Rows <= 0 || u.Cols <= 0 {
+		return nil, 0
+	}
+	first, step := &u.Data[0], min(line/kernels.Size[T](), max(1, u.Cols-1))
+	u.Cols, u.Data = u.Cols-step, u.Data[step:]
+	return first, u.Stride
+}
 
 // workspace is one task's buffers, sized for float64.
 type workspace struct {

@@ -10,11 +10,12 @@ import (
 
 // product is C = alpha·op(A)·op(B) + beta·C, on a part of C.
 type product[T Float] struct {
-	part        Part
-	opA, opB    Op
-	alpha, beta T
-	a, b, c     View[T]
-	depth       int
+	part         Part
+	opA, opB     Op
+	alpha, beta  T
+	a, b, c      View[T]
+	depth        int
+	nextA, nextB upcoming[T]
 }
 
 // Gemm sets the given part of C to that of alpha·op(A)·op(B) + beta·C, and
@@ -26,7 +27,7 @@ func Gemm[T Float](part Part, opA, opB Op, alpha T, a, b View[T], beta T, c View
 	if k != inner || c.Rows != m || c.Cols != n {
 		panic(fmt.Sprintf("blas: %d×%d times %d×%d into %d×%d", m, k, inner, n, c.Rows, c.Cols))
 	}
-	p := product[T]{part, opA, opB, alpha, beta, a, b, c, k}
+	p := product[T]{part: part, opA: opA, opB: opB, alpha: alpha, beta: beta, a: a, b: b, c: c, depth: k}
 	switch {
 	case m == 0 || n == 0:
 	case k == 0 || alpha == 0:
@@ -77,14 +78,21 @@ func (p product[T]) runTasks() {
 	full, _ := kernels.TileCols[T]()
 	across := ceilDiv(n, blockCols[T]())
 	down := max(ceilDiv(m, manyTaskRows), min(m/fewTaskRows, ceilDiv(tasksPerThread*threads, across)))
-	if down*across < tasksPerThread*threads && m < n {
+	switch {
+	case p.part != Full && m <= manyTaskRows && n >= 2*threads*stripCols:
+		down, across = 1, max(across, min(tasksPerThread*threads, ceilDiv(n, stripCols)))
+	case down*across >= tasksPerThread*threads:
+	case m < n:
 		across = roundUp(across, threads)
-	} else if down*across < tasksPerThread*threads && down*across%threads != 0 {
+	case down*across%threads != 0:
 		down = roundUp(down, threads)
 	}
 	rows, cols := roundUp(ceilDiv(m, down), kernels.TileRows), roundUp(ceilDiv(n, across), full)
 	down, across = ceilDiv(m, rows), ceilDiv(n, cols)
 	parallel.Each(down*across, func(task int) {
+		if p.part == Upper { // the longest strips first
+			task = down*across - 1 - task
+		}
 		top, left := task/across*rows, task%across*cols
 		p.run(top, min(m, top+rows), left, min(n, left+cols))
 	})
@@ -94,7 +102,11 @@ func (p product[T]) runTasks() {
 func (p product[T]) run(top, bottom, left, right int) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	step, width := depthStep(p.depth), blockCols[T]()
+	step, width := depthStep(p.depth, blockDepth), blockCols[T]()
+	thin := p.opB == Plain && p.c.Rows <= thinRows
+	if thin && p.opA == Transposed {
+		step = depthStep(p.depth, thinDepth)
+	}
 	for j := left; j < right; j += width {
 		cols, from, to := min(width, right-j), top, bottom
 		switch p.part {
@@ -106,6 +118,9 @@ func (p product[T]) run(top, bottom, left, right int) {
 		}
 		for k := 0; k < p.depth && from < to; k += step {
 			b := p.b.blockOf(p.opB, k, j, min(step, p.depth-k), cols)
+			if thin {
+				p.nextB = upcoming[T](p.b.Block(k+step, j, min(step, p.depth-k-step), cols))
+			}
 			if _, lanes := kernels.TileCols[T](); p.opB == Plain && to-from <= inPlaceRows && cols%lanes == 0 {
 				p.runBlock(w, from, to, j, k, block[T]{b, 1})
 			} else {
@@ -154,9 +169,25 @@ func (p *product[T]) runBlock(w *workspace, top, bottom, left, k int, b block[T]
 			slab := View[T]{rows, b.Rows, slabStride, elements[T](w.slab[:])}
 			transposeBlock(a, slab)
 			a = slab
+			nextK, nextI := k, i+rows
+			if nextI == bottom {
+				nextK, nextI = k+b.Rows, top
+			}
+			p.nextA = upcoming[T](p.a.Block(nextK, nextI, min(b.Rows, p.depth-nextK), min(slabRows, bottom-nextI)))
 		}
 		p.runSlab(w, a, b, beta, i, left)
 	}
+}
+
+// prefetch returns what a tile should fetch ahead, or else a line that is cached.
+func (p *product[T]) prefetch(cached []T) (first *T, stride int) {
+	if first, stride = p.nextA.take(); first != nil {
+		return first, stride
+	}
+	if first, stride = p.nextB.take(); first != nil {
+		return first, stride
+	}
+	return &cached[0], 0
 }
 
 // runSlab multiplies a plain a by b, into C from (top, left) on.
@@ -172,7 +203,8 @@ func (p *product[T]) runSlab(w *workspace, a View[T], b block[T], beta T, top, l
 			switch {
 			case firstFrom == lastTo:
 			case lastFrom == 0 && firstTo == cols && cols&(lanes-1) == 0:
-				kernels.Tile(rows, cols, b.Rows, p.alpha, strip, a.Stride, panel, b.Stride, beta, c, p.c.Stride)
+				next, ldn := p.prefetch(panel)
+				kernels.Tile(rows, cols, b.Rows, p.alpha, strip, a.Stride, panel, b.Stride, beta, c, p.c.Stride, next, ldn)
 			default: // a ragged tile, or one across the diagonal, goes through a buffer
 				edge, padded := elements[T](w.edge[:]), (lastTo+lanes-1)&^(lanes-1)
 				for r := 0; r < rows && beta != 0; r++ {
@@ -180,7 +212,8 @@ func (p *product[T]) runSlab(w *workspace, a View[T], b block[T], beta T, top, l
 					clear(edge[r*full:][:padded])
 					copy(edge[r*full:][from:to], c[r*p.c.Stride+from:])
 				}
-				kernels.Tile(rows, padded, b.Rows, p.alpha, strip, a.Stride, panel, b.Stride, beta, edge, full)
+				next, ldn := p.prefetch(panel)
+				kernels.Tile(rows, padded, b.Rows, p.alpha, strip, a.Stride, panel, b.Stride, beta, edge, full, next, ldn)
 				for r := range rows {
 					from, to := p.part.span(top+i+r, left+j, cols)
 					copy(c[r*p.c.Stride+from:], edge[r*full:][from:to])

@@ -68,7 +68,7 @@ func checkGemm[T Float](t *testing.T, rng *rand.Rand, opA, opB Op, m, n, k int) 
 func TestGemmMatchesTheTripleLoop(t *testing.T) {
 	kerneltest.EachSet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
-		shapes := [][3]int{{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 1, 1}, {1, 128, 600}, {6, 64, 16}, {290, 270, 30}, {13, 530, 520}, {20, 17, 4200}, {2500, 9, 100}}
+		shapes := [][3]int{{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 1, 1}, {1, 128, 600}, {6, 64, 16}, {290, 270, 30}, {13, 530, 520}, {20, 17, 4200}, {530, 530, 9}, {70, 130, 600}, {2500, 9, 100}}
 		for range 40 {
 			shapes = append(shapes, [3]int{1 + rng.IntN(60), 1 + rng.IntN(140), 1 + rng.IntN(40)})
 		}

@@ -17,7 +17,7 @@ import (
 func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
 // oracle is gonum's BLAS. Its Dger mishandles negative increments on amd64, and
-// its Dgemv clears the gaps of a strided y elsewhere, so they are spelled out.
+// elsewhere its Dgemv clears y past the result, so they are spelled out.
 type oracle struct{ gonum.Implementation }
 
 func place(i, n, inc int) int { return i*inc - min(0, (n-1)*inc) }

@@ -54,7 +54,7 @@ func StreamNT[T Float](ctx context.Context, a, b View[T], visit func(top, left i
 // packAll packs the whole of bᵀ: for each block of columns, its blocks in depth.
 // It stops short if ctx is cancelled.
 func packAll[T Float](ctx context.Context, b View[T]) [][]block[T] {
-	width, step := blockCols[T](), depthStep(b.Cols)
+	width, step := blockCols[T](), depthStep(b.Cols, blockDepth)
 	full, _ := kernels.TileCols[T]()
 	packed := make([][]block[T], ceilDiv(b.Rows, width))
 	parallel.Chunks(b.Rows, width, func(left, right int) {

@@ -64,7 +64,7 @@ func scan(queries Codes, from, to int, codes Codes, top, bottom, k int) []shortl
 	for ; top < bottom; top += rows {
 		distances := buffer[:min(rows, bottom-top)]
 		for q := range lists {
-			kernels.Hamming(queries.Row(from+q), codes.Words[top*width:], distances)
+			kernels.Hamming(queries.Words[(from+q)*width:][:width], codes.Words[top*width:], distances)
 			lists[q].offerAll(top, distances)
 		}
 	}

@@ -20,12 +20,12 @@ func Available() []Set {
 	}
 }
 
-func tile[T Float](rows, cols, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+func tile[T Float](rows, cols, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, next *T, ldn int) {
 	switch {
 	case active == AVX512 && single(alpha):
-		tileAVX512F32(rows, cols, depth, float32(alpha), f32(a), lda, f32(b), ldb, float32(beta), f32(c), ldc)
+		tileAVX512F32(rows, cols, depth, float32(alpha), f32(a), lda, f32(b), ldb, float32(beta), f32(c), ldc, (*float32)(unsafe.Pointer(next)), ldn)
 	case active == AVX512:
-		tileAVX512F64(rows, cols, depth, float64(alpha), f64(a), lda, f64(b), ldb, float64(beta), f64(c), ldc)
+		tileAVX512F64(rows, cols, depth, float64(alpha), f64(a), lda, f64(b), ldb, float64(beta), f64(c), ldc, (*float64)(unsafe.Pointer(next)), ldn)
 	case active == AVX2 && single(alpha):
 		tileAVX2F32(rows, cols, depth, float32(alpha), f32(a), lda, f32(b), ldb, float32(beta), f32(c), ldc)
 	case active == AVX2:

@@ -13,7 +13,7 @@ func tileNEONF32(rows, depth int, alpha float32, a *float32, lda int, b *float32
 //go:noescape
 func tileNEONF64(rows, depth int, alpha float64, a *float64, lda int, b *float64, ldb int, beta float64, c *float64, ldc int)
 
-func tile[T Float](rows, cols, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+func tile[T Float](rows, cols, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, _ *T, _ int) {
 	switch {
 	case active != NEON:
 		tileGo(rows, depth, alpha, a, lda, b, ldb, beta, c, ldc)

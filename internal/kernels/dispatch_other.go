@@ -5,7 +5,7 @@ package kernels
 // Available lists the sets that this processor runs, best first.
 func Available() []Set { return []Set{Portable} }
 
-func tile[T Float](rows, _, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+func tile[T Float](rows, _, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, _ *T, _ int) {
 	tileGo(rows, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 

@@ -8,7 +8,7 @@ package kernels
 func tileAVX2F32(rows int, cols int, depth int, alpha float32, a *float32, lda int, b *float32, ldb int, beta float32, c *float32, ldc int)
 
 //go:noescape
-func tileAVX512F32(rows int, cols int, depth int, alpha float32, a *float32, lda int, b *float32, ldb int, beta float32, c *float32, ldc int)
+func tileAVX512F32(rows int, cols int, depth int, alpha float32, a *float32, lda int, b *float32, ldb int, beta float32, c *float32, ldc int, next *float32, ldn int)
 
 //go:noescape
 func copyRowsAVX2F32(rows int, cols int, src *float32, lds int, dst *float32, ldd int)
@@ -47,7 +47,7 @@ func squaredDistancesAVX2F32(n int, norm float32, norms *float32, dots *float32)
 func tileAVX2F64(rows int, cols int, depth int, alpha float64, a *float64, lda int, b *float64, ldb int, beta float64, c *float64, ldc int)
 
 //go:noescape
-func tileAVX512F64(rows int, cols int, depth int, alpha float64, a *float64, lda int, b *float64, ldb int, beta float64, c *float64, ldc int)
+func tileAVX512F64(rows int, cols int, depth int, alpha float64, a *float64, lda int, b *float64, ldb int, beta float64, c *float64, ldc int, next *float64, ldn int)
 
 //go:noescape
 func copyRowsAVX2F64(rows int, cols int, src *float64, lds int, dst *float64, ldd int)

@@ -24,12 +24,12 @@ func TileCols[T Float]() (full, step int) {
 // Tile sets C = alpha·A·B + beta·C for a row-major A of rows × depth and B of
 // depth × cols, with 0 < rows ≤ TileRows and cols as TileCols allows. Every
 // entry is summed in the order of depth, wherever it lies. With beta = 0, C is
-// not read.
-func Tile[T Float](rows, cols, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+// not read. Meanwhile it may prefetch depth cache lines, ldn apart, from next on.
+func Tile[T Float](rows, cols, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, next *T, ldn int) {
 	need(a, rows, depth, lda)
 	need(b, depth, cols, ldb)
 	need(c, rows, cols, ldc)
-	tile(rows, cols, depth, alpha, a, lda, b, ldb, beta, c, ldc)
+	tile(rows, cols, depth, alpha, a, lda, b, ldb, beta, c, ldc, next, ldn)
 }
 
 func tileGo[T Float](rows, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {

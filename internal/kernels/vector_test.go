@@ -98,7 +98,7 @@ func TestShortSlicesPanic(t *testing.T) {
 			"Dot":         func() { kernels.Dot(long, short) },
 			"Axpy":        func() { kernels.Axpy(1, long, short) },
 			"Transpose":   func() { kernels.Transpose(8, 8, long, 8, short, 8) },
-			"Tile":        func() { kernels.Tile(4, 16, 1, 1, long, 1, long, 16, 0, short, 16) },
+			"Tile":        func() { kernels.Tile(4, 16, 1, 1, long, 1, long, 16, 0, short, 16, &long[0], 0) },
 			"CombineRows": func() { kernels.CombineRows([]int32{1}, long, long, 1, long) },
 		} {
 			t.Run(name, func(t *testing.T) {

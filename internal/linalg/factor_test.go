@@ -95,3 +95,20 @@ func TestSVDAndPolar(t *testing.T) {
 		}
 	}
 }
+
+func TestSVDOfHardMatrices(t *testing.T) {
+	for _, n := range []int{2, 3, 10, 64} {
+		matrices := hardMatrices(n, newRand(uint64(n)))
+		matrices["shift"] = build(n, n, func(i, j int) float64 { return float64(max(0, 1-(j-i-1)*(j-i-1))) })
+		for name, a := range matrices {
+			what := fmt.Sprint(name, " of ", n)
+			svd, err := NewSVD(a)
+			if err != nil {
+				t.Fatal(what, err)
+			}
+			near(t, what+": UΣVᵀ", MulNT(scaleColumns(svd.U, svd.Values), svd.V).Data, a.Data, 1e-13*svd.Values[0])
+			checkOrthonormal(t, what+": U", svd.U)
+			checkOrthonormal(t, what+": V", svd.V)
+		}
+	}
+}

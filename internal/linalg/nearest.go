@@ -96,8 +96,10 @@ func (n *Neighbours) offer(i, left int, distances []float32) {
 		}
 		insert(index[:left+j+1], squared[:left+j+1], left+j, d)
 	}
-	if n.K == 1 {
-		j += ArgMin(distances[j:])
+	if n.K == 1 && j < len(distances) {
+		if j += ArgMin(distances[j:]); distances[j] >= 0 { // a leading NaN hides the minimum
+			distances = distances[:j+1]
+		}
 	}
 	for ; j < len(distances); j++ {
 		if j += kernels.FirstBelow(distances[j:], squared[n.K-1]); j < len(distances) {

@@ -1,10 +1,11 @@
 package linalg
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
 
@@ -29,8 +30,8 @@ func NewSVD(a Matrix64) (SVD, error) {
 	return SVD{svd.V, svd.U, svd.Values}, err
 }
 
-// tallSVD overwrites a. It takes LAPACK's steps one by one so that the QR
-// iteration rotates short contiguous rows; Dgesvd would rotate U's long columns.
+// tallSVD overwrites a. LAPACK reduces it to a bidiagonal matrix; the QR
+// iteration is our own, as gonum's rotates vectors an entry at a time.
 func tallSVD(a Matrix64) (SVD, error) {
 	const block = 64 // at least LAPACK's block size
 	m, n := a.Rows, a.Cols
@@ -45,13 +46,18 @@ func tallSVD(a Matrix64) (SVD, error) {
 	vt, ut := a.Slice(0, n).Clone(), Identity[float64](n)
 	impl.Dorgbr(lapack.GeneratePT, n, n, n, vt.Data, n, tauP, work, len(work))
 	impl.Dorgbr(lapack.GenerateQ, m, n, n, a.Data, n, tauQ, work, len(work))
-	if !impl.Dbdsqr(blas.Upper, n, n, 0, n, values, beside, vt.Data, n, nil, 1, ut.Data, n, work) {
+	if !(bidiagonal{values, beside, ut, vt}).diagonalize() {
 		return SVD{}, errors.New("a singular value decomposition did not converge")
 	}
+	order := make([]int, n)
 	for i, v := range values {
-		values[i] = math.Ldexp(v, exponent)
+		if v < 0 {
+			Scale(-1, vt.Row(i))
+		}
+		order[i], values[i] = i, math.Ldexp(math.Abs(v), exponent)
 	}
-	return SVD{MulNT(a, ut), Transpose(vt), values}, nil
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(values[j], values[i]) })
+	return SVD{MulNT(a, Gather(ut, order)), Transpose(Gather(vt, order)), Gather(Matrix64{n, 1, values}, order).Data}, nil
 }
 
 // normalizeExponent divides x by the power of two that brings its largest entry

@@ -15,7 +15,11 @@ const (
 // tile writes the product's micro-kernel, with a body for each number of
 // vectors up to widest.
 func tile(s isa, widest int) {
-	s.begin("tile", "func(rows, cols, depth int, alpha T, a *T, lda int, b *T, ldb int, beta T, c *T, ldc int)")
+	signature := "func(rows, cols, depth int, alpha T, a *T, lda int, b *T, ldb int, beta T, c *T, ldc int"
+	if prefetches(s) {
+		signature += ", next *T, ldn int"
+	}
+	s.begin("tile", signature+")")
 	for vectors := widest; vectors > 0; vectors-- {
 		narrower := newLabel("narrower")
 		CMPQ(argument("cols"), U32(vectors*s.lanes()))
@@ -26,6 +30,10 @@ func tile(s isa, widest int) {
 	}
 	RET()
 }
+
+// prefetches says whether the loop has slots to spare for fetching the next
+// rows of A, and a column of whatever is packed next.
+func prefetches(s isa) bool { return s.width == 64 }
 
 func prefetchTile(s isa, vectors int) {
 	c, ldc := argument("c"), s.stride("ldc")
@@ -53,6 +61,11 @@ func rowPointers(s isa) []reg.GPVirtual {
 func accumulate(s isa, vectors int) [][]reg.VecVirtual {
 	a := rowPointers(s)
 	b, ldb, depth := argument("b"), s.stride("ldb"), argument("depth")
+	var below, next, ldn reg.GPVirtual
+	if prefetches(s) {
+		below, next, ldn = s.stride("lda"), argument("next"), s.stride("ldn")
+		IMUL3Q(U8(tileRows), below, below)
+	}
 	sums := make([][]reg.VecVirtual, tileRows)
 	for i := range sums {
 		sums[i] = s.zeros(vectors)
@@ -65,6 +78,13 @@ func accumulate(s isa, vectors int) [][]reg.VecVirtual {
 					row[j] = s.load(at(b, j*s.width))
 				}
 				ADDQ(ldb, b)
+				if prefetches(s) {
+					PREFETCHT1(at(next, 0))
+					ADDQ(ldn, next)
+					for i := step; i < tileRows; i += unroll {
+						PREFETCHT1(Mem{Base: a[i], Index: below, Scale: 1})
+					}
+				}
 				for i := range sums {
 					factor := s.broadcast(at(a[i], step*s.size))
 					for j := range row {
