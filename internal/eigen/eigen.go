@@ -31,7 +31,7 @@ var (
 // Top returns the k largest eigenvalues, descending, of the symmetric matrix
 // with a's upper triangle. The vectors are rows, each with its largest entry
 // positive.
-func Top(a matrix, k int) ([]float64, matrix, error) {
+func Top(a blas.View[float64], k int) ([]float64, blas.View[float64], error) {
 	n := a.Rows
 	values, vectors := make([]float64, k), blas.New[float64](k, n)
 	if k == 0 {
