@@ -1,6 +1,6 @@
 // Package dhpe implements discrete hashing with pair-exemplars (Zhu, Huang,
-// Chang, Song and Shen, ACM Multimedia 2017) and its ablations. It learns binary
-// codes from image features and noisy tags; a query needs only its image.
+// Chang, Song and Shen, ACM Multimedia 2017), its ablations, and dhpe-plus. They
+// learn binary codes from image features and noisy tags; a query needs only its image.
 //
 // Rows are samples, so every matrix is the transpose of the paper's: Z and B are
 // N×l, Y is N×c, U is l×c, and V is N×K.
@@ -31,7 +31,7 @@ type variant struct {
 	frobenius  bool
 }
 
-// Methods returns DHPE and its variants.
+// Methods returns DHPE, its variants, and dhpe-plus.
 func Methods() []algos.Method {
 	return []algos.Method{
 		variant{}.method("dhpe", "Discrete hashing with pair-exemplars",
@@ -44,6 +44,7 @@ func Methods() []algos.Method {
 			"A bit need not split the images in half."),
 		variant{frobenius: true}.method("dhpe-frobenius", "DHPE with the Frobenius norm",
 			"Squared error in place of the ℓ2,1 norm, so no tag is set aside as noise."),
+		plusMethod(),
 	}
 }
 

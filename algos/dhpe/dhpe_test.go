@@ -25,7 +25,7 @@ func noted(trace *toy.Trace, text string) bool {
 
 func TestObjectiveFallsUnlessThePaperSetsIt(t *testing.T) {
 	set, method := toy.Clusters(400, 12, 20), named("dhpe")
-	_, trace := toy.Fit[*model](t, method, set, algos.Params{"bits": 16})
+	_, trace := toy.Fit[model](t, method, set, algos.Params{"bits": 16})
 	if first := trace.Iterations[0].Objective; trace.Last() > 0.9*first || noted(trace, "did little") {
 		t.Errorf("from %g to %g, with the notes %q", first, trace.Last(), trace.Notes)
 	}
@@ -33,7 +33,7 @@ func TestObjectiveFallsUnlessThePaperSetsIt(t *testing.T) {
 	for _, preset := range method.Presets {
 		params := maps.Clone(preset.Values)
 		params["bits"] = 16
-		if _, trace := toy.Fit[*model](t, method, set, params); !noted(trace, "did little") {
+		if _, trace := toy.Fit[model](t, method, set, params); !noted(trace, "did little") {
 			t.Errorf("%s: from %g to %g without a warning", preset.Name, trace.Iterations[0].Objective, trace.Last())
 		}
 	}
@@ -57,7 +57,7 @@ func TestStagesAreShared(t *testing.T) {
 		{"dhpe", algos.Params{"bits": 4, "M": 2}, [5]int{1, 1, 2, 2, 4}},
 		{"dhpe", algos.Params{"bits": 4, "Cx": 2}, [5]int{1, 2, 4, 3, 5}},
 	} {
-		m, trace := toy.Fit[*model](t, named(step.method), set, step.params)
+		m, trace := toy.Fit[model](t, named(step.method), set, step.params)
 		for _, rows := range []algos.Rows{set.Rows, queries.Rows} {
 			_, err := m.Encode(t.Context(), rows)
 			toy.Must(t, err)
@@ -112,9 +112,10 @@ func TestAwkwardDataAndSettings(t *testing.T) {
 				if maps.Copy(params, c.params); c.edit != nil {
 					c.edit(&set)
 				}
-				m, trace := toy.Fit[*model](t, named(method), set, params)
-				if !noted(trace, c.note) || linalg.FirstNonFinite(m.W) >= 0 || len(m.TagResiduals()) != set.Tags.Cols {
-					t.Errorf("notes %q, W %v, residuals %v", trace.Notes, m.W, m.TagResiduals())
+				m, trace := toy.Fit[model](t, named(method), set, params)
+				w := m.Model.(graphHash).W
+				if !noted(trace, c.note) || linalg.FirstNonFinite(w) >= 0 || len(m.TagResiduals()) != set.Tags.Cols {
+					t.Errorf("notes %q, W %v, residuals %v", trace.Notes, w, m.TagResiduals())
 				}
 			})
 		}
@@ -124,7 +125,7 @@ func TestAwkwardDataAndSettings(t *testing.T) {
 func TestTagResidualsMarkUnusedTags(t *testing.T) {
 	set := toy.Clusters(200, 8, 4)
 	set.Tags.Cols++
-	m, _ := toy.Fit[*model](t, named("dhpe"), set, algos.Params{"bits": 8})
+	m, _ := toy.Fit[model](t, named("dhpe"), set, algos.Params{"bits": 8})
 	used := map[int]bool{}
 	for _, exemplar := range m.Exemplars() {
 		for _, tag := range exemplar.Tags {
@@ -144,7 +145,7 @@ func TestNoMatrixOfAllPairs(t *testing.T) {
 	set := toy.Clusters(rows, 4, 3)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	toy.Fit[*model](t, named("dhpe"), set, algos.Params{"bits": 4, "Cy": 1, "Cx": 1, "M": rows, "iterations": 2})
+	toy.Fit[model](t, named("dhpe"), set, algos.Params{"bits": 4, "Cy": 1, "Cx": 1, "M": rows, "iterations": 2})
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > rows*rows {
 		t.Errorf("training allocated %d MB in all, over a quarter of an N×N matrix", allocated>>20)
@@ -153,7 +154,7 @@ func TestNoMatrixOfAllPairs(t *testing.T) {
 
 func BenchmarkTrain(b *testing.B) {
 	set := toy.Clusters(8000, 945, 150)
-	for _, method := range []string{"dhpe"} {
+	for _, method := range []string{"dhpe", "dhpe-plus"} {
 		b.Run(method, func(b *testing.B) {
 			for b.Loop() {
 				toy.Fit[algos.Model](b, named(method), set, nil)
@@ -166,8 +167,8 @@ func BenchmarkTrain(b *testing.B) {
 func BenchmarkRetrain(b *testing.B) {
 	set := toy.Clusters(8000, 945, 150)
 	set.Stages = stages.NewScope(stages.NewCache(1<<30), "training")
-	toy.Fit[*model](b, named("dhpe"), set, nil)
+	toy.Fit[model](b, named("dhpe"), set, nil)
 	for b.Loop() {
-		toy.Fit[*model](b, named("dhpe"), set, nil)
+		toy.Fit[model](b, named("dhpe"), set, nil)
 	}
 }

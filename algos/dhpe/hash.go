@@ -3,9 +3,31 @@ package dhpe
 import (
 	"context"
 
+	"ranklab/algos"
 	"ranklab/algos/internal/hashing"
 	"ranklab/internal/linalg"
 )
+
+// graphHash is the hash function H(x) = [v(x)W > 0].
+type graphHash struct {
+	Views views
+	Links int
+	Sigma float64
+	W     linalg.Matrix
+}
+
+func (h graphHash) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
+	if err := hashing.CheckRows(rows.X, h.Views.X.Cols); err != nil {
+		return algos.Encoding{}, err
+	}
+	nearest, err := h.Views.nearest(ctx, rows, h.Links, algos.Discard)
+	if err != nil {
+		return algos.Encoding{}, err
+	}
+	return algos.Encoding{Codes: algos.Pack(linalg.SparseMul(exemplarMap(nearest, h.W.Rows, h.Sigma), h.W))}, ctx.Err()
+}
+
+func (graphHash) Distance() algos.Distance { return hashing.Hamming() }
 
 // solveHash returns W = (VᵀV + ηI)⁻¹VᵀB by conjugate gradients on all bits at once,
 // preconditioned by the diagonal.

@@ -21,11 +21,8 @@ func (v variant) train(ctx context.Context, set algos.Training, p algos.Params, 
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	learned, err := newLearned(found, s.y, s.graph.rows, s.codes)
-	if err != nil {
-		return nil, algos.Failed, err
-	}
-	return &model{Learned: learned, Views: found.views, Links: s.graph.links, Sigma: s.graph.sigma, W: w}, algos.IterationLimit, nil
+	m, err := newModel(graphHash{found.views, s.graph.links, s.graph.sigma, w}, found, s.y, s.graph.rows, s.codes)
+	return m, algos.IterationLimit, err
 }
 
 // prepare runs the stages that α, β and μ do not touch, and sets up the solver.

@@ -1,0 +1,151 @@
+package dhpe
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+
+	"ranklab/algos"
+	"ranklab/algos/internal/detach"
+	"ranklab/algos/internal/hashing"
+	"ranklab/internal/linalg"
+	"ranklab/internal/parallel"
+)
+
+// kernelBlock is how many rows of the kernel are needed at once.
+const kernelBlock = 2048
+
+// kernel is the map φ(x)_k = exp(−‖x − c_k‖²/Width) − Mean_k.
+type kernel struct {
+	Centres views
+	Width   float64
+	Mean    []float32
+}
+
+// newKernel takes the canonical views as centres, thinned evenly or topped up with
+// random rows to the given count. Width is a share of their mean squared distance.
+func newKernel(ctx context.Context, set algos.Training, found *exemplars, count int, width float64) (kernel, error) {
+	rows, isView := make([]int, len(found.groups)), make([]bool, set.X.Rows)
+	for g, group := range found.groups {
+		rows[g], isView[group.View] = group.View, true
+	}
+	shuffled := set.Rand("dhpe-plus centres").Perm(set.X.Rows)
+	sample := linalg.Gather(set.X, shuffled[:min(len(shuffled), 512)])
+	rows = append(spread(rows, count), slices.DeleteFunc(shuffled, func(i int) bool { return isView[i] })...)
+	k := kernel{Centres: newViews(set.X, rows[:count]), Mean: make([]float32, count)}
+	centres := k.Centres.X
+	variance := linalg.SumSquares(linalg.Centred(centres, linalg.ColumnMeans(centres)).Data) / float64(count)
+	if k.Width = 2 * variance * width; k.Width == 0 { // the centres coincide
+		k.Width = width
+	}
+	phi, err := k.apply(ctx, sample)
+	k.Mean = linalg.ColumnMeans(phi)
+	return k, err
+}
+
+func (k kernel) apply(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	phi, norms := linalg.New[float32](x.Rows, k.Centres.X.Rows), linalg.SquaredNorms(k.Centres.X)
+	return phi, parallel.Blocks(ctx, x.Rows, 512, func(from, to int) {
+		linalg.Gemm(linalg.Plain, linalg.Transposed, 2, x.Slice(from, to), k.Centres.X, 0, phi.Slice(from, to))
+		scale := 1 / k.Width
+		for i := from; i < to; i++ {
+			row, own := phi.Row(i), linalg.Dot(x.Row(i), x.Row(i))
+			for j, twiceDot := range row {
+				row[j] = float32(math.Exp(scale * float64(min(0, twiceDot-own-norms[j]))))
+			}
+			linalg.Axpy(-1, k.Mean, row)
+		}
+	})
+}
+
+// eachBlock calls do on φ of each block of rows, in order. The blocks are stages, so
+// the cache's bound decides how much of the kernel is kept between passes.
+func (k kernel) eachBlock(ctx context.Context, rows algos.Rows, do func(from int, phi linalg.Matrix)) error {
+	name := fmt.Sprint(k.Centres.ID, " ", k.Width, crc32.ChecksumIEEE(linalg.Bytes(k.Mean)))
+	for from := 0; from < rows.X.Rows && ctx.Err() == nil; from += kernelBlock {
+		phi, err := algos.Stage(ctx, rows, "dhpe-plus kernel", fmt.Sprint(name, " ", from), func() (linalg.Matrix, error) {
+			return k.apply(ctx, rows.X.Slice(from, min(from+kernelBlock, rows.X.Rows)))
+		})
+		if err != nil {
+			return err
+		}
+		do(from, phi)
+	}
+	return ctx.Err()
+}
+
+// times returns φ(rows)·W.
+func (k kernel) times(ctx context.Context, rows algos.Rows, w linalg.Matrix) (linalg.Matrix, error) {
+	product := linalg.New[float32](rows.X.Rows, w.Cols)
+	return product, k.eachBlock(ctx, rows, func(from int, phi linalg.Matrix) {
+		linalg.Gemm(linalg.Plain, linalg.Plain, 1, phi, w, 0, product.Slice(from, from+phi.Rows))
+	})
+}
+
+// kernelHash is the hash function H(x) = [φ(x)W > 0].
+type kernelHash struct {
+	Kernel kernel
+	W      linalg.Matrix
+}
+
+func (h kernelHash) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
+	if err := hashing.CheckRows(rows.X, h.Kernel.Centres.X.Cols); err != nil {
+		return algos.Encoding{}, err
+	}
+	projections, err := h.Kernel.times(ctx, rows, h.W)
+	return algos.Encoding{Codes: algos.Pack(projections)}, err
+}
+
+func (kernelHash) Distance() algos.Distance { return hashing.Hamming() }
+
+// regression is ridge regression from the kernel Φ of the training rows.
+type regression struct {
+	key    string // of the stage, for the stages that build on it
+	kernel kernel
+	factor linalg.Cholesky // of ΦᵀΦ + ηI
+}
+
+func newRegression(ctx context.Context, set algos.Training, found *exemplars, p algos.Params, observer algos.Observer) (*regression, error) {
+	count := hashing.Capped(p, "centres", set.X.Rows, observer)
+	key := fmt.Sprint(found.key, " ", count, p.Float("width"), p.Float("eta"))
+	return algos.Stage(ctx, set.Rows, "dhpe-plus regression", key, func() (*regression, error) {
+		observer.Progress("computing the kernel", 0, set.X.Rows)
+		k, err := newKernel(ctx, set, found, count, p.Float("width"))
+		if err != nil {
+			return nil, err
+		}
+		gram := linalg.New[float32](count, count)
+		err = k.eachBlock(ctx, set.Rows, func(from int, phi linalg.Matrix) {
+			linalg.Axpy(1, linalg.ColumnGram(phi).Data, gram.Data)
+			observer.Progress("computing the kernel", from+phi.Rows, set.X.Rows)
+		})
+		if err != nil {
+			return nil, err
+		}
+		observer.Progress("factoring the kernel", 0, 0)
+		factor, err := detach.Run(ctx, func() (linalg.Cholesky, error) { return factorRidge(gram, p.Float("eta")) })
+		return &regression{key, k, factor}, err
+	})
+}
+
+// factorRidge factors gram + ηI. A ridge below the rounding errors of the Gram
+// matrix would let them through, or leave it indefinite, so it is raised above them.
+func factorRidge(gram linalg.Matrix, eta float64) (linalg.Cholesky, error) {
+	system := linalg.Convert[float64](gram)
+	linalg.AddDiagonal(system, max(eta, 1e-6*math.Sqrt(linalg.SumSquares(system.Data))))
+	return linalg.NewCholesky(system)
+}
+
+// fit returns W = (ΦᵀΦ + ηI)⁻¹Φᵀ·targets.
+func (r *regression) fit(ctx context.Context, rows algos.Rows, targets linalg.Matrix) (linalg.Matrix, error) {
+	cross := linalg.New[float32](r.kernel.Centres.X.Rows, targets.Cols)
+	err := r.kernel.eachBlock(ctx, rows, func(from int, phi linalg.Matrix) {
+		linalg.Gemm(linalg.Transposed, linalg.Plain, 1, phi, targets.Slice(from, from+phi.Rows), 1, cross)
+	})
+	if err != nil {
+		return cross, err
+	}
+	return linalg.Convert[float32](r.factor.Solve(linalg.Convert[float64](cross))), nil
+}

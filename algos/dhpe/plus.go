@@ -1,0 +1,113 @@
+package dhpe
+
+import (
+	"context"
+	"math"
+
+	"ranklab/algos"
+	"ranklab/algos/internal/hashing"
+	"ranklab/internal/linalg"
+)
+
+const quantisationName = "quantisation"
+
+func plusMethod() algos.Method {
+	return algos.Method{
+		Name: "dhpe-plus", Title: "DHPE with a dense kernel and a tag embedding",
+		Summary:  "Spreads the tag directions that the pictures can predict over all bits, and hashes through a dense kernel on the exemplars.",
+		Citation: "ranklab's own, after " + citation,
+		Task:     algos.Hashing, Group: algos.GroupDHPE, Origin: algos.Original, Revision: 1,
+		Needs:     algos.Needs{Tags: true},
+		Objective: []algos.TermInfo{{Name: quantisationName, Formula: "Σᵢ‖eᵢ‖ − tr(BᵀER)/√l"}},
+		Params: append(exemplarParams(),
+			algos.Param{Name: "centres", Type: algos.Int, Min: 1, Max: 16384, Log: true, Default: 4096,
+				Help: "Centres of the kernel: the canonical views, then random training rows. More are slower and usually better."},
+			algos.Param{Name: "width", Type: algos.Float, Min: 0.01, Max: 100, Log: true, Default: 0.5,
+				Help: "Width of the Gaussian kernel, as a share of the mean squared distance between centres."},
+			algos.Param{Name: "eta", Symbol: "η", Type: algos.Float, Min: 1e-6, Max: 1e6, Log: true, Default: 0.1,
+				Help: "Ridge of the hash function."},
+			algos.Param{Name: "rank", Type: algos.Int, Min: 1, Max: mostTags, Log: true, Default: 64,
+				Help: "Tag directions to keep, those that the features predict best first."},
+			algos.Param{Name: "blend", Type: algos.Float, Min: 0, Max: 100, Log: true, Default: 1.0,
+				Help: "Weight of the tags predicted from an image, beside its own tags. It mends missing and wrong ones."},
+			algos.Iterations(30)),
+		Check: func(shape algos.Shape, p algos.Params) error {
+			if err := checkExemplars(p); err != nil {
+				return err
+			}
+			return hashing.CheckBits(p.Int("bits"), hashing.CentredRows(shape.Rows))
+		},
+		Memory: plusMemory,
+		Train:  trainPlus,
+	}
+}
+
+// plusMemory counts the views and centres, the kernel's Gram matrix on its way to a
+// factor, a block of the kernel, and the embedding and codes.
+func plusMemory(shape algos.Shape, p algos.Params) int64 {
+	rows, centres := int64(shape.Rows), int64(min(shape.Rows, p.Int("centres")))
+	views := centres + int64(mostExemplars(shape.Rows, p))
+	return 4 * (views*int64(shape.Cols) + centres*(6*centres+2*kernelBlock) + 3*rows*int64(p.Int("bits")+p.Int("rank")))
+}
+
+func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
+	found, err := findExemplars(ctx, set, p, observer)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	r, err := newRegression(ctx, set, found, p, observer)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	e, err := r.embed(ctx, set, p, observer)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	codes, stop, err := rotate(ctx, set, e, p, observer)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	if err := separateBits(ctx, set, codes, observer); err != nil {
+		return nil, algos.Failed, err
+	}
+	observer.Progress("fitting the hash function", 0, 0)
+	w, err := r.fit(ctx, set.Rows, codes)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	rows, group := make([]int, set.X.Rows), make([]int, set.X.Rows)
+	for g, exemplar := range found.groups {
+		for _, i := range exemplar.Members {
+			rows[i], group[i] = i, g
+		}
+	}
+	m, err := newModel(kernelHash{r.kernel, w}, found, newTargets(found.text, group), rows, codes)
+	return m, stop, err
+}
+
+// rotate returns ER for the semi-orthogonal R that brings the embedding nearest to
+// its signs B, found by turns. R has as many columns as there are bits, whatever
+// E's rank, so long codes measure the same few directions more finely.
+func rotate(ctx context.Context, set algos.Training, e linalg.Matrix, p algos.Params, observer algos.Observer) (linalg.Matrix, algos.Stop, error) {
+	bits, total, lengths := p.Int("bits"), p.Int("iterations"), 0.0
+	for _, squared := range linalg.SquaredNorms(e) {
+		lengths += root(squared)
+	}
+	quantiser, cross := hashing.NewQuantiser(e, bits), linalg.Gaussian[float32](e.Cols, bits, set.Rand("dhpe-plus rotation"))
+	for number := 0; ; number++ {
+		observer.Progress("learning codes", number, total)
+		rotation, err := linalg.Polar(cross)
+		if err == nil {
+			cross, err = quantiser.Update(ctx, rotation)
+		}
+		if err != nil {
+			return linalg.Matrix{}, algos.Failed, err
+		}
+		loss := lengths - linalg.Dot64(rotation.Data, cross.Data)/math.Sqrt(float64(bits))
+		it := hashing.Objective(number, total, algos.Term{Name: quantisationName, Value: max(0, loss)})
+		err = algos.Report(ctx, observer, quantiser.Describe(it, nil))
+		if stop, done := hashing.Ended(it, quantiser.Settled()); done || err != nil {
+			return linalg.Mul(e, rotation), stop, err
+		}
+	}
+}
