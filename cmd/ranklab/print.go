@@ -2,34 +2,69 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/internal/safetext"
 )
 
-// printRun writes one run's scores.
+const printWidth = 100
+
+// printRun writes one run's scores, its ID, and the numbers behind its auto values.
 func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error {
+	results := []*experiments.Result{result}
+	defer printRemarks(cmd, results)
 	if asJSON {
 		return printJSON(cmd, result)
 	}
-	return printTable(cmd, []*experiments.Result{result}, false)
+	var facts []string
+	if result.ID != "" {
+		facts = append(facts, "run "+result.ID)
+	}
+	var resolved []string
+	for _, name := range slices.Sorted(maps.Keys(result.Resolved)) {
+		resolved = append(resolved, fmt.Sprintf("%s=%.5g", name, result.Resolved[name]))
+	}
+	if len(resolved) > 0 {
+		facts = append(facts, "resolved on the first split: "+strings.Join(resolved, ", "))
+	}
+	text := report.Text(results, printWidth)
+	if len(facts) > 0 {
+		text += "\n" + ansi.Wrap(safetext.Lines(strings.Join(facts, "\n")), printWidth, "") + "\n"
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+	return err
 }
 
-// printTable writes the scores of runs that share their splits.
+// printTable writes the scores of runs, and their differences from the first.
 func printTable(cmd *cobra.Command, results []*experiments.Result, asJSON bool) error {
+	defer printRemarks(cmd, results)
 	if asJSON {
-		return printJSON(cmd, results)
+		return printJSON(cmd, report.WithDifferences(results))
 	}
-	for _, r := range results {
-		line := fmt.Sprintf("%-16s", r.Method)
-		if bits := r.Params.Int("bits"); bits > 0 {
-			line += fmt.Sprintf("%4d bits", bits)
+	_, err := fmt.Fprint(cmd.OutOrStdout(), report.Text(results, printWidth))
+	return err
+}
+
+// printRemarks writes the runs' notes and advice, and how many were not trained anew.
+func printRemarks(cmd *cobra.Command, results []*experiments.Result) {
+	printNotes(cmd, report.Remarks(results)...)
+	reused := 0
+	for _, result := range results {
+		if result.Reused {
+			reused++
 		}
-		for _, name := range experiments.KeyMetrics(r.Protocol) {
-			line += fmt.Sprintf("  %s %.3f ± %.3f", name, r.Metrics[name].Mean, r.Metrics[name].Std)
-		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s  %.2f s %s\n", line, r.TrainSeconds, r.Error)
 	}
-	return nil
+	switch {
+	case reused == 1 && len(results) == 1:
+		printNotes(cmd, "reused from the store (--fresh trains again)")
+	case reused > 0:
+		printNotes(cmd, fmt.Sprintf("%d of %d runs reused from the store (--fresh trains again)", reused, len(results)))
+	}
 }

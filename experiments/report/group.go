@@ -1,0 +1,181 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+)
+
+const bitsParam = "bits"
+
+// groups divides results into those that may share a table, without repeats.
+func groups(results []*experiments.Result) (divided [][]*experiments.Result) {
+	seen := map[string]bool{}
+	for _, run := range results {
+		if run == nil || seen[run.ID] {
+			continue
+		}
+		seen[run.ID] = run.ID != ""
+		at := slices.IndexFunc(divided, func(runs []*experiments.Result) bool {
+			return !slices.ContainsFunc(runs, func(other *experiments.Result) bool { return !shareTable(run, other) })
+		})
+		if at < 0 {
+			at, divided = len(divided), append(divided, nil)
+		}
+		divided[at] = append(divided[at], run)
+	}
+	return divided
+}
+
+func shareTable(a, b *experiments.Result) bool {
+	return mismatch(a, b) == "" && a.FirstSplit == b.FirstSplit && (a.Splits == b.Splits || a.Splits == 0 || b.Splits == 0)
+}
+
+// mismatch names what keeps two runs' splits of the same number from being the
+// same test, or returns "".
+func mismatch(a, b *experiments.Result) string {
+	switch {
+	case !sameData(a, b):
+		return "data"
+	case a.Protocol != b.Protocol:
+		return "protocol"
+	case changedOptions(a) != changedOptions(b):
+		return "protocol options"
+	case sideOf(a) != sideOf(b):
+		return "side"
+	case a.Seed != b.Seed:
+		return "seed"
+	}
+	return ""
+}
+
+// sameData accepts one source under two descriptors, since splits do not depend
+// on those, but not a source whose content has changed.
+func sameData(a, b *experiments.Result) bool {
+	switch {
+	case a.Fingerprint == "" || b.Fingerprint == "": // not yet read
+		return filepath.Base(a.Data) == filepath.Base(b.Data) || a.Data == b.DataName || b.Data == a.DataName
+	case a.Fingerprint == b.Fingerprint:
+		return true
+	}
+	return a.Data == b.Data && a.Features != b.Features
+}
+
+func sideOf(run *experiments.Result) experiments.Side { return cmp.Or(run.Side, experiments.Test) }
+
+// leadOf returns the run that speaks for a group: the first that has read its data.
+func leadOf(runs []*experiments.Result) *experiments.Result {
+	return runs[max(0, slices.IndexFunc(runs, func(run *experiments.Result) bool { return run.Fingerprint != "" }))]
+}
+
+func changedOptions(run *experiments.Result) string {
+	_, options := run.Changes()
+	var words []string
+	for _, c := range options {
+		words = append(words, c.Param.Name+"="+algos.FormatValue(c.Value))
+	}
+	return strings.Join(words, ", ")
+}
+
+// paramsOf returns a run's parameters with their defaults, even before it starts.
+func paramsOf(run *experiments.Result) algos.Params {
+	if run.ID == "" {
+		method, _ := algos.Lookup(run.Method)
+		if complete, err := algos.Complete(method.Params, run.Params); err == nil {
+			return complete
+		}
+	}
+	return run.Params
+}
+
+func bitsOf(run *experiments.Result) int { return paramsOf(run).Int(bitsParam) }
+
+func lengthsOf(runs []*experiments.Result) (lengths []int) {
+	for _, run := range runs {
+		if bits := bitsOf(run); bits > 0 {
+			lengths = append(lengths, bits)
+		}
+	}
+	slices.Sort(lengths)
+	return slices.Compact(lengths)
+}
+
+func hasSeveralLengths(runs []*experiments.Result) bool {
+	lengths := map[string]int{}
+	for i, label := range settingLabels(runs) {
+		if bits, seen := lengths[label]; seen && bits != bitsOf(runs[i]) {
+			return true
+		}
+		lengths[label] = bitsOf(runs[i])
+	}
+	return false
+}
+
+// metricsOf returns the protocol's key metrics, and those at a scope of the
+// user's own.
+func metricsOf(runs []*experiments.Result) []string {
+	lead := leadOf(runs)
+	metrics := experiments.KeyMetrics(lead.Protocol)
+	for _, run := range runs {
+		for _, name := range slices.Sorted(maps.Keys(run.Metrics)) {
+			if strings.Contains(name, "@") && !strings.HasSuffix(name, "@50") && !slices.Contains(metrics, name) {
+				metrics = append(metrics, name)
+			}
+		}
+	}
+	return metrics
+}
+
+func featuresOf(runs []*experiments.Result) (features []string) {
+	for _, run := range runs {
+		if run.Features != "" && !slices.Contains(features, run.Features) {
+			features = append(features, run.Features)
+		}
+	}
+	return features
+}
+
+func caption(runs []*experiments.Result) string {
+	lead := leadOf(runs)
+	parts := []string{cmp.Or(lead.DataName, lead.Data)}
+	if lead.Synthetic {
+		parts[0] += " (synthetic data)"
+	}
+	if features := featuresOf(runs); len(features) == 1 {
+		parts = append(parts, features[0]+" features")
+	} else if len(features) > 1 {
+		parts = append(parts, "features as in each label")
+	}
+	if lengths := lengthsOf(runs); len(lengths) == 1 {
+		parts = append(parts, counted(lengths[0], "bit"))
+	}
+	protocol := lead.Protocol + " protocol"
+	if options := changedOptions(lead); options != "" {
+		protocol += " (" + options + ")"
+	}
+	if lead.Options.Bool("rerank") {
+		protocol += ", re-ranked"
+	}
+	parts = append(parts, protocol)
+	if lead.Method != "" { // scores from another program have no splits
+		parts = append(parts, splitsOf(lead), fmt.Sprint("seed ", lead.Seed))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func splitsOf(run *experiments.Result) string {
+	text := counted(run.Splits, string(sideOf(run))+" split")
+	if run.Splits == 0 {
+		text = string(sideOf(run)) + " splits"
+	}
+	if run.FirstSplit > 0 {
+		text += fmt.Sprint(" from number ", run.FirstSplit)
+	}
+	return text
+}

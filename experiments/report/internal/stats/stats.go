@@ -1,0 +1,109 @@
+// Package stats tests paired differences.
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"ranklab/internal/seeded"
+)
+
+const (
+	// ExactLimit is the most pairs whose sign patterns are all counted.
+	ExactLimit = 20
+	// Draws is how many patterns are sampled for more pairs than that.
+	Draws = 100000
+	// Tie is the largest difference of scores that is mere rounding.
+	Tie = 1e-12
+)
+
+// Interval returns Student's interval for the mean of two or more values.
+func Interval(values []float64, confidence float64) (low, high float64) {
+	n := float64(len(values))
+	mean, deviation := stat.MeanStdDev(values, nil)
+	half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile((1+confidence)/2) * deviation / math.Sqrt(n)
+	return mean - half, mean + half
+}
+
+// SignFlip returns the two-sided p-value of the mean of paired differences: the
+// share of sign patterns whose sum lies at least as far from zero.
+func SignFlip(differences []float64) float64 {
+	var observed float64
+	for _, d := range differences {
+		observed += d
+	}
+	bar := math.Abs(observed) - Tie
+	if len(differences) > ExactLimit {
+		return sampledSignFlip(differences, bar)
+	}
+	half := len(differences) / 2
+	left, right := signedSums(differences[:half]), signedSums(differences[half:])
+	extreme := 0
+	for _, a := range left {
+		for _, b := range right {
+			if math.Abs(a+b) >= bar {
+				extreme++
+			}
+		}
+	}
+	return float64(extreme) / float64(len(left)*len(right))
+}
+
+// signedSums returns the sum of the values under each pattern of signs.
+func signedSums(values []float64) []float64 {
+	sums := []float64{0}
+	for _, v := range values {
+		for i := range len(sums) {
+			sums = append(sums, sums[i]-v)
+			sums[i] += v
+		}
+	}
+	return sums
+}
+
+// sampledSignFlip counts the observed pattern too, so that p is never zero.
+func sampledSignFlip(differences []float64, bar float64) float64 {
+	random, extreme := seeded.Rand(0, len(differences), "sign-flip"), 1
+	for range Draws {
+		var sum float64
+		var signs uint64
+		for i, d := range differences {
+			if i%64 == 0 {
+				signs = random.Uint64()
+			}
+			sum += math.Float64frombits(math.Float64bits(d) ^ signs<<63)
+			signs >>= 1
+		}
+		if math.Abs(sum) >= bar {
+			extreme++
+		}
+	}
+	return float64(extreme) / (Draws + 1)
+}
+
+// LeastP returns the smallest p-value that SignFlip can give for so many pairs.
+func LeastP(pairs int) float64 {
+	if pairs > ExactLimit {
+		return 1.0 / (Draws + 1)
+	}
+	return math.Ldexp(1, 1-pairs)
+}
+
+// Holm returns p-values adjusted by Holm's step-down rule, in the same order.
+func Holm(p []float64) []float64 {
+	order := make([]int, len(p))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p[a], p[b]) })
+	adjusted, highest := make([]float64, len(p)), 0.0
+	for rank, i := range order {
+		highest = max(highest, min(1, float64(len(p)-rank)*p[i]))
+		adjusted[i] = highest
+	}
+	return adjusted
+}

@@ -1,0 +1,221 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"ranklab/experiments"
+	"ranklab/experiments/report/internal/stats"
+)
+
+// level is the tests' significance level; intervals cover 1 − level.
+const level = 0.05
+
+// Overlap is the caveat that goes with every paired test.
+const Overlap = "Splits of one data set overlap, so intervals and p-values are optimistic about other data."
+
+// Verdict is what a paired test says of a difference.
+type Verdict string
+
+// The verdicts.
+const (
+	Higher      Verdict = "higher" // the corrected p is below 0.05
+	Lower       Verdict = "lower"
+	WithinNoise Verdict = "within noise"
+	// TooFewSplits is for an interval that leaves out zero where no outcome could
+	// have brought the corrected p below 0.05.
+	TooFewSplits Verdict = "too few splits"
+	NoTest       Verdict = "no test" // there is one split
+)
+
+// Difference is a run's score minus a base run's, paired over the same splits.
+type Difference struct {
+	Metric string  `json:"metric"`
+	Base   string  `json:"base"` // its ID
+	N      int     `json:"n"`
+	Mean   float64 `json:"mean"`
+	// Low and High bound the 95% interval of the mean. With one split there is
+	// none, and both equal Mean.
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+	Wins   int     `json:"wins"`
+	Losses int     `json:"losses"`
+	// P is from the two-sided sign-flip test, which is exact up to 20 splits. Holm
+	// is P corrected for the Comparisons that were made together.
+	P           float64 `json:"p"`
+	Holm        float64 `json:"p_holm"`
+	Comparisons int     `json:"comparisons"`
+	Verdict     Verdict `json:"verdict"`
+}
+
+// Compare pairs a run with a base run over the splits that both have finished.
+// It refuses runs that share none.
+func Compare(run, base *experiments.Result, metric string) (Difference, error) {
+	if what := mismatch(run, base); what != "" {
+		return Difference{}, fmt.Errorf("the runs differ in their %s, so their scores cannot be paired", what)
+	}
+	var differences []float64
+	baseScores := base.Metrics[metric].Values
+	for i, score := range run.Metrics[metric].Values {
+		if j := run.FirstSplit + i - base.FirstSplit; j >= 0 && j < len(baseScores) {
+			differences = append(differences, score-baseScores[j])
+		}
+	}
+	if len(differences) == 0 {
+		return Difference{}, errors.New("the runs have no finished split in common, so their scores cannot be paired")
+	}
+	d := Paired(differences)
+	d.Metric, d.Base = metric, base.ID
+	return d, nil
+}
+
+// Paired tests differences that were taken split by split.
+func Paired(differences []float64) Difference {
+	d := Difference{N: len(differences), P: stats.SignFlip(differences)}
+	for _, value := range differences {
+		d.Mean += value / float64(d.N)
+		if value > stats.Tie {
+			d.Wins++
+		} else if value < -stats.Tie {
+			d.Losses++
+		}
+	}
+	if d.Low, d.High = d.Mean, d.Mean; d.N > 1 {
+		d.Low, d.High = stats.Interval(differences, 1-level)
+	}
+	Correct(&d)
+	return d
+}
+
+// Correct applies Holm's correction to differences that are read together, and
+// renews their verdicts.
+func Correct(family ...*Difference) {
+	p := make([]float64, len(family))
+	for i, d := range family {
+		p[i] = d.P
+	}
+	for i, adjusted := range stats.Holm(p) {
+		d := family[i]
+		d.Holm, d.Comparisons = adjusted, len(family)
+		d.Verdict = d.verdict()
+	}
+}
+
+func (d Difference) verdict() Verdict {
+	switch {
+	case d.N < 2:
+		return NoTest
+	case d.Holm < level && d.Mean > 0:
+		return Higher
+	case d.Holm < level:
+		return Lower
+	case d.N < d.splitsNeeded() && (d.Low > stats.Tie || d.High < -stats.Tie):
+		return TooFewSplits
+	}
+	return WithinNoise
+}
+
+// splitsNeeded returns the fewest pairs that can pass the corrected test.
+func (d Difference) splitsNeeded() int {
+	n := 2
+	for n <= stats.ExactLimit && stats.LeastP(n)*float64(d.Comparisons) >= level {
+		n++
+	}
+	return n
+}
+
+// Caveat says what so few splits cannot show, or returns "" if there are enough.
+func (d Difference) Caveat() string {
+	switch needed := d.splitsNeeded(); {
+	case d.N < 2:
+		return "One split gives no interval and no test."
+	case d.N >= needed:
+		return ""
+	case d.Comparisons > 1:
+		return fmt.Sprintf("%d pairs cannot reach p < %g when corrected for %d comparisons: that takes %d splits.", d.N, level, d.Comparisons, needed)
+	default:
+		return fmt.Sprintf("%d pairs cannot reach p < %g: that takes %d splits.", d.N, level, needed)
+	}
+}
+
+// Sentence puts the difference in plain words. Show Overlap near it.
+func (d Difference) Sentence(scale Scale) string {
+	size := scale.Signed(d.Mean)
+	if scale.Percent {
+		size += " points"
+	}
+	if d.Metric != "" {
+		size = MetricTitle(d.Metric) + " " + size
+	}
+	if d.Verdict == NoTest {
+		return size + ". " + d.Caveat()
+	}
+	words := map[Verdict]string{Higher: "higher beyond noise", Lower: "lower beyond noise", TooFewSplits: "not yet shown"}
+	text := fmt.Sprintf("%s: %s (95%% interval %s, wins %d, losses %d, p %s).", size,
+		cmp.Or(words[d.Verdict], string(d.Verdict)), d.interval(scale), d.Wins, d.Losses, relationP(d.Holm))
+	if caveat := d.Caveat(); caveat != "" {
+		text += " " + caveat
+	}
+	return text
+}
+
+func (d Difference) interval(scale Scale) string {
+	return scale.Signed(d.Low) + " to " + scale.Signed(d.High)
+}
+
+// FormatP writes a p-value.
+func FormatP(p float64) string {
+	if p < 0.001 {
+		return "< 0.001"
+	}
+	return fmt.Sprintf("%.3f", p)
+}
+
+func relationP(p float64) string {
+	if text := FormatP(p); text[0] == '<' {
+		return text
+	}
+	return "= " + FormatP(p)
+}
+
+// Differences sets each row against the base row in one column, corrected over
+// the rows. An entry is nil for the base, and where either score is not final.
+func (t Table) Differences(base, column int) []*Difference {
+	differences := make([]*Difference, len(t.Rows))
+	final := func(c Cell) bool { return c.Run != nil && c.Status == experiments.Done }
+	var family []*Difference
+	for i, row := range t.Rows {
+		cell, against := row.Cells[column], t.Rows[base].Cells[column]
+		if i == base || !final(cell) || !final(against) {
+			continue
+		}
+		if d, err := Compare(cell.Run, against.Run, t.Columns[column].Metric); err == nil {
+			differences[i], family = &d, append(family, &d)
+		}
+	}
+	Correct(family...)
+	return differences
+}
+
+// Contrast is a row's difference from the first row of its table.
+type Contrast struct {
+	Row, Column int
+	Difference
+}
+
+// Contrasts sets the rows against the first: on the main metric, or at each code
+// length.
+func (t Table) Contrasts() (contrasts []Contrast) {
+	for j, column := range t.Columns {
+		if column.Metric != t.Columns[0].Metric {
+			continue
+		}
+		for i, d := range t.Differences(0, j) {
+			if d != nil {
+				contrasts = append(contrasts, Contrast{i, j, *d})
+			}
+		}
+	}
+	return contrasts
+}

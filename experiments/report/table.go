@@ -1,0 +1,265 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/experiments/report/internal/stats"
+)
+
+// Table holds the scores of runs that share their data, protocol, side and
+// splits, or else a table of a paper.
+type Table struct {
+	Title string // what the cells hold
+	// Caption gives the data, features, protocol, changed options, side, splits
+	// and seed, and says if the data is synthetic or the figures are reported.
+	Caption   string
+	Synthetic bool
+	Scale     Scale
+	Columns   []Column
+	Rows      []Row
+	// Runs lists the results behind the cells. Source is set instead if the
+	// figures are reported.
+	Runs   []*experiments.Result
+	Source *Source
+}
+
+// Column is a metric, at one code length if Bits is not zero.
+type Column struct {
+	Metric   string
+	Bits     int
+	Reported bool // its figures come from a paper
+}
+
+// Title returns the column's heading.
+func (c Column) Title() string {
+	if c.Bits > 0 {
+		return counted(c.Bits, "bit")
+	}
+	return MetricTitle(c.Metric)
+}
+
+// Row is one method at one setting.
+type Row struct {
+	Method string // the registry's name; empty for a reported method that it lacks
+	// Label is the method, with the settings that tell this row from the others.
+	Label  string
+	Origin algos.Origin
+	Cells  []Cell // one per column
+	// TrainSeconds is the mean time to train one of the row's models.
+	TrainSeconds float64
+	// Doubt says why a reported row may be misprinted.
+	Doubt string
+}
+
+// Mark returns the sign that follows the label, which Table.Notes explains.
+func (r Row) Mark() string {
+	switch {
+	case r.Doubt != "":
+		return "?"
+	case r.Origin == algos.Reconstruction:
+		return "†"
+	case r.Origin == algos.Original:
+		return "‡"
+	}
+	return ""
+}
+
+// Cell is one score. The zero Cell is an empty place.
+type Cell struct {
+	experiments.Stat // over len(Values) splits, which is none if it is reported
+	// Status is Done if the score is final. Otherwise Reason may say why not.
+	Status experiments.Status
+	Reason string
+	Best   bool                // no final score in its column is higher
+	Run    *experiments.Result // nil if the figure is reported
+}
+
+// Text writes a cell: its score if it has one, and its status unless it is Done.
+func (c Cell) Text(scale Scale) string {
+	switch {
+	case c.Status == "":
+		return "–"
+	case c.Status == experiments.Done:
+		return scale.Stat(c.Stat)
+	case c.Status == experiments.Running && len(c.Values) > 0:
+		return fmt.Sprintf("%s (%d/%d)", scale.Score(c.Mean), len(c.Values), c.Run.Splits)
+	}
+	return string(c.Status)
+}
+
+// Tables lays results out, in their order. Those that differ in data, protocol,
+// options, side, seed or splits go to separate tables. Where a method was run at
+// several code lengths there is a table per key metric, else one of all metrics.
+//
+// A run that has yet to start may be given as a Result with only its Spec and
+// the status Running.
+func Tables(results []*experiments.Result) (tables []Table) {
+	for _, runs := range groups(results) {
+		if !hasSeveralLengths(runs) {
+			tables = append(tables, byMetric(runs))
+			continue
+		}
+		for _, metric := range metricsOf(runs) {
+			tables = append(tables, byLength(runs, metric))
+		}
+	}
+	return tables
+}
+
+// ByMetric is Tables with a row per run and a column per metric.
+func ByMetric(results []*experiments.Result) (tables []Table) {
+	for _, runs := range groups(results) {
+		tables = append(tables, byMetric(runs))
+	}
+	return tables
+}
+
+// ByLength is Tables for one metric, with a column per code length. A method
+// without codes has its one score in every column.
+func ByLength(results []*experiments.Result, metric string) (tables []Table) {
+	for _, runs := range groups(results) {
+		tables = append(tables, byLength(runs, metric))
+	}
+	return tables
+}
+
+func newTable(title string, runs []*experiments.Result) Table {
+	lead := leadOf(runs)
+	t := Table{Title: title, Caption: caption(runs), Synthetic: lead.Synthetic, Scale: ScaleOf(lead.Protocol), Runs: runs}
+	if t.Scale.Percent {
+		t.Title += " (%)"
+	}
+	return t
+}
+
+func byMetric(runs []*experiments.Result) Table {
+	t := newTable("Scores", runs)
+	for _, metric := range metricsOf(runs) {
+		t.Columns = append(t.Columns, Column{Metric: metric})
+	}
+	for i, label := range Labels(runs) {
+		row := newRow(runs[i], label)
+		for _, column := range t.Columns {
+			row.Cells = append(row.Cells, newCell(runs[i], column.Metric))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	t.finish()
+	return t
+}
+
+func byLength(runs []*experiments.Result, metric string) Table {
+	t := newTable(MetricTitle(metric), runs)
+	for _, bits := range lengthsOf(runs) {
+		t.Columns = append(t.Columns, Column{Metric: metric, Bits: bits})
+	}
+	if len(t.Columns) == 0 {
+		t.Columns = []Column{{Metric: metric}}
+	}
+	for i, label := range distinct(runs, settingLabels(runs), bitsOf) {
+		at := slices.IndexFunc(t.Rows, func(row Row) bool { return row.Label == label })
+		if at < 0 {
+			at, t.Rows = len(t.Rows), append(t.Rows, newRow(runs[i], label))
+			t.Rows[at].Cells = make([]Cell, len(t.Columns))
+		}
+		for j, column := range t.Columns {
+			if bits := bitsOf(runs[i]); bits == 0 || bits == column.Bits {
+				t.Rows[at].Cells[j] = newCell(runs[i], metric)
+			}
+		}
+	}
+	t.finish()
+	return t
+}
+
+func newRow(run *experiments.Result, label string) Row {
+	method, _ := algos.Lookup(run.Method) // a stored run may name a method that this program lacks
+	return Row{Method: run.Method, Label: label, Origin: method.Origin}
+}
+
+func newCell(run *experiments.Result, metric string) Cell {
+	stat, scored := run.Metrics[metric]
+	status := statusOf(run)
+	if status == experiments.Done && !scored {
+		return Cell{}
+	}
+	return Cell{Stat: stat, Status: status, Reason: run.Error, Run: run}
+}
+
+// statusOf takes scores that come with no status, from another program, as final.
+func statusOf(run *experiments.Result) experiments.Status {
+	switch {
+	case run.Status != "":
+		return run.Status
+	case len(run.Metrics) > 0:
+		return experiments.Done
+	}
+	return experiments.Running
+}
+
+// finish works out the training times, and marks the best of each column that
+// has a contest.
+func (t *Table) finish() {
+	for i, row := range t.Rows {
+		var sum, timed float64
+		for _, cell := range row.Cells {
+			if cell.Run != nil && cell.Run.TrainSeconds > 0 {
+				sum, timed = sum+cell.Run.TrainSeconds, timed+1
+			}
+		}
+		t.Rows[i].TrainSeconds = sum / max(timed, 1)
+	}
+	for j := range t.Columns {
+		best, final := math.Inf(-1), 0
+		for _, row := range t.Rows {
+			if cell := row.Cells[j]; cell.Status == experiments.Done {
+				best, final = max(best, cell.Mean), final+1
+			}
+		}
+		for _, row := range t.Rows {
+			cell := &row.Cells[j]
+			cell.Best = final > 1 && cell.Status == experiments.Done && cell.Mean >= best-stats.Tie
+		}
+	}
+}
+
+// Notes explains the table's marks, gives the changed parameters that its labels
+// leave out, and the reason for each score that is missing.
+func (t Table) Notes() (notes []string) {
+	add := func(note string) {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	for _, row := range t.Rows {
+		switch row.Mark() {
+		case "?":
+			add("? " + row.Label + ": " + row.Doubt)
+		case "†":
+			add("† A reconstruction: parts of it were not checked against a source.")
+		case "‡":
+			add("‡ ranklab's own method, not a published one.")
+		}
+	}
+	notes = append(notes, sharedSettings(t.Runs)...)
+	for _, row := range t.Rows {
+		for j, cell := range row.Cells {
+			if cell.Reason != "" {
+				add(fmt.Sprintf("%s (%s): %s", t.place(row, j), cell.Status, cell.Reason))
+			}
+		}
+	}
+	return notes
+}
+
+// place names a row, with the column's code length if that picks the run.
+func (t Table) place(row Row, column int) string {
+	if c := t.Columns[column]; c.Bits > 0 {
+		return row.Label + ", " + c.Title()
+	}
+	return row.Label
+}
