@@ -90,7 +90,7 @@ func (t Table) Footer(s *look.Styles, width int) string {
 
 // Help lists every binding that has a phrase.
 func (t Table) Help(s *look.Styles, width int) look.Block {
-	const keyWidth = 9
+	const keyWidth = 5
 	var lines look.Block
 	for _, b := range t {
 		key := s.Accent(b.Shown())

@@ -11,9 +11,12 @@ import (
 // Panel is a titled frame. Its content has 4 columns and 2 rows less than it.
 type Panel struct {
 	Title string
+	// Tabs, if set, is painted and stands in place of the title.
+	Tabs string
 	// Note and Foot are painted, and stand at the right of the top and bottom edges.
 	Note, Foot string
-	Focused    bool
+	// Focused marks the panel that takes the keys, and Floating a dialog's.
+	Focused, Floating bool
 }
 
 // Panel draws content in a frame of exactly that size.
@@ -25,15 +28,22 @@ func (s *Styles) Panel(p Panel, content Block, width, height int) Block {
 	if p.Focused {
 		title = s.Accent(p.Title)
 	}
-	side := s.Paint(Border, "│")
-	framed := append(make(Block, 0, height), s.edge("╭─", title, p.Note, "─╮", width))
+	if p.Tabs != "" {
+		title = p.Tabs
+	}
+	tone := Border
+	if p.Floating {
+		title, tone = s.Accent(p.Title), Accent
+	}
+	side := s.Paint(tone, "│")
+	framed := append(make(Block, 0, height), s.edge(tone, "╭─", title, p.Note, "─╮", width))
 	for _, line := range content.Fit(width-4, height-2) {
 		framed = append(framed, side+" "+line+" "+side)
 	}
-	return append(framed, s.edge("╰─", "", p.Foot, "─╯", width))
+	return append(framed, s.edge(tone, "╰─", "", p.Foot, "─╯", width))
 }
 
-func (s *Styles) edge(from, left, right, to string, width int) string {
+func (s *Styles) edge(tone Tone, from, left, right, to string, width int) string {
 	spaced := func(text string, room int) string {
 		if text == "" || room < 5 {
 			return ""
@@ -42,7 +52,35 @@ func (s *Styles) edge(from, left, right, to string, width int) string {
 	}
 	left = spaced(left, width-4)
 	right = spaced(right, width-5-Width(left))
-	return s.Paint(Border, from) + left + s.Paint(Border, Repeat("─", width-4-Width(left)-Width(right))) + right + s.Paint(Border, to)
+	return s.Paint(tone, from) + left + s.Paint(tone, Repeat("─", width-4-Width(left)-Width(right))) + right + s.Paint(tone, to)
+}
+
+// Tabs draws names to choose from, for Panel.Tabs.
+func (s *Styles) Tabs(names []string, chosen int, choose func(int)) string {
+	tabs := make([]string, len(names))
+	for i, name := range names {
+		if tabs[i] = s.Muted(name); i == chosen {
+			tabs[i] = s.Accent("[" + name + "]")
+		}
+		tabs[i] = s.Clickable(tabs[i], func(int) { choose(i) })
+	}
+	return strings.Join(tabs, "  ")
+}
+
+// Facts lists names and their values, leaving out those that have none.
+func (s *Styles) Facts(facts [][2]string, width int) Block {
+	nameWidth := 0
+	for _, fact := range facts {
+		nameWidth = max(nameWidth, Width(fact[0])+2)
+	}
+	var lines Block
+	for _, fact := range facts {
+		name := fact[0]
+		for _, line := range s.Wrap(Plain, fact[1], width-nameWidth) {
+			lines, name = append(lines, Fit(s.Muted(name), nameWidth)+line), ""
+		}
+	}
+	return lines
 }
 
 // Row draws a line of a list, marked and raised if the cursor is on it.
@@ -123,6 +161,9 @@ func Count(n int, noun string) string {
 	}
 	return Thousands(n) + " " + noun
 }
+
+// Seconds is Duration for a number of seconds.
+func Seconds(seconds float64) string { return Duration(time.Duration(seconds * float64(time.Second))) }
 
 // Duration writes a time in the largest unit that suits it.
 func Duration(d time.Duration) string {

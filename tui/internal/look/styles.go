@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
 	"ranklab/internal/safetext"
@@ -138,4 +139,13 @@ func under(open, line string) string {
 		return line
 	}
 	return open + strings.ReplaceAll(line, reset, reset+open) + reset
+}
+
+// Dimmed returns a block in one faint tone, as it lies behind a dialog.
+func (s *Styles) Dimmed(b Block) Block {
+	dimmed := make(Block, len(b))
+	for i, line := range b {
+		dimmed[i] = s.Paint(Border, ansi.Strip(line))
+	}
+	return dimmed
 }

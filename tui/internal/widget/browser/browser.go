@@ -153,7 +153,7 @@ func (b *Browser) View(s *look.Styles, width, height int) look.Block {
 	if len(b.shown) == 0 && b.problem == "" && b.input.Value() != "" {
 		content = append(content, "  "+s.Hint("enter", "opens this path"))
 	}
-	return s.Panel(look.Panel{Title: b.title, Focused: true, Foot: s.Position(b.top, b.height, len(b.shown))}, content, width, height)
+	return s.Panel(look.Panel{Title: b.title, Floating: true, Foot: s.Position(b.top, b.height, len(b.shown))}, content, width, height)
 }
 
 func (e entry) line(s *look.Styles, width int) string {

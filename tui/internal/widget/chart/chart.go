@@ -43,8 +43,8 @@ type Chart struct {
 
 // strokes gives each style's glyphs: level, upright, then the four corners.
 var strokes = [][]rune{
-	[]rune("─│╭╮╰╯"), []rune("═║╔╗╚╝"), []rune("╌╎╭╮╰╯"), []rune("······"),
-	[]rune("━┃┏┓┗┛"), []rune("++++++"), []rune("××××××"), []rune("∘∘∘∘∘∘"),
+	[]rune("─│╭╮╰╯"), []rune("╍╏┏┓┗┛"), []rune("······"), []rune("╌╎┌┐└┘"),
+	[]rune("═║╔╗╚╝"), []rune("++++++"), []rune("××××××"), []rune("∘∘∘∘∘∘"),
 }
 
 // Styles is the number of curves that can be told apart.
@@ -99,7 +99,7 @@ func (c Chart) heading(s *look.Styles, label string, width, height int) look.Blo
 			entries = append(entries, Swatch(s, series.Style)+" "+s.Text(series.Name))
 		}
 	}
-	if label == "" && len(entries) == 0 {
+	if label = strings.TrimSpace(label); label == "" && len(entries) == 0 {
 		return nil
 	}
 	if legend := strings.Join(entries, "  "); look.Width(label)+2+look.Width(legend) <= width {

@@ -45,7 +45,7 @@ func TestLabelsLegendAndGlyphs(t *testing.T) {
 		X:      Axis{Label: "iteration", Whole: true}, Y: Axis{Label: "objective", Log: true},
 	}
 	screen := looktest.Text(c.View, 60, 10)
-	looktest.Shows(t, screen, "objective (log)", "iteration", "── new", "══ old", "════════")
+	looktest.Shows(t, screen, "objective (log)", "iteration", "── new", "╍╍ old", "╍╍╍╍╍╍╍╍")
 	// Seven rows span three decades, so a decade is two rows.
 	for row, label := range map[int]string{1: "1000 ┤", 3: " 100 ┤", 5: "  10 ┤", 7: "   1 ┤"} {
 		if line := strings.Split(screen, "\n")[row]; !strings.HasPrefix(line, label) {

@@ -26,11 +26,13 @@ func (c *Closer) Close() { c.closed = true }
 func (c *Closer) Closed() bool { return c.closed }
 
 // Cancel returns the binding that closes the dialog without acting.
-func (c *Closer) Cancel() keys.Binding { return keys.Binding{Keys: "esc", Short: "cancel", Do: c.Close} }
+func (c *Closer) Cancel() keys.Binding {
+	return keys.Binding{Keys: "esc", Short: "cancel", Do: c.Close}
+}
 
 // frame draws content in a window just high enough for it.
 func frame(s *look.Styles, title string, content look.Block, width, height int) look.Block {
-	return s.Panel(look.Panel{Title: title, Focused: true}, content, width, min(len(content)+2, height))
+	return s.Panel(look.Panel{Title: title, Floating: true}, content, width, min(len(content)+2, height))
 }
 
 // Page shows text that may be longer than the window.
@@ -71,7 +73,7 @@ func (p *Page) View(s *look.Styles, width, height int) look.Block {
 	p.height = max(min(len(text), height-2), 0)
 	p.hidden = len(text) - p.height
 	p.top = min(p.top, p.hidden)
-	panel := look.Panel{Title: p.Title, Focused: true, Foot: s.Position(p.top, p.height, len(text))}
+	panel := look.Panel{Title: p.Title, Floating: true, Foot: s.Position(p.top, p.height, len(text))}
 	return s.Panel(panel, text[p.top:], width, min(p.height+2, height))
 }
 

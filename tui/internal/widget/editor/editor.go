@@ -37,6 +37,8 @@ type Editor struct {
 	Presets []algos.Preset
 	// Resolved holds the numbers in effect for values that are auto or were capped.
 	Resolved map[string]float64
+	// Stale says that Resolved comes from a run with other values.
+	Stale bool
 	// Change receives the values with the user's change made.
 	Change func(algos.Params)
 	// Open shows a dialog.

@@ -45,7 +45,11 @@ func (e *Editor) line(s *look.Styles, i, labelWidth, room int) string {
 		text = s.Paint(look.Warning, Show(value)+"*")
 	}
 	if resolved := e.resolved(field); !math.IsNaN(resolved) && value != resolved {
-		return line + text + s.Muted(" → "+look.Number(resolved))
+		link := " → "
+		if e.Stale {
+			link = " was "
+		}
+		return line + text + s.Muted(look.Fitting(room-look.Width(text), link+look.Number(resolved), link+look.Digits(resolved, 2)))
 	}
 	if number, ok := value.(float64); ok && look.Width(text) < valueWidth {
 		return line + look.Fit(text, valueWidth) + e.slider(s, i, number, min(room-valueWidth, 24))

@@ -152,7 +152,7 @@ func (p *Picker) View(s *look.Styles, width, height int) look.Block {
 	} else {
 		content = append(content, s.Bullet(look.Warning, "✗", cmp.Or(item.WhyNot, "Nothing matches."), inner).Head(detailLines, inner)...)
 	}
-	panel := look.Panel{Title: p.title, Focused: true}
+	panel := look.Panel{Title: p.title, Floating: true}
 	if p.many {
 		panel.Note = s.Muted(look.Thousands(len(p.ticked)) + " ticked")
 	}

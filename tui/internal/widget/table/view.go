@@ -54,7 +54,7 @@ func (t *Table) layout(width int) (slots []slot, gap string) {
 		if column.Max > 0 {
 			size = min(size, column.Max)
 		}
-		if i == 0 && len(t.columns) > 1 {
+		if i == 0 && len(t.columns) > 1 && column.Max == 0 {
 			size = min(size, max(width/2, 1))
 		}
 		if room := free - leastGap; size > room {

@@ -1,0 +1,181 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/data"
+	"ranklab/experiments"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/task"
+	"ranklab/tui/internal/widget/browser"
+	"ranklab/tui/internal/widget/dialog"
+	"ranklab/tui/internal/widget/editor"
+	"ranklab/tui/internal/widget/picker"
+)
+
+// MethodItems lists every method for a picker, each with the reason, if any, why
+// the data cannot feed it under a protocol ("" for its own).
+func (l *Lab) MethodItems(protocol string) []picker.Item {
+	var items []picker.Item
+	for _, m := range algos.Methods() {
+		item := picker.Item{Name: m.Name, Group: m.Group, Summary: m.Title, Detail: strings.TrimSpace(m.Summary + " " + m.Citation)}
+		if m.Origin != algos.Published && m.Origin != "" {
+			item.Summary += " (" + string(m.Origin) + ")"
+		}
+		if err := experiments.Feeds(l.Dataset, m, protocol); err != nil {
+			item.WhyNot = err.Error()
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// PickMethod asks for a method.
+func (l *Lab) PickMethod() {
+	l.Open(picker.One("Method", l.MethodItems(""), l.Spec.Method, func(name string) {
+		method, _ := algos.Lookup(name)
+		l.UseMethod(method)
+	}))
+}
+
+// The entries of the features picker that are not descriptors.
+const usualFeatures, networkFeatures, typedFeatures = "default", "onnx…", "type…"
+
+// PickFeatures asks for the descriptors.
+func (l *Lab) PickFeatures() {
+	items := []picker.Item{
+		{Name: usualFeatures, Summary: "the file's own features, or else lomo for people and chl for other pictures"},
+		{Name: "lomo", Summary: "local maximal occurrences of colour and texture; made for people"},
+		{Name: "gog", Summary: "Gaussians of Gaussians; made for people, and slower than lomo"},
+		{Name: "lomo+gog", Summary: "both, joined"},
+		{Name: "chl", Summary: "colour histogram, HOG and LBP; for scenes"},
+		{Name: "pixels", Summary: "a small copy of the picture"},
+		{Name: networkFeatures, Summary: "a layer of a neural network, from an ONNX file"},
+		{Name: typedFeatures, Summary: "any descriptors, joined by +, with their options"},
+	}
+	for i := 1; l.Dataset.Pictures == nil && i < len(items)-1; i++ {
+		items[i].WhyNot = l.Dataset.Name + " has no pictures to describe"
+	}
+	l.Open(picker.One("Features", items, cmp.Or(l.Spec.Features, usualFeatures), func(name string) {
+		switch name {
+		case usualFeatures:
+			l.useFeatures("")
+		case networkFeatures:
+			l.Open(browser.New("Choose an ONNX model", l.Dir, l.Tasks, l.pickLayer))
+		case typedFeatures:
+			const help = "Descriptors joined by +, as in lomo+gog, onnx:net.onnx,layer=pool5 or lomo+file:rows.npy."
+			l.Open(dialog.Ask("Features", help, l.Spec.Features, func(text string) error { l.useFeatures(text); return nil }))
+		default:
+			l.useFeatures(name)
+		}
+	}))
+}
+
+func (l *Lab) pickLayer(model string) {
+	task.Fetch(l.Tasks, func(context.Context) ([]data.Layer, error) { return data.Layers(model) }, func(layers []data.Layer, err error) {
+		if l.Fail("This model cannot be read", err) {
+			return
+		}
+		var items []picker.Item
+		output := ""
+		for _, layer := range layers {
+			item := picker.Item{Name: layer.Name, Summary: layer.Operator,
+				Detail: "A classifier's last hidden layer usually makes better features than its output."}
+			if layer.Output {
+				output, item.Summary = layer.Name, layer.Operator+", the network's output"
+			}
+			items = append(items, item)
+		}
+		l.Open(picker.One("Layer", items, output, func(layer string) { l.useFeatures("onnx:" + model + ",layer=" + layer) }))
+	})
+}
+
+// useFeatures checks descriptors, which may read large files, and then takes
+// them in the full spelling that runs carry.
+func (l *Lab) useFeatures(features string) {
+	if strings.TrimSpace(features) == "" {
+		l.Edit(func(spec *experiments.Spec) { spec.Features = "" })
+		return
+	}
+	task.Fetch(l.Tasks, func(context.Context) ([]data.Descriptor, error) { return data.Descriptors(features) }, func(found []data.Descriptor, err error) {
+		if l.Fail("These features cannot be used", err) {
+			return
+		}
+		var terms []string
+		for _, descriptor := range found {
+			terms = append(terms, descriptor.Spec)
+		}
+		l.Edit(func(spec *experiments.Spec) { spec.Features = strings.Join(terms, "+") })
+		l.Say(look.Muted, "Features: "+l.Spec.Features+". The next run computes them, once.")
+	})
+}
+
+// featuresEdited reports whether the spec asks for other features than the current run has.
+func (l *Lab) featuresEdited() bool {
+	return l.Spec.Features != "" && l.Spec.Features != l.Current.Features
+}
+
+// EditProtocol opens the editor of the protocol, its options, the splits and the seed.
+func (l *Lab) EditProtocol() {
+	l.Open(editor.NewDialog("Protocol", func(e *editor.Editor) {
+		e.Fields = editor.Fields(slices.Concat(l.protocolParams(), experiments.ProtocolOptions(l.Spec.Protocol)))
+		e.Values = algos.Params{"protocol": l.Spec.Protocol, "side": string(l.Spec.Side), "splits": algos.Auto, "seed": float64(l.Spec.Seed)}
+		if maps.Copy(e.Values, l.Spec.Options); l.Spec.Splits > 0 {
+			e.Values["splits"] = float64(l.Spec.Splits)
+		} else if l.Current != nil && !l.Edited() {
+			e.Resolved = map[string]float64{"splits": float64(l.Current.Splits)}
+		}
+		e.Open, e.Change = l.Open, func(values algos.Params) {
+			l.Edit(func(spec *experiments.Spec) {
+				spec.Protocol, spec.Side, spec.Options = values.Choice("protocol"), experiments.Side(values.Choice("side")), values
+				spec.Splits, spec.Seed = values.Int("splits"), uint64(values.Int("seed"))
+			})
+		}
+	}))
+}
+
+func (l *Lab) protocolParams() []algos.Param {
+	method := l.Method()
+	usual := experiments.DefaultProtocol(l.Dataset, method)
+	protocols := slices.DeleteFunc(experiments.Protocols(), func(name string) bool {
+		return name != usual && experiments.Feeds(l.Dataset, method, name) != nil
+	})
+	return []algos.Param{
+		{Name: "protocol", Type: algos.Choice, Choices: protocols, Default: usual,
+			Help: "How the rows are divided into training set, queries and gallery. Scores of different protocols are never mixed."},
+		{Name: "splits", Type: algos.Int, Min: 1, Max: 100, Default: algos.Auto,
+			Help: "Random divisions to average over. Fewer are quicker; it takes six for a difference to reach p < 0.05."},
+		{Name: "seed", Type: algos.Int, Max: 1 << 53, Default: 0, Help: "Decides the splits and every other random draw."},
+		{Name: "side", Type: algos.Choice, Default: string(experiments.Test),
+			Choices: []string{string(experiments.Test), string(experiments.Validation), string(experiments.CrossValidation)},
+			Help:    "The rows to score on. Tune on validation, which is cut from the training side, and score the test side once."},
+	}
+}
+
+func tuning(run *experiments.Result) string { return fmt.Sprint(run.Params) }
+
+// Facts lists the spec's data, features and protocol, each with the key that changes it.
+func (l *Lab) Facts(s *look.Styles, width int) look.Block {
+	features, splits := cmp.Or(l.Spec.Features, usualFeatures), "auto"
+	if l.Current != nil && !l.Edited() {
+		features, splits = cmp.Or(l.Current.Features, "the file's own"), fmt.Sprint(l.Current.Splits)
+	} else if l.Spec.Splits > 0 {
+		splits = fmt.Sprint(l.Spec.Splits)
+	}
+	line := func(key, name, value string, do func()) string {
+		return s.Clickable(look.Fit(s.Accent(key)+" "+look.Fit(s.Muted(name), 10)+s.Text(value), width), func(int) { do() })
+	}
+	return look.Block{
+		line("m", "method", l.Spec.Method, l.PickMethod),
+		line("f", "features", features, l.PickFeatures),
+		line("o", "protocol", l.Spec.Protocol, l.EditProtocol),
+		line("o", "splits", fmt.Sprintf("%s, seed %d", splits, l.Spec.Seed), l.EditProtocol),
+		line("v", "scored on", string(l.Spec.Side), l.SwitchSide),
+	}
+}

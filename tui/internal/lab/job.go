@@ -1,0 +1,137 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"ranklab/experiments"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/task"
+)
+
+// Job is a task that the user waits for: it shows on the status line, and esc stops it.
+type Job struct {
+	Title, Stage string
+	Paused       bool
+	// Stopped, if set, is called when the user stops the job.
+	Stopped func()
+
+	screen string
+	task   *task.Task
+	share  float64   // negative if unknown
+	end    time.Time // zero if unknown
+}
+
+// Start runs work as a job of the screen on show, and later calls done on the
+// screen's goroutine, unless the job was stopped.
+func (l *Lab) Start(job *Job, work func(context.Context, *task.Task) error, done func(error)) *Job {
+	job.screen, job.share, job.task = l.Screen, -1, l.Tasks.Go(work, done)
+	l.jobs = append(l.jobs, job)
+	return job
+}
+
+// Running reports whether the job, which may be nil, is under way.
+func (j *Job) Running() bool { return j != nil && j.task.Running() }
+
+// Cancel ends the job, which may be nil, at once and without a word.
+func (j *Job) Cancel() {
+	if j.Running() {
+		j.task.Cancel()
+		if j.Stopped != nil {
+			j.Stopped()
+		}
+	}
+}
+
+// Stop is Cancel at the user's wish.
+func (l *Lab) Stop(job *Job) {
+	if job.Running() {
+		l.Say(look.Muted, "Stopped.")
+		job.Cancel()
+	}
+}
+
+// Advance notes how far the job is, from 0 to 1 or negative if unknown, and the
+// time it still needs, or 0 if unknown.
+func (j *Job) Advance(stage string, share float64, remaining time.Duration) {
+	j.Stage, j.share, j.end = stage, share, time.Time{}
+	if remaining > 0 {
+		j.end = time.Now().Add(remaining)
+	}
+}
+
+// Share returns how far the job is, and whether that is known.
+func (j *Job) Share() (float64, bool) { return j.share, j.share >= 0 }
+
+// TimeLeft words the estimate, if there is one.
+func (j *Job) TimeLeft() string {
+	switch left := time.Until(j.end); {
+	case j.Paused:
+		return "paused"
+	case left <= 0:
+		return ""
+	case left < 10*time.Second:
+		return fmt.Sprintf("about %d s left", left/time.Second+1)
+	default:
+		return "about " + look.Duration(left) + " left"
+	}
+}
+
+// Job returns the running job of the screen on show, or else the latest, or nil.
+func (l *Lab) Job() *Job {
+	if l.jobs = slices.DeleteFunc(l.jobs, func(j *Job) bool { return !j.Running() }); len(l.jobs) == 0 {
+		return nil
+	}
+	for _, job := range slices.Backward(l.jobs) {
+		if job.screen == l.Screen {
+			return job
+		}
+	}
+	return l.jobs[len(l.jobs)-1]
+}
+
+// Working reports whether the status line has something that moves.
+func (l *Lab) Working() bool {
+	job := l.Job()
+	return job != nil && !job.Paused
+}
+
+// Watch passes a monitor's latest state to seen, on the screen's goroutine, until
+// the function that it returns is called. It is for use within a task.
+func Watch(t *task.Task, monitor *experiments.Monitor, seen func(experiments.Progress)) (stop func()) {
+	var pump sync.WaitGroup
+	stopped := make(chan struct{})
+	pump.Go(func() {
+		for {
+			select {
+			case <-monitor.Changed():
+				progress := monitor.Progress()
+				t.Latest(func() { seen(progress) })
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return func() { close(stopped); pump.Wait() }
+}
+
+// Describe words a run's progress, and says how far it is, or −1 if that is unknown.
+func Describe(p experiments.Progress) (stage string, share float64) {
+	stage, share = p.Stage, -1
+	if p.Total > 0 {
+		stage, share = fmt.Sprintf("%s %s/%s", p.Stage, look.Thousands(p.Done), look.Thousands(p.Total)), float64(p.Done)/float64(p.Total)
+	}
+	if p.Splits == 0 { // the data is still being prepared
+		return stage, share
+	}
+	if p.Stage == "training" {
+		stage = fmt.Sprintf("iteration %d/%d", p.Iteration, p.Iterations)
+	}
+	if p.Splits > 1 {
+		stage = look.Dotted(fmt.Sprintf("split %d/%d", p.Split+1, p.Splits), stage)
+	}
+	return stage, (float64(p.Split) + float64(p.Iteration)/float64(p.Iterations+1)) / float64(p.Splits)
+}

@@ -1,0 +1,140 @@
+package lab
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/widget/editor"
+)
+
+// Peer is a run as it is shown beside others.
+type Peer struct {
+	*experiments.Result
+	// Role is "this run", "pinned" or "earlier", and Setting what sets the run
+	// apart from the others.
+	Role, Setting string
+	// Style is the style of its curves.
+	Style int
+}
+
+// The roles.
+const (
+	ThisRun    = "this run"
+	PinnedRun  = "pinned"
+	EarlierRun = "earlier"
+)
+
+// Title names the run in a legend or a table.
+func (p Peer) Title() string {
+	if p.Role == EarlierRun && p.Setting != "" {
+		return p.Setting
+	}
+	return look.Dotted(p.Role, p.Setting)
+}
+
+// SameTable reports whether two runs' scores may stand in one table: they are of
+// one data set, protocol and side.
+func SameTable(a, b experiments.Summary) bool {
+	// What follows the dash stands for the descriptors, which may differ.
+	dataA, _, _ := strings.Cut(a.Fingerprint, "-")
+	dataB, _, _ := strings.Cut(b.Fingerprint, "-")
+	return dataA == dataB && a.Protocol == b.Protocol && a.Side == b.Side
+}
+
+// Peers returns the current run, and then the pinned and earlier ones that may
+// stand beside it: at most so many in all.
+func (l *Lab) Peers(most int) []Peer {
+	if l.Current == nil {
+		return nil
+	}
+	peers := []Peer{{Result: l.Current, Role: ThisRun}}
+	if l.Pinned != nil && l.Pinned.ID != l.Current.ID && SameTable(l.Current.Summary, l.Pinned.Summary) {
+		peers = append(peers, Peer{Result: l.Pinned, Role: PinnedRun, Style: 1})
+	}
+	style := 2
+	for _, run := range l.Earlier {
+		if len(peers) < most && !l.IsPinned(run.ID) && SameTable(l.Current.Summary, run.Summary) {
+			peers, style = append(peers, Peer{Result: run, Role: EarlierRun, Style: style}), style+1
+		}
+	}
+	var specs []experiments.Spec
+	for _, peer := range peers {
+		specs = append(specs, peer.Spec)
+	}
+	differences := Differences(specs...)
+	for i := range peers {
+		var words []string
+		for _, d := range differences {
+			words = append(words, d.Phrase(i))
+		}
+		peers[i].Setting = cmp.Or(peers[i].Name, strings.Join(strings.Fields(strings.Join(words, " ")), " "))
+	}
+	return peers
+}
+
+// Difference is a setting on which some runs disagree.
+type Difference struct {
+	Name   string
+	Values []string // one per run; "" where the run has no such setting
+	bare   bool     // the value speaks for itself
+}
+
+// Phrase words one run's value.
+func (d Difference) Phrase(run int) string {
+	if d.bare || d.Values[run] == "" {
+		return d.Values[run]
+	}
+	return d.Name + "=" + d.Values[run]
+}
+
+// Differences lists the settings on which specs disagree. Parameters are compared
+// within a method's family only, since a name means different things to others.
+func Differences(specs ...experiments.Spec) []Difference {
+	var all []Difference
+	place := map[string]int{}
+	for i, spec := range specs {
+		note := func(owner, name, value string, bare bool) {
+			if _, known := place[owner+name]; !known {
+				place[owner+name], all = len(all), append(all, Difference{name, make([]string, len(specs)), bare})
+			}
+			all[place[owner+name]].Values[i] = value
+		}
+		method, _ := algos.Lookup(spec.Method)
+		note("", "method", spec.Method, true)
+		for _, p := range method.Params {
+			owner := Family(spec.Method)
+			if p.Common {
+				owner = ""
+			}
+			note(owner, p.Label(), editor.Show(spec.Params[p.Name]), false)
+		}
+		note("", "features", spec.Features, true)
+		note("", "protocol", spec.Protocol, true)
+		for _, p := range experiments.ProtocolOptions(spec.Protocol) {
+			note("protocol", p.Name, editor.Show(spec.Options[p.Name]), false)
+		}
+		note("", "side", string(spec.Side), true)
+		note("", "splits", fmt.Sprint(spec.Splits), false)
+		note("", "first split", fmt.Sprint(spec.FirstSplit+1), false)
+		note("", "seed", fmt.Sprint(spec.Seed), false)
+	}
+	return slices.DeleteFunc(all, func(d Difference) bool {
+		given := slices.DeleteFunc(slices.Clone(d.Values), func(value string) bool { return value == "" })
+		return len(slices.Compact(given)) < 2
+	})
+}
+
+// Setting words how a spec departs from the defaults, or returns "" if it does not.
+func Setting(spec experiments.Spec) string {
+	params, options := spec.Changes()
+	var words []string
+	for _, c := range append(params, options...) {
+		words = append(words, c.Param.Label()+"="+editor.Show(c.Value))
+	}
+	return strings.Join(words, " ")
+}

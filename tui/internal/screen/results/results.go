@@ -1,0 +1,141 @@
+// Package results is the screen of a run's tables and curves.
+package results
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ranklab/experiments"
+	"ranklab/tui/internal/keys"
+	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/scores"
+)
+
+// page is one of the views under the table of scores.
+type page struct {
+	title string
+	// One of these is set.
+	plot *scores.Plot
+	text func(s *look.Styles, run *experiments.Result, width int) look.Block
+}
+
+type screen struct {
+	lab  *lab.Lab
+	view struct {
+		Page string
+		Log  bool
+	}
+	// plotsApart says that the window is large enough to show all plots at once.
+	plotsApart          bool
+	top, hidden, height int
+}
+
+// New returns the screen.
+func New(l *lab.Lab) lab.Screen {
+	r := &screen{lab: l}
+	l.Keep("results", &r.view)
+	return r
+}
+
+// pages returns the views to choose from, and the one that is chosen.
+func (r *screen) pages() (pages []page, chosen int) {
+	if !r.plotsApart {
+		for _, plot := range scores.Plots(r.lab.Current.Protocol) {
+			pages = append(pages, page{title: plot.Title, plot: &plot})
+		}
+	}
+	pages = append(pages, page{title: "Splits", text: splits}, page{title: "Details", text: details})
+	return pages, max(slices.IndexFunc(pages, func(p page) bool { return p.title == r.view.Page }), 0)
+}
+
+func (r *screen) Keys() keys.Table {
+	l := r.lab
+	if l.Current == nil {
+		return keys.Table{{Keys: "enter", Short: "run", Help: "train the setting in Train", Do: func() { l.Train(lab.TrainOptions{}) }}}
+	}
+	pages, chosen := r.pages()
+	finished, scroll := l.Current.Status == experiments.Done, ""
+	if r.hidden > 0 {
+		scroll = "scroll"
+	}
+	return slices.Concat(
+		keys.Sideways("view", "next view", func(by int) { r.show(pages[(chosen+by+len(pages))%len(pages)]) }),
+		keys.Move(&r.top, r.hidden+1, r.height, scroll, "scroll the view"),
+		keys.Table{
+			{Keys: "p", Short: "pin", Help: "pin this run, to compare with", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
+			{Keys: "l", Short: "log", Help: "log axis, over every rank", Do: func() { r.view.Log = !r.view.Log }},
+			{Keys: "c", Help: "clear the earlier runs", Do: func() { l.Earlier = nil }},
+		})
+}
+
+func (r *screen) show(p page) { r.view.Page, r.top = p.title, 0 }
+
+func (r *screen) View(s *look.Styles, width, height int) look.Block {
+	l := r.lab
+	if l.Current == nil {
+		notice := s.Notice("No results yet", "Press enter to train, or open an earlier run from Runs.", width-4, height-2)
+		return s.Panel(look.Panel{Title: "Results"}, notice, width, height)
+	}
+	peers := l.Peers(min(max(height/7, 3), 7))
+	frame := scores.Panel(s, l, peers, width, height/2)
+	if r.plotsApart = width >= 132 && height >= 36; r.plotsApart {
+		var panels []look.Block
+		for i, plot := range scores.Plots(l.Current.Protocol) {
+			size, high := width*(i+1)/3-width*i/3, (height-len(frame))/2
+			panels = append(panels, s.Panel(look.Panel{Title: plot.Title}, r.plot(s, plot, peers, size-4, high-2), size, high))
+		}
+		frame = append(frame, look.Beside(panels...)...)
+	}
+	return append(frame, r.page(s, peers, width, height-len(frame))...)
+}
+
+func (r *screen) plot(s *look.Styles, plot scores.Plot, peers []lab.Peer, width, height int) look.Block {
+	c := plot.Chart(r.view.Log)
+	for _, peer := range peers {
+		plot.Add(&c, peer.Result, "", peer.Style) // the table above is the legend
+	}
+	return c.View(s, width, height)
+}
+
+func (r *screen) page(s *look.Styles, peers []lab.Peer, width, height int) look.Block {
+	pages, chosen := r.pages()
+	var titles []string
+	for _, p := range pages {
+		titles = append(titles, p.title)
+	}
+	panel := look.Panel{Tabs: s.Tabs(titles, chosen, func(i int) { r.show(pages[i]) })}
+	if r.height, r.hidden = height-2, 0; pages[chosen].plot != nil {
+		return s.Panel(panel, r.plot(s, *pages[chosen].plot, peers, width-4, r.height), width, height)
+	}
+	text := pages[chosen].text(s, peers[0].Result, width-4)
+	r.hidden = max(len(text)-r.height, 0)
+	r.top = min(r.top, r.hidden)
+	panel.Foot = s.Position(r.top, r.height, len(text))
+	return s.Panel(panel, text[r.top:], width, height)
+}
+
+func details(s *look.Styles, run *experiments.Result, width int) look.Block {
+	var resolved []string
+	for _, name := range slices.Sorted(maps.Keys(run.Resolved)) {
+		resolved = append(resolved, name+" = "+look.Number(run.Resolved[name]))
+	}
+	facts := [][2]string{
+		{"run", look.Dotted(run.Name, run.ID, string(run.Status))},
+		{"error", run.Error},
+		{"advice", run.Advice},
+		{"method", look.Dotted(run.Method, lab.Setting(run.Spec))},
+		{"resolved", strings.Join(resolved, ", ")},
+		{"data", look.Dotted(run.DataName, run.Features)},
+		{"protocol", look.Dotted(run.Protocol, string(run.Side)+" side", look.Count(run.Splits, "split"), fmt.Sprint("seed ", run.Seed))},
+		{"training", look.Seconds(run.TrainSeconds) + " per model, with nothing reused"},
+		{"started", run.Started.Local().Format("2 Jan 2006, 15:04")},
+		{"command", "ranklab run " + strings.Join(run.Args(), " ")},
+	}
+	for _, note := range run.Notes {
+		facts = append(facts, [2]string{"note", note})
+	}
+	return s.Facts(facts, width)
+}

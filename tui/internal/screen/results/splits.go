@@ -1,0 +1,36 @@
+package results
+
+import (
+	"fmt"
+
+	"ranklab/experiments"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/scores"
+	"ranklab/tui/internal/widget/table"
+)
+
+// splits lists each finished split's scores and sizes.
+func splits(s *look.Styles, run *experiments.Result, width int) look.Block {
+	metrics := experiments.KeyMetrics(run.Protocol)
+	columns := []table.Column{{Title: "split"}}
+	for _, metric := range metrics {
+		columns = append(columns, table.Column{Title: scores.Title(metric), Numeric: true})
+	}
+	for _, title := range []string{"queries", "gallery", "train"} {
+		columns = append(columns, table.Column{Title: title, Numeric: true})
+	}
+	var rows []table.Row
+	for i, split := range run.PerSplit {
+		cells := []table.Cell{table.Text(fmt.Sprint(split.Split + 1))}
+		for _, metric := range metrics {
+			cells = append(cells, table.Text(fmt.Sprintf("%.1f", 100*run.Metrics[metric].Values[i])))
+		}
+		for _, text := range []string{look.Thousands(split.ValidQueries), look.Thousands(split.Gallery), look.Thousands(split.Train), string(split.Stop)} {
+			cells = append(cells, table.Cell{Text: text, Tone: look.Muted})
+		}
+		rows = append(rows, table.Row{Cells: cells})
+	}
+	grid := table.Table{Passive: true}
+	grid.Set(append(columns, table.Column{Title: "ended by"}), rows)
+	return grid.View(s, width, len(rows)+1)
+}

@@ -1,0 +1,180 @@
+// Package train is the screen on which a method is adjusted, run and watched.
+package train
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/tui/internal/keys"
+	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/scores"
+	"ranklab/tui/internal/widget/editor"
+)
+
+// leading holds the papers' parameters, which head the editor for every method.
+var leading = []algos.Param{
+	{Name: "alpha", Symbol: "α"}, {Name: "beta", Symbol: "β"}, {Name: "mu", Symbol: "μ"}, {Name: "K"}, {Name: "tau", Symbol: "τ"},
+}
+
+type screen struct {
+	lab    *lab.Lab
+	editor editor.Editor
+	method string // that the editor's fields are for
+	plot   struct {
+		Quantity string // a term or other figure; "" for the objective
+		Log      bool
+	}
+}
+
+// New returns the screen.
+func New(l *lab.Lab) lab.Screen {
+	t := &screen{lab: l}
+	t.editor.Open = l.Open
+	t.editor.Change = func(values algos.Params) { l.Edit(func(spec *experiments.Spec) { spec.Params = values }) }
+	l.Keep("train", &t.plot)
+	return t
+}
+
+// sync brings the editor up to date with the lab.
+func (t *screen) sync() {
+	l, e := t.lab, &t.editor
+	if t.method != l.Spec.Method {
+		was, _ := e.Selected()
+		method := l.Method()
+		t.method, e.Fields, e.Presets = method.Name, fields(method), method.Presets
+		e.Select(was.Name)
+	}
+	e.Values, e.Resolved, e.Stale = l.Spec.Params, map[string]float64{}, l.Edited()
+	if run := l.Current; run != nil && run.Method == l.Spec.Method && run.Data == l.Spec.Data {
+		for name, value := range run.Resolved {
+			if run.Params[name] == l.Spec.Params[name] {
+				e.Resolved[name] = value
+			}
+		}
+	}
+}
+
+func fields(method algos.Method) []editor.Field {
+	var first []editor.Field
+	rest := editor.Fields(method.Params)
+	for _, p := range leading {
+		if i := slices.IndexFunc(rest, func(f editor.Field) bool { return f.Name == p.Name }); i >= 0 {
+			first = append(first, rest[i])
+			rest = slices.Delete(rest, i, i+1)
+		} else {
+			first = append(first, absent(p, method))
+		}
+	}
+	return append(first, rest...)
+}
+
+// absent returns the greyed line of a parameter that a method lacks. It names
+// the papers' methods that have it, the method's own first.
+func absent(p algos.Param, method algos.Method) editor.Field {
+	var owners []string
+	for _, name := range []string{method.VariantOf, "dhpe", "tprl"} {
+		other, _ := algos.Lookup(name)
+		if !slices.Contains(owners, name) && slices.ContainsFunc(other.Params, func(q algos.Param) bool { return q.Name == p.Name }) {
+			owners = append(owners, name)
+		}
+	}
+	p.Help = method.Name + " has no " + p.Label() + "."
+	if len(owners) == 0 {
+		return editor.Field{Param: p, Absent: "not used"}
+	}
+	p.Help += " It belongs to " + strings.Join(owners, " and ") + "; m changes the method."
+	return editor.Field{Param: p, Absent: "in " + strings.Join(owners, ", ")}
+}
+
+func (t *screen) Keys() keys.Table {
+	t.sync()
+	l := t.lab
+	training, finished := l.Training(), l.Current != nil && l.Current.Status == experiments.Done
+	pause, pin, step := "pause", "pin", ""
+	if l.Paused() {
+		pause, step = "resume", "step"
+	}
+	if finished && l.IsPinned(l.Current.ID) {
+		pin = "unpin"
+	}
+	return slices.Concat(keys.Table{
+		{Keys: "enter", Short: "run", Help: "train and score this setting", Do: func() { l.Train(lab.TrainOptions{}) }},
+		{Keys: "esc", Short: "stop", Off: !training, Do: l.StopTraining},
+		{Keys: "space", Short: pause, Help: "pause or resume", Off: !training, Do: l.TogglePause},
+		{Keys: "n", Short: step, Help: "train one iteration, and hold", Do: l.Step},
+	}, t.editor.Keys(), keys.Table{
+		{Keys: "p", Short: pin, Help: "pin this run, to compare with", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
+		{Keys: "m", Short: "method", Off: l.Dataset == nil, Do: l.PickMethod},
+		{Keys: "g", Short: "terms", Help: "plot the next term", Off: l.Current == nil, Do: t.nextQuantity},
+		{Keys: "l", Short: "log", Help: "log or linear axis", Do: func() { t.plot.Log = !t.plot.Log }},
+		{Keys: "a", Short: "auto-run", Help: "run whenever a value changes", Do: t.toggleAutoRun},
+		{Keys: "c", Help: "clear the earlier curves", Do: func() { l.Earlier = nil }},
+		{Keys: "T", Help: "train again, though it is stored", Do: func() { l.Train(lab.TrainOptions{Fresh: true}) }},
+	})
+}
+
+func (t *screen) toggleAutoRun() {
+	if t.lab.AutoRun = !t.lab.AutoRun; t.lab.AutoRun {
+		t.lab.Say(look.Good, "Auto-run is on: every change starts a run.")
+	} else {
+		t.lab.Say(look.Muted, "Auto-run is off.")
+	}
+}
+
+func (t *screen) nextQuantity() {
+	terms, stats := quantities(t.lab.Current)
+	all := slices.Concat([]string{""}, terms, stats)
+	t.plot.Quantity = all[(max(slices.Index(all, t.plot.Quantity), 0)+1)%len(all)]
+}
+
+func (t *screen) View(s *look.Styles, width, height int) look.Block {
+	t.sync()
+	side := min(max(width*3/10, 33), 52, width/2-2)
+	peers := t.lab.Peers(min(max(height/7, 3), 7))
+	below := scores.Panel(s, t.lab, peers, width-side, height/2)
+	return look.Beside(t.left(s, side, height), append(t.plots(s, peers, width-side, height-len(below)), below...))
+}
+
+func (t *screen) left(s *look.Styles, width, height int) look.Block {
+	l := t.lab
+	panel := look.Panel{Title: cmp.Or(l.Spec.Method, "Parameters"), Focused: true}
+	if l.Dataset != nil {
+		panel.Note = s.Clickable(s.Hint("m", "method"), func(int) { l.PickMethod() })
+	}
+	switch {
+	case l.AutoRun:
+		panel.Foot = s.Paint(look.Good, "auto-run")
+	case l.Edited():
+		panel.Foot = s.Paint(look.Warning, "changed: enter runs it")
+	}
+	const helpLines = 6
+	needed := len(t.editor.Fields) + helpLines + 3
+	if height < needed+9 {
+		return t.editor.Panel(s, panel, min(helpLines, height/3), width, height)
+	}
+	return append(t.editor.Panel(s, panel, helpLines, width, needed), t.about(s, width, height-needed)...)
+}
+
+// about describes the experiment and the method, where there is room.
+func (t *screen) about(s *look.Styles, width, height int) look.Block {
+	l, inner := t.lab, width-4
+	if l.Dataset == nil {
+		return s.Panel(look.Panel{Title: "Experiment"}, nil, width, height)
+	}
+	method := l.Method()
+	lines := append(l.Facts(s, inner), "")
+	lines = slices.Concat(lines, s.Wrap(look.Strong, method.Title, inner), s.Wrap(look.Muted, method.Summary, inner))
+	if len(method.Objective) > 0 {
+		lines = append(lines, "", s.Strong("It minimises the sum of"))
+	}
+	var terms [][2]string
+	for _, term := range method.Objective {
+		terms = append(terms, [2]string{term.Name, term.Formula})
+	}
+	lines = append(lines, s.Facts(terms, inner)...)
+	return s.Panel(look.Panel{Title: "Experiment"}, lines.Head(height-2, inner), width, height)
+}

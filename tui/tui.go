@@ -1,0 +1,63 @@
+// Package tui is ranklab's terminal app.
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/muesli/termenv"
+
+	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/shell"
+)
+
+// Options holds the app's settings. With the zero value it opens where it was
+// last left, or on the demo data.
+type Options struct {
+	// Data, Method and Theme are as the command's flags take them.
+	Data, Method, Theme string
+	// Home overrides RANKLAB_HOME.
+	Home string
+	// Input and Output default to the process's own.
+	Input  io.Reader
+	Output io.Writer
+}
+
+// quitGrace is how long quitting waits for a step that cannot be interrupted.
+// Files are written atomically, so leaving sooner loses nothing finished.
+const quitGrace = 2 * time.Second
+
+// Run shows the app until the user quits or ctx ends, and restores the terminal.
+// It offers the methods that are registered: import ranklab/algos/all for the
+// built-in ones.
+func Run(ctx context.Context, o Options) error {
+	work, stopWork := context.WithCancel(ctx)
+	defer stopWork()
+	dir, _ := os.Getwd() // without it, paths stay relative
+	output := cmp.Or[io.Writer](o.Output, os.Stdout)
+	l, err := lab.New(work, lab.Config{Home: o.Home, Dir: dir, Data: o.Data, Method: o.Method, Theme: o.Theme,
+		Profile: termenv.NewOutput(output).EnvColorProfile()})
+	if err != nil {
+		return err
+	}
+	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithOutput(output), tea.WithAltScreen(), tea.WithMouseCellMotion()}
+	if o.Input != nil {
+		options = append(options, tea.WithInput(o.Input))
+	}
+	_, err = tea.NewProgram(shell.New(work, l, screens), options...).Run()
+	stopWork()
+	err = errors.Join(cmp.Or(ctx.Err(), err), l.Close())
+
+	ended := make(chan struct{})
+	go func() { l.Tasks.Wait(); close(ended) }()
+	select {
+	case <-ended:
+	case <-time.After(quitGrace):
+	}
+	return err
+}
