@@ -2,7 +2,6 @@ package data
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"ranklab/data/internal/array"
@@ -33,7 +32,8 @@ type Array struct {
 }
 
 // ReadArrays reads every variable of a file in any of the forms that hold
-// variables. The fields of a struct are named as in "results/distances".
+// variables. The fields of a struct are named as in "results/distances", and
+// a lone array after its file.
 func ReadArrays(path string) (map[string]Array, error) {
 	ctx := context.Background()
 	f, err := openFile(ctx, path, nil)
@@ -41,10 +41,7 @@ func ReadArrays(path string) (map[string]Array, error) {
 		return nil, inFile(path, err)
 	}
 	defer f.close()
-	variables, err := withFields(f.variables)
-	if err != nil {
-		return nil, inFile(path, err)
-	}
+	variables := f.variables
 	read := make([]Array, len(variables))
 	err = parallel.Try(ctx, len(variables), func(i int) (err error) {
 		read[i], err = readArray(ctx, variables[i])
@@ -82,24 +79,3 @@ type Variable struct {
 
 // Size spells the shape, as in "693×128".
 func (v Variable) Size() string { return array.ShapeText(v.Shape) }
-
-// withFields replaces each struct by its fields.
-func withFields(variables []*array.Variable) ([]*array.Variable, error) {
-	var flat []*array.Variable
-	for pending := variables; len(pending) > 0; pending = pending[1:] {
-		v := pending[0]
-		if v.Kind != array.Struct {
-			flat = append(flat, v)
-			continue
-		}
-		fields, err := v.Children()
-		if err != nil {
-			return nil, err
-		}
-		if len(flat)+len(pending) > array.MaxVariables {
-			return nil, fmt.Errorf("it has more than %d variables", array.MaxVariables)
-		}
-		pending = append(pending[:len(pending):len(pending)], fields...)
-	}
-	return flat, nil
-}

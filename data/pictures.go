@@ -6,11 +6,11 @@ import (
 	"image"
 	"io"
 	"io/fs"
-	"os"
 	"sync/atomic"
 
 	"ranklab/data/internal/array"
 	"ranklab/data/internal/picture"
+	"ranklab/internal/linalg"
 )
 
 // ReadPicture decodes a JPEG, PNG, BMP, PGM, PPM, TIFF, WebP or GIF file, upright
@@ -19,7 +19,10 @@ func ReadPicture(path string) (*image.NRGBA, error) {
 	return pictureFiles([]string{path}, openOnDisk, "").Image(0)
 }
 
-func openOnDisk(path string) (fs.File, error) { return os.Open(path) }
+func openOnDisk(path string) (fs.File, error) {
+	file, _, err := openRegular(path)
+	return file, err
+}
 
 // filePictures are pictures in files, on disk or in an archive.
 type filePictures struct {
@@ -76,4 +79,31 @@ func (p *filePictures) content(i int) ([]byte, error) {
 		}
 	}
 	return content, array.Cause(err)
+}
+
+// pixelPictures are pictures whose bytes, from 0 to 255, are rows of a matrix:
+// grey, or red, green and blue.
+type pixelPictures struct {
+	width, height int
+	x             Matrix
+}
+
+func (p pixelPictures) Image(i int) (*image.NRGBA, error) {
+	return fromPixels(p.x.Row(i), p.width, p.height), nil
+}
+
+func (p pixelPictures) Digest(i int) ([32]byte, error) {
+	return sha256.Sum256(fmt.Appendf(nil, "%d %x", p.width, sha256.Sum256(linalg.Bytes(p.x.Row(i))))), nil
+}
+
+func fromPixels(values []float32, width, height int) *image.NRGBA {
+	drawn := image.NewNRGBA(image.Rect(0, 0, width, height))
+	channels := len(values) / (width * height)
+	for k := range width * height {
+		for c := range 3 {
+			drawn.Pix[4*k+c] = uint8(values[k*channels+c%channels])
+		}
+		drawn.Pix[4*k+3] = 255
+	}
+	return drawn
 }

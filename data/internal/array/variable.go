@@ -105,3 +105,16 @@ func ShapeText(shape []int) string {
 	}
 	return strings.Join(sizes, "×")
 }
+
+// Listed quotes the first few names, and counts the rest.
+func Listed(names []string) string {
+	const shown = 6
+	quoted := make([]string, min(len(names), shown))
+	for i := range quoted {
+		quoted[i] = fmt.Sprintf("%.80q", names[i])
+	}
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
+	}
+	return strings.Join(quoted, ", ")
+}
