@@ -2,6 +2,9 @@ module ranklab
 
 go 1.26.0
 
+// TPE sweeps repeat only if math/rand can be seeded, since goptuna draws from it.
+godebug randseednop=0
+
 require (
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/c-bata/goptuna v0.9.0

@@ -76,3 +76,27 @@ func curvesOf(s metrics.Scores) Curves {
 		PrecisionRecall: curve(s.PrecisionRecall, func(i int) float64 { return float64(i+1) / metrics.RecallLevels }),
 	}
 }
+
+// Join returns finished runs of one split each as a single result over all their
+// splits, which must follow each other. The rest is taken from the first.
+func Join(runs []*Result) *Result {
+	joined := *runs[0]
+	joined.Splits, joined.TrainSeconds, joined.Reused, joined.Label = len(runs), 0, false, Label{}
+	joined.PerSplit, joined.Queries, joined.Trace = nil, nil, []TracePoint{}
+	parts := make([]metrics.Scores, len(runs))
+	for i, run := range runs {
+		parts[i] = metrics.Scores{Named: map[string]float64{}, CMC: run.Curves.CMC.Y,
+			PrecisionScope: run.Curves.PrecisionScope.Y, PrecisionRecall: run.Curves.PrecisionRecall.Y}
+		for name, score := range run.Metrics {
+			parts[i].Named[name] = score.Mean
+		}
+		for _, scope := range run.Curves.PrecisionScope.X {
+			parts[i].Scopes = append(parts[i].Scopes, int(scope))
+		}
+		joined.PerSplit, joined.Queries = append(joined.PerSplit, run.PerSplit...), append(joined.Queries, run.Queries...)
+		joined.Trace = append(joined.Trace, run.Trace...)
+		joined.TrainSeconds += run.TrainSeconds / float64(len(runs))
+	}
+	joined.Metrics, joined.Curves = namedStats(parts), curvesOf(meanScores(parts))
+	return &joined
+}

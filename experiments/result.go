@@ -65,6 +65,9 @@ type Result struct {
 	PerSplit []SplitResult `json:"per_split"`
 	Curves   Curves        `json:"curves"`
 	Trace    []TracePoint  `json:"trace"`
+	// TunedBy is set on a sweep's tuned result, whose parameters were chosen inside
+	// each split. It holds the arguments of the command that makes it again.
+	TunedBy []string `json:"tuned_by,omitempty"`
 	// Queries has an entry per split.
 	Queries []QueryScores `json:"-"`
 	// Reused says that the result came from the store, not from training.

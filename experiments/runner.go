@@ -121,9 +121,8 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 		return p.refused(err), err
 	}
 	if !options.Fresh {
-		if stored, err := r.store.load(p.id); err == nil {
-			// Equal content may have been opened from another place.
-			stored.Data, stored.Features, stored.DataName, stored.Reused = p.Data, p.Features, p.protocol.Data.Name, true
+		if stored, err := r.Stored(Plan{Spec: p.Spec, ID: p.id}); err == nil {
+			stored.DataName = p.protocol.Data.Name
 			if stored.Status == Diverged {
 				return stored, errors.New(stored.Error)
 			}
@@ -141,21 +140,30 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 	return result, err
 }
 
+// Stored returns a planned run from the store, if it is there and whole.
+func (r *Runner) Stored(plan Plan) (*Result, error) {
+	stored, err := r.store.load(plan.ID)
+	if err != nil {
+		return nil, err
+	}
+	// Equal content may have been opened from another place.
+	stored.Data, stored.Features, stored.Reused = plan.Spec.Data, plan.Spec.Features, true
+	return stored, nil
+}
+
+// IsMemoryLimit reports whether a run was refused for want of memory.
+func IsMemoryLimit(err error) bool { return errors.As(err, new(*memoryError)) }
+
 // StatusOf returns the status of a run that ends with this error.
 func StatusOf(err error) Status {
-	var (
-		limit    *algos.LimitError
-		tooLarge *memoryError
-		diverged *algos.DivergedError
-	)
 	switch {
 	case err == nil:
 		return Done
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return Stopped
-	case errors.As(err, &limit), errors.As(err, &tooLarge):
+	case errors.As(err, new(*algos.LimitError)), IsMemoryLimit(err):
 		return Limit
-	case errors.As(err, &diverged):
+	case errors.As(err, new(*algos.DivergedError)):
 		return Diverged
 	}
 	return Failed

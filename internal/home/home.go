@@ -2,6 +2,7 @@
 package home
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,15 +15,21 @@ type Dirs struct {
 	Cache string // descriptors; safe to delete
 }
 
+// Root returns the given folder, or else RANKLAB_HOME, as an absolute path. It
+// is empty if both are.
+func Root(given string) string {
+	root := cmp.Or(given, os.Getenv("RANKLAB_HOME"))
+	if absolute, err := filepath.Abs(root); err == nil && root != "" {
+		return absolute
+	}
+	return root
+}
+
 // Find returns the folders under root. An empty root means RANKLAB_HOME, or
 // without that the user's data and cache folders. It creates nothing.
 func Find(root string) (Dirs, error) {
-	if root == "" {
-		root = os.Getenv("RANKLAB_HOME")
-	}
-	if root != "" {
-		root, err := filepath.Abs(root)
-		return Dirs{root, filepath.Join(root, "cache")}, err
+	if root = Root(root); root != "" {
+		return Dirs{root, filepath.Join(root, "cache")}, nil
 	}
 	data, err := userDataDir()
 	if err != nil {

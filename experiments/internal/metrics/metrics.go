@@ -141,6 +141,18 @@ func (o Options) scopes() []int {
 	return []int{StandardScope, o.Scope}
 }
 
+// Names lists the named scores, given Options.Scope.
+func Names(scope int) []string {
+	names := []string{"map"}
+	for _, k := range (Options{Scope: scope}).scopes() {
+		names = append(names, fmt.Sprint("map@", k), fmt.Sprint("precision@", k))
+	}
+	for _, rank := range Ranks {
+		names = append(names, fmt.Sprint("rank", rank))
+	}
+	return names
+}
+
 // curveScopes returns 1 to 9, then the tens up to 1,000, as far as the gallery goes.
 func curveScopes(gallery int) (scopes []int) {
 	for k := 1; k <= min(gallery, 1000); k++ {
