@@ -30,51 +30,52 @@ const (
 
 // Needs lists what a method must be given besides features.
 type Needs struct {
-	Tags    bool
-	Cameras bool // at least two
+	Tags    bool `json:"tags"`
+	Cameras bool `json:"cameras"` // at least two
 }
 
 // Method declares a retrieval method. The editor, --set, sweeps and the
 // reference page are all derived from it.
 type Method struct {
-	Name      string   // lower case, as typed on the command line
-	Aliases   []string // other accepted names
-	Title     string   // the name written out
-	Summary   string   // one sentence; for a variant, what it changes
-	Citation  string
-	Task      Task
-	Group     string // the heading it is listed under
-	Origin    Origin
-	VariantOf string // the method whose ablation it belongs to
+	Name      string   `json:"name"`              // lower case, as typed on the command line
+	Aliases   []string `json:"aliases,omitempty"` // other accepted names
+	Title     string   `json:"title"`             // the name written out
+	Summary   string   `json:"summary"`           // one sentence; for a variant, what it changes
+	Citation  string   `json:"citation"`
+	Task      Task     `json:"task"`
+	Group     string   `json:"group"` // the heading it is listed under
+	Origin    Origin   `json:"origin"`
+	VariantOf string   `json:"variant_of,omitempty"` // the method whose ablation it belongs to
 	// Revision is raised whenever the method's results change, so that stored
 	// runs are not mistaken for current ones.
-	Revision int
-	Needs    Needs
-	Params   []Param
-	Presets  []Preset
+	Revision int      `json:"revision"`
+	Needs    Needs    `json:"needs"`
+	Params   []Param  `json:"params,omitempty"`
+	Presets  []Preset `json:"presets,omitempty"`
 	// Objective is the formula that training minimises, if it reports one.
-	Objective []TermInfo
+	Objective []TermInfo `json:"objective,omitempty"`
 
 	// Check, if set, refuses settings before any work is done: with a *LimitError
 	// if they are too much for data of this shape.
-	Check func(Shape, Params) error
+	Check func(Shape, Params) error `json:"-"`
 	// Memory, if set, estimates the bytes that training needs besides its input.
-	Memory func(Shape, Params) int64
+	Memory func(Shape, Params) int64 `json:"-"`
 	// Train does the work of Fit, which has validated its arguments. It must not
 	// modify them.
-	Train func(context.Context, Training, Params, Observer) (Model, Stop, error)
+	Train func(context.Context, Training, Params, Observer) (Model, Stop, error) `json:"-"`
 }
 
 // TermInfo describes one term of an objective.
 type TermInfo struct {
-	Name    string // as in Iteration.Terms
-	Formula string
+	Name    string `json:"name"` // as in Iteration.Terms
+	Formula string `json:"formula"`
 }
 
 // Preset is a named setting of some of a method's parameters.
 type Preset struct {
-	Name, Help string
-	Values     Params
+	Name   string `json:"name"`
+	Help   string `json:"help"`
+	Values Params `json:"values"`
 }
 
 // Stop says why training ended.

@@ -27,20 +27,21 @@ const Auto = "auto"
 
 // Param declares one parameter.
 type Param struct {
-	Name     string // unique within a method, in any case
-	Symbol   string // as the paper writes it, if that differs
-	Type     ParamType
-	Min, Max float64 // inclusive
+	Name   string    `json:"name"`             // unique within a method, in any case
+	Symbol string    `json:"symbol,omitempty"` // as the paper writes it, if that differs
+	Type   ParamType `json:"type"`
+	Min    float64   `json:"min"`
+	Max    float64   `json:"max"` // inclusive, as Min is
 	// Log says that the value is adjusted and searched by factors. Min may still
 	// be zero, which then lies one step below a small positive value.
-	Log     bool
-	Choices []string
-	Default any
-	Paper   any // the published value, if there is one
-	Help    string
+	Log     bool     `json:"log"`
+	Choices []string `json:"choices,omitempty"`
+	Default any      `json:"default"`
+	Paper   any      `json:"paper,omitempty"` // the published value, if there is one
+	Help    string   `json:"help"`
 	// Common marks a parameter that means the same to every method that has it, so
 	// that one setting may apply to unrelated methods.
-	Common bool
+	Common bool `json:"-"`
 }
 
 // Bits declares the code length, which every hashing method has.

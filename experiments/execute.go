@@ -36,6 +36,11 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (*Result, *Pipeline
 		r.Error, e.first = err.Error(), nil
 	}
 	r.Advice = advise(r, p.method)
+	r.noteUnmatchedQueries()
+	return r, e.first, err
+}
+
+func (r *Result) noteUnmatchedQueries() {
 	var valid, queries int
 	for _, s := range r.PerSplit {
 		valid, queries = valid+s.ValidQueries, queries+s.Queries
@@ -43,7 +48,6 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (*Result, *Pipeline
 	if valid < queries {
 		r.Notes = append(r.Notes, fmt.Sprintf("scores cover %d of %d queries: the others have no match in the gallery", valid, queries))
 	}
-	return r, e.first, err
 }
 
 func (e *execution) runSplits() (err error) {

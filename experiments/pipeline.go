@@ -31,11 +31,7 @@ func (p *Pipeline) Encode(ctx context.Context, x algos.Matrix, cameras []int) (e
 	if row := linalg.FirstNonFinite(x); row >= 0 {
 		return encoding, fmt.Errorf("row %d holds NaN or an infinite value", row+1)
 	}
-	rows := make([]int, x.Rows)
-	for i := range rows {
-		rows[i] = i
-	}
-	return p.model.Encode(ctx, algos.Rows{X: p.transform.Apply(x, rows), Cameras: cameras})
+	return p.model.Encode(ctx, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras})
 }
 
 const pipelineFormat = 1

@@ -23,6 +23,9 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 	if stored.Status != Done {
 		return Verification{}, fmt.Errorf("run %s has no final scores to verify: its status is %s", stored.ID, stored.Status)
 	}
+	if stored.TunedBy != nil {
+		return Verification{}, fmt.Errorf("%s joins the winners of a sweep, which are runs of their own: verify those", stored.ID)
+	}
 	cold, err := NewRunner(Config{Home: r.home})
 	if err != nil {
 		return Verification{}, err

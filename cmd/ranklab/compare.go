@@ -34,12 +34,13 @@ func newCompareCommand() *cobra.Command {
 // tableFlags holds the flags of the commands that fill a table.
 type tableFlags struct {
 	*specFlags
-	bits  *[]int
-	fresh *bool
+	bits    *[]int
+	fresh   *bool
+	cluster *slurmFlags
 }
 
 func addTableFlags(cmd *cobra.Command) tableFlags {
-	return tableFlags{addSpecFlags(cmd), cmd.Flags().IntSlice("bits", nil, "code lengths, such as 16,64"), addFreshFlag(cmd)}
+	return tableFlags{addSpecFlags(cmd), cmd.Flags().IntSlice("bits", nil, "code lengths, such as 16,64"), addFreshFlag(cmd), addSlurmFlags(cmd)}
 }
 
 func (f tableFlags) runTable(base experiments.Spec, methods []string) error {
@@ -54,7 +55,7 @@ func (f tableFlags) runTable(base experiments.Spec, methods []string) error {
 	if err := planAll(f.cmd, runner, specs); err != nil {
 		return err
 	}
-	results, err := runAll(f.cmd, runner, specs, *f.fresh)
+	results, err := f.cluster.runAll(f.cmd, runner, specs, *f.fresh)
 	if len(results) == 0 {
 		return err
 	}

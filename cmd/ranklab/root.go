@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ranklab/experiments"
 	"ranklab/internal/safetext"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
@@ -48,6 +49,7 @@ methods they are compared with. Without a command it opens the app.`,
 	for _, attach := range attachments {
 		attach(root)
 	}
+	addCompletions(root)
 	return root
 }
 
@@ -103,6 +105,17 @@ func onStart(cmd *cobra.Command, notify func()) {
 	}
 	for _, sub := range cmd.Commands() {
 		onStart(sub, notify)
+	}
+}
+
+// withRunner gives a command's function a runner on the user's store.
+func withRunner(do func(*cobra.Command, *experiments.Runner, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		runner, err := experiments.NewRunner(experiments.Config{})
+		if err != nil {
+			return err
+		}
+		return do(cmd, runner, args)
 	}
 }
 

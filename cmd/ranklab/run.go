@@ -23,11 +23,7 @@ func newRunCommand() *cobra.Command {
 	flags := addSpecFlags(cmd)
 	flags.addMethod("the method to train (see ranklab methods)")
 	fresh := addFreshFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		runner, err := experiments.NewRunner(experiments.Config{})
-		if err != nil {
-			return err
-		}
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, _ []string) error {
 		spec, err := flags.single(runner)
 		if err != nil {
 			return err
@@ -37,7 +33,7 @@ func newRunCommand() *cobra.Command {
 			return err
 		}
 		return errors.Join(err, printRun(cmd, result, flags.json))
-	}
+	})
 	return cmd
 }
 

@@ -57,7 +57,7 @@ func (t Transform) fill(row, raw []float32) {
 //   - with standardise, gives each column zero mean and unit deviation;
 //   - if there are several descriptors, centres each and scales it to unit mean
 //     length, so that none outweighs another;
-//   - with standardise, scales rows to unit length.
+//   - after either of those two, scales rows to unit length.
 func Fit(x data.Matrix, blocks []data.Block, train []int, standardise bool) Transform {
 	f := fitter{Transform{Cols: x.Cols}, x, train}
 	var means []float32
@@ -73,10 +73,11 @@ func Fit(x data.Matrix, blocks []data.Block, train []int, standardise bool) Tran
 		means, inverseDeviations := f.moments()
 		f.Steps = append(f.Steps, Step{To: x.Cols, Mean: means, Scale: inverseDeviations})
 	}
-	if joined := descriptors(blocks); len(joined) > 1 {
+	joined := descriptors(blocks)
+	if len(joined) > 1 {
 		f.balance(joined)
 	}
-	if standardise {
+	if standardise || len(joined) > 1 {
 		f.Steps = append(f.Steps, Step{To: x.Cols, Unit: true})
 	}
 	return f.Transform
