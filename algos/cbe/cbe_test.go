@@ -10,7 +10,7 @@ import (
 )
 
 func TestObjectiveFalls(t *testing.T) {
-	_, trace := toy.Fit[hashing.Linear](t, Method(), toy.Clusters(150, 27, 5), algos.Params{"bits": 10})
+	_, trace := toy.Fit[hashing.Linear](t, Method(), toy.Clusters(150, 27, 5), algos.Params{"bits": 10, "iterations": 10})
 	trace.Falls(t)
 }
 

@@ -5,6 +5,7 @@ package cmfh
 import (
 	"context"
 	"math"
+	"slices"
 
 	"ranklab/algos"
 	"ranklab/algos/internal/hashing"
@@ -19,15 +20,18 @@ func Method() algos.Method {
 		Name: "cmfh", Title: "Collective matrix factorisation hashing",
 		Summary:  "Factors images and tags through one latent matrix, whose signs are the codes.",
 		Citation: "Ding, Guo, Zhou and Gao, IEEE TIP 2016",
-		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 1,
+		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 2,
 		Needs: algos.Needs{Tags: true},
 		Params: []algos.Param{
 			algos.Bits(),
-			{Name: "lambda", Symbol: "λ", Type: algos.Float, Min: 0.001, Max: 0.999, Default: 0.5, Help: "The images' share of the reconstruction; the tags have the rest."},
-			hashing.Weight("mu", "μ", 100, "How closely each view's projection must give the latent matrix."),
-			hashing.Weight("gamma", "γ", 0.01, "Ridge on every factor."),
+			{Name: "lambda", Symbol: "λ", Type: algos.Float, Min: 0.001, Max: 0.999, Default: 0.1, Help: "The images' share of the reconstruction; the tags have the rest."},
+			hashing.Weight("mu", "μ", 0.3, "How closely each view's projection must give the latent matrix."),
+			hashing.Weight("gamma", "γ", 0.03, "Ridge on every factor."),
+			{Name: "balance", Type: algos.Bool, Default: true, Help: "Scale each view so that its centred rows have a mean squared length of 1."},
 			algos.Iterations(25),
 		},
+		Presets: []algos.Preset{{Name: "published", Help: "The authors' weights, on the views as given. On unit-length rows the codes hardly leave their start.",
+			Values: algos.Params{"lambda": 0.5, "mu": 100, "gamma": 0.01, "balance": false}}},
 		Objective: []algos.TermInfo{
 			{Name: "image", Formula: "λ‖X − VUₓ‖²"}, {Name: "text", Formula: "(1 − λ)‖T − VUₜ‖²"},
 			{Name: "projection", Formula: "μ(‖V − XPₓ‖² + ‖V − TPₜ‖²)"}, {Name: "ridge", Formula: "γ(‖U‖² + ‖P‖² + ‖V‖²)"},
@@ -73,12 +77,8 @@ func (s *solver) start(ctx context.Context, set algos.Training, bits int) error 
 			return err
 		}
 		w.latent = linalg.Convert[float64](linalg.MulTN(w.Directions, latent))
-		p := linalg.New[float32](x.Cols, bits)
-		for i := range p.Data {
-			p.Data[i] = rng.Float32()
-		}
-		w.p = linalg.Convert[float64](linalg.MulTN(w.Directions, p))
 	}
+	s.fitProjections()
 	return nil
 }
 
@@ -129,6 +129,19 @@ func (s *solver) fitProjections() {
 	}
 }
 
+// standardise scales the view's coordinates so that its rows have a mean squared
+// length of 1, and returns the factor.
+func (w *view) standardise(rows int) float64 {
+	factor := math.Sqrt(float64(rows) / w.squares())
+	w.Directions, w.Scatter = w.Directions.Clone(), slices.Clone(w.Scatter)
+	linalg.Scale(float32(factor), w.Directions.Data)
+	linalg.Scale(factor*factor, w.Scatter)
+	return factor
+}
+
+// squares returns ‖X‖².
+func (w *view) squares() float64 { return w.MeanScatter() * float64(len(w.Scatter)) }
+
 // timesScatter returns XᵀX·M.
 func (w *view) timesScatter(m linalg.Matrix64) linalg.Matrix64 {
 	return hashing.ScaleRows(m.Clone(), func(j int) float64 { return w.Scatter[j] })
@@ -136,8 +149,7 @@ func (w *view) timesScatter(m linalg.Matrix64) linalg.Matrix64 {
 
 // reconstruction returns share·‖X − VU‖².
 func (w *view) reconstruction(gram linalg.Matrix64) float64 {
-	squares := w.MeanScatter() * float64(len(w.Scatter))
-	return w.share * (squares - 2*linalg.Dot(w.latent.Data, w.uT.Data) + linalg.Dot(linalg.ColumnGram(w.uT).Data, gram.Data))
+	return w.share * (w.squares() - 2*linalg.Dot(w.latent.Data, w.uT.Data) + linalg.Dot(linalg.ColumnGram(w.uT).Data, gram.Data))
 }
 
 func (s *solver) terms() []algos.Term {
@@ -166,7 +178,12 @@ func newSolver(ctx context.Context, set algos.Training, params algos.Params, obs
 	}
 	lambda := params.Float("lambda")
 	s := &solver{image: view{Basis: views.Image, share: lambda}, text: view{Basis: views.Text, share: 1 - lambda},
-		cross: views.Cross, mu: params.Float("mu"), gamma: params.Float("gamma")}
+		cross: views.Cross.Clone(), mu: params.Float("mu"), gamma: params.Float("gamma")}
+	if params.Bool("balance") {
+		for _, w := range s.views() {
+			linalg.Scale(w.standardise(set.X.Rows), s.cross.Data)
+		}
+	}
 	return s, s.start(ctx, set, params.Int("bits"))
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ranklab/algos"
+	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/paired"
 	"ranklab/algos/internal/toy"
 	"ranklab/internal/linalg"
@@ -14,7 +15,7 @@ import (
 func TestEveryStepLowersTheExplicitObjective(t *testing.T) {
 	for _, cols := range []int{12, 90} {
 		set := toy.Clusters(60, cols, 5)
-		params, err := algos.Complete(Method().Params, algos.Params{"bits": 6, "lambda": 0.3, "mu": 2, "gamma": 0.1})
+		params, err := algos.Complete(Method().Params, algos.Params{"bits": 6, "lambda": 0.3, "mu": 2, "gamma": 0.1, "balance": false})
 		toy.Must(t, err)
 		s, err := newSolver(t.Context(), set, params, algos.Discard)
 		toy.Must(t, err)
@@ -52,4 +53,15 @@ func TestEveryStepLowersTheExplicitObjective(t *testing.T) {
 			previous = now
 		}
 	}
+}
+
+func TestBalancedViewsIgnoreTheirScale(t *testing.T) {
+	set, scaled := toy.Clusters(60, 12, 5), toy.Clusters(60, 12, 5)
+	linalg.Scale(64, scaled.X.Data)
+	linalg.Scale(1.0/16, scaled.Tags.Value)
+	want, trace := toy.Fit[hashing.Learned](t, Method(), set, algos.Params{"bits": 6})
+	trace.Falls(t)
+	got, _ := toy.Fit[hashing.Learned](t, Method(), scaled, algos.Params{"bits": 6})
+	toy.Same(t, "the learned codes", got.Codes.Signs(), want.Codes.Signs(), 0)
+	toy.Same(t, "the encoded rows", toy.Encode(t, got, scaled.X).Codes.Signs(), toy.Encode(t, want, set.X).Codes.Signs(), 0)
 }

@@ -21,11 +21,11 @@ func Method() algos.Method {
 		Name: "cvh", Title: "Cross-view hashing",
 		Summary:  "Takes the signs of the image directions that correlate best with the tags.",
 		Citation: "Kumar and Udupa, IJCAI 2011",
-		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 1,
+		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 2,
 		Needs: algos.Needs{Tags: true},
 		Params: []algos.Param{
 			algos.Bits(),
-			hashing.Weight("ridge", "ε", 0.01, "Ridge on each view's Gram matrix, as a share of its mean eigenvalue."),
+			hashing.Weight("ridge", "ε", 0.3, "Ridge on each view's Gram matrix, as a share of its mean eigenvalue."),
 		},
 		Check: func(shape algos.Shape, params algos.Params) error {
 			return hashing.CheckBits(params.Int("bits"), hashing.Features(shape), hashing.CentredRows(shape.Rows),

@@ -3,6 +3,7 @@ package lssh
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"ranklab/algos/internal/lanczos"
 	"ranklab/internal/linalg"
@@ -40,13 +41,17 @@ func newLasso(atoms linalg.Matrix, rho float64, rng *rand.Rand) (lasso, error) {
 func (l lasso) improve(y, s linalg.Matrix, steps int) (penalty float64) {
 	pull, weights := linalg.MulNT(y, l.Atoms), make([]float32, y.Rows)
 	for i := range weights {
+		var largest float32
 		for _, v := range pull.Row(i) {
-			weights[i] = max(weights[i], l.Rho*magnitude(v))
+			if v*v > largest*largest {
+				largest = max(v, -v)
+			}
 		}
+		weights[i] = l.Rho * largest
 	}
 	linalg.Scale(l.Step, pull.Data)
 	ahead, moved, fitted := s.Clone(), linalg.New[float32](s.Rows, s.Cols), linalg.New[float32](y.Rows, y.Cols)
-	t := 1.0
+	soft, t := newShrinker(s.Cols), 1.0
 	for range steps {
 		if l.Gram.Rows > 0 {
 			linalg.Gemm(linalg.Plain, linalg.Plain, -l.Step, ahead, l.Gram, 0, moved)
@@ -55,33 +60,39 @@ func (l lasso) improve(y, s linalg.Matrix, steps int) (penalty float64) {
 			linalg.Gemm(linalg.Plain, linalg.Transposed, -l.Step, fitted, l.Atoms, 0, moved)
 		}
 		next := (1 + math.Sqrt(1+4*t*t)) / 2
+		momentum := float32((t - 1) / next)
 		for i, weight := range weights {
-			shrink(s.Row(i), ahead.Row(i), moved.Row(i), pull.Row(i), weight*l.Step, float32((t-1)/next))
+			code, point := s.Row(i), ahead.Row(i)
+			linalg.Axpy(1, point, moved.Row(i))
+			linalg.Axpy(1, pull.Row(i), moved.Row(i))
+			copy(point, code)
+			soft.shrink(moved.Row(i), weight*l.Step, code)
+			linalg.Axpby(1+momentum, code, -momentum, point)
 		}
 		t = next
 	}
 	for i, weight := range weights {
-		var sum float32
-		for _, v := range s.Row(i) {
-			sum += magnitude(v)
-		}
-		penalty += float64(weight * sum)
+		linalg.Sign(s.Row(i), soft.signs)
+		penalty += float64(weight * linalg.Dot(s.Row(i), soft.signs))
 	}
 	return penalty
 }
 
-const signBit = 1 << 31
+// shrinker soft-thresholds rows with vector operations alone: several passes of
+// those over a row take a fraction of the time of one scalar loop.
+type shrinker struct{ ones, signs []float32 }
 
-func magnitude(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ signBit) }
+func newShrinker(width int) shrinker {
+	return shrinker{slices.Repeat([]float32{1}, width), make([]float32, width)}
+}
 
-// shrink sets the code to the soft threshold of ahead + moved + pull, and ahead to
-// the point past it. It has no branch, since the signs are unpredictable.
-func shrink(code, ahead, moved, pull []float32, threshold, momentum float32) {
-	ahead, moved, pull = ahead[:len(code)], moved[:len(code)], pull[:len(code)]
-	for j, old := range code {
-		v := math.Float32bits(ahead[j] + moved[j] + pull[j])
-		excess := math.Float32bits(math.Float32frombits(v&^signBit) - threshold)
-		shrunk := math.Float32frombits((excess | v&signBit) &^ uint32(int32(excess)>>31))
-		code[j], ahead[j] = shrunk, shrunk+momentum*(shrunk-old)
-	}
+// shrink sets dst = sgn(v)·max(0, |v| − threshold), and overwrites v.
+func (s shrinker) shrink(v []float32, threshold float32, dst []float32) {
+	linalg.Sign(v, s.signs)
+	linalg.MulElements(s.signs, v)
+	linalg.Axpy(-threshold, s.ones, v)
+	linalg.Sign(v, dst)
+	linalg.Axpby(0.5, s.ones, 0.5, dst) // 1 where |v| passes the threshold, else 0
+	linalg.MulElements(v, dst)
+	linalg.MulElements(s.signs, dst)
 }

@@ -19,7 +19,7 @@ func Method() algos.Method {
 		Name: "lssh", Title: "Latent semantic sparse hashing",
 		Summary:  "Codes images sparsely, factors their tags into topics, and maps the one onto the other.",
 		Citation: "Zhou, Ding and Guo, SIGIR 2014",
-		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 1,
+		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 2,
 		Needs: algos.Needs{Tags: true},
 		Params: []algos.Param{
 			algos.Bits(),
@@ -28,9 +28,12 @@ func Method() algos.Method {
 			{Name: "rho", Symbol: "ρ", Type: algos.Float, Min: 0, Max: 0.99, Default: 0.2,
 				Help: "Weight of sparsity, as a share of the weight at which a row's code is all zero."},
 			{Name: "atoms", Symbol: "M", Type: algos.Int, Min: 2, Max: 8192, Log: true, Default: 512, Help: "Size of the image dictionary."},
-			{Name: "steps", Type: algos.Int, Min: 1, Max: 200, Log: true, Default: 5,
-				Help: "Lasso steps in an iteration, each row going on from its last code."},
+			{Name: "steps", Type: algos.Int, Min: 1, Max: 200, Log: true, Default: 15, Help: "Lasso steps in an iteration."},
+			{Name: "warm", Type: algos.Bool, Default: true, Help: "Whether each row's lasso goes on from its last code, rather than from zero."},
 			algos.Iterations(20), hashing.Samples(10000),
+		},
+		Presets: []algos.Preset{
+			{Name: "cold", Help: "Solve every lasso from zero, at twice the cost.", Values: algos.Params{"steps": coldSteps, "warm": false}},
 		},
 		Objective: []algos.TermInfo{
 			{Name: "image", Formula: "‖X − SD‖²"}, {Name: "text", Formula: "μ‖T − AU‖²"},

@@ -15,6 +15,7 @@ import (
 type solver struct {
 	x, t, s, a, d, u, r, sr linalg.Matrix
 	mu, gamma, rho          float64
+	warm                    bool
 	rng                     *rand.Rand
 }
 
@@ -26,7 +27,7 @@ func newSolver(x, t linalg.Matrix, params algos.Params, rng *rand.Rand) *solver 
 		return m
 	}
 	return &solver{x: x, t: t, s: linalg.New[float32](x.Rows, atoms), d: unit(atoms, x.Cols), u: unit(bits, t.Cols), r: unit(atoms, bits),
-		mu: params.Float("mu"), gamma: params.Float("gamma"), rho: params.Float("rho"), rng: rng}
+		mu: params.Float("mu"), gamma: params.Float("gamma"), rho: params.Float("rho"), warm: params.Bool("warm"), rng: rng}
 }
 
 // code improves S as the codes of y over the atoms, and returns their ℓ₁ penalty.
@@ -81,6 +82,9 @@ func (s *solver) step(ctx context.Context, lassoSteps int) ([]algos.Term, error)
 		return nil, err
 	}
 	text := fitAtoms(s.u, linalg.ColumnGram(s.a), s.a, s.t)
+	if !s.warm {
+		clear(s.s.Data)
+	}
 	penalty, err := s.code(ctx, s.beside(s.x, s.a), s.beside(s.d, s.r), lassoSteps)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"ranklab/algos"
 	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/kmeans"
+	"ranklab/algos/internal/pca"
 	"ranklab/internal/linalg"
 )
 
@@ -82,7 +83,7 @@ func NewGraph(ctx context.Context, x, centres linalg.Matrix, nearest int) (Graph
 	}
 	switch len(used) {
 	case 0:
-		return Graph{}, fmt.Errorf("the distances to the anchors overflow: scale the features down")
+		return Graph{}, pca.ErrTooLarge
 	case centres.Rows:
 		return g, nil
 	}
