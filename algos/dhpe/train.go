@@ -46,10 +46,11 @@ func (v variant) prepare(ctx context.Context, set algos.Training, p algos.Params
 	if len(y.tags) == 0 && !v.noTags {
 		observer.Note("No tag is on more than half of any exemplar's images, so only the graph shapes the codes. A larger K gives purer groups.")
 	}
+	auto := autoWeights(y.meanLength())
 	w := weights{
-		alpha: p.Resolve("alpha", 0.00075/y.meanLength(), observer),
-		beta:  p.Resolve("beta", 0.75/y.meanLength(), observer),
-		mu:    p.Resolve("mu", 0.0075/y.meanLength(), observer),
+		alpha: p.Resolve("alpha", auto.alpha, observer),
+		beta:  p.Resolve("beta", auto.beta, observer),
+		mu:    p.Resolve("mu", auto.mu, observer),
 		rho:   p.Float("rho"),
 	}
 	s, err := newSolver(ctx, v, w, g, y, start, set.Rand("dhpe solver"))
@@ -60,7 +61,7 @@ var errOverflow = errors.New("overflow")
 
 // run iterates, and reports the start and every step.
 func (s *solver) run(ctx context.Context, iterations int, observer algos.Observer) error {
-	objectives := make([]float64, 0, iterations+1)
+	objectives, remedy := make([]float64, 0, iterations+1), s.remedy(s.y.meanLength())
 	for number := range iterations + 1 {
 		observer.Progress("learning codes", number, iterations)
 		if number > 0 {
@@ -80,8 +81,21 @@ func (s *solver) run(ctx context.Context, iterations int, observer algos.Observe
 		objectives = append(objectives, it.Objective)
 	}
 	if first, last := objectives[0], objectives[iterations]; s.tags != nil && last > 0.98*first {
-		observer.Note(fmt.Sprintf("The objective went only from %.4g to %.4g, so the tags did little to shape the codes. "+
-			"Try β near %.2g and μ near a hundredth of that.", first, last, 0.75/s.y.meanLength()))
+		observer.Note(fmt.Sprintf("The objective went only from %.4g to %.4g, so the tags did little to shape the codes. %s", first, last, remedy))
 	}
 	return nil
+}
+
+// remedy says what to change if the objective does not fall from these first weights.
+func (w weights) remedy(meanLength float64) string {
+	auto := autoWeights(meanLength)
+	if w.alpha == auto.alpha && w.beta == auto.beta && w.mu == auto.mu {
+		return "Try more iterations or a larger K; the tags may also say little about the images."
+	}
+	return fmt.Sprintf("Try α near %.2g, β near %.2g and μ near %.2g, which auto gives.", auto.alpha, auto.beta, auto.mu)
+}
+
+// autoWeights scales α, β and μ to c̄, the mean length of Y's columns.
+func autoWeights(meanLength float64) weights {
+	return weights{alpha: 0.00075 / meanLength, beta: 0.75 / meanLength, mu: 0.0075 / meanLength}
 }
