@@ -22,14 +22,14 @@ type metric struct {
 	penalty float64
 }
 
-// newMetric returns the starting point, W_M = I and W_B = −I.
+// newMetric returns the starting point, W_M = I and W_B = startB·I.
 func newMetric(k int, s settings) metric {
 	w := metric{wm: algos.NewMatrix(k, k), wb: algos.NewMatrix(k, k), m: algos.NewMatrix(k, k), cross: algos.NewMatrix(k, k)}
 	if s.roleM != absent {
 		linalg.AddDiagonal(w.wm, 1)
 	}
 	if s.roleB != absent {
-		linalg.AddDiagonal(w.wb, -1)
+		linalg.AddDiagonal(w.wb, float32(s.startB))
 	}
 	w.derive(s)
 	return w
@@ -62,7 +62,7 @@ func (w metric) measure(g geometry, s settings) {
 	case learned:
 		linalg.Gemm(linalg.Plain, linalg.Plain, 1, g.a, w.cross, 0, g.cross)
 	case fixed:
-		step(g.cross, g.am, -1, g.a)
+		step(g.cross, g.am, s.startB, g.a)
 	case absent:
 		copy(g.cross.Data, g.am.Data)
 	}

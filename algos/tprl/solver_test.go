@@ -19,7 +19,7 @@ var variants = map[string]variant{
 // underWay returns a solver that has left its starting point.
 func underWay(tb testing.TB, v variant, rows, cols, classes, k int) (*solver, []int) {
 	set := toy.Clusters(rows, cols, classes)
-	s := settings{variant: v, alpha1: 0.2, alpha2: 0.3, beta: 0.7, tau: 0.5, lambda: 0.35, eta: 0.01}
+	s := settings{variant: v, alpha1: 0.2, alpha2: 0.3, beta: 0.7, tau: 0.5, lambda: 0.35, eta: 0.01, startB: -1}
 	solver := newSolver(tb.Context(), set.X, linalg.SumSquares(set.X.Data), set.Labels, k, s)
 	solver.iterate(tb.Context())
 	return solver, set.Labels

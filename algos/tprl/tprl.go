@@ -25,6 +25,7 @@ type variant struct {
 type settings struct {
 	variant
 	alpha1, alpha2, beta, tau, lambda, eta float64
+	startB                                 float64 // W_B starts as this multiple of I
 	iterations                             int
 	printed                                bool
 }
@@ -44,6 +45,7 @@ func Methods() []algos.Method {
 			"Learns W_M, and has no bilinear term."),
 		variant{roleB: learned}.method("dictrwb", "Ranking dictionary with a bilinear distance",
 			"Learns W_B, and has no Mahalanobis term."),
+		plusMethod(),
 	}
 }
 
@@ -121,7 +123,7 @@ func (v variant) settings(params algos.Params, observer algos.Observer) settings
 	alpha := params.Float("alpha")
 	return settings{variant: v, alpha1: params.Resolve("alpha1", alpha, observer), alpha2: params.Resolve("alpha2", alpha, observer),
 		beta: params.Float("beta"), tau: params.Float("tau"), lambda: params.Float("lambda"), eta: params.Float("eta"),
-		iterations: params.Int("iterations"), printed: params.Bool("printed")}
+		startB: -1, iterations: params.Int("iterations"), printed: params.Bool("printed")}
 }
 
 // atomCount returns K, or the rank if that is less.
