@@ -148,7 +148,7 @@ func caption(runs []*experiments.Result) string {
 		parts[0] += " (synthetic data)"
 	}
 	if features := featuresOf(runs); len(features) == 1 {
-		parts = append(parts, features[0]+" features")
+		parts = append(parts, shortFeatures(features[0])+" features")
 	} else if len(features) > 1 {
 		parts = append(parts, "features as in each label")
 	}

@@ -3,10 +3,13 @@ package report
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ranklab/algos"
+	"ranklab/data"
 	"ranklab/experiments"
 )
 
@@ -35,7 +38,7 @@ func settingLabels(runs []*experiments.Result) []string {
 			words = append(words, p.Label()+"="+algos.FormatValue(params[p.Name]))
 		}
 		if severalFeatures && run.Features != "" {
-			words = append(words, "on", run.Features)
+			words = append(words, "on", shortFeatures(run.Features))
 		}
 		labels[i] = strings.Join(words, " ")
 	}
@@ -113,4 +116,26 @@ func sharedSettings(runs []*experiments.Result) (notes []string) {
 		notes = append(notes, strings.Join(methods[setting], ", ")+": "+setting+".")
 	}
 	return notes
+}
+
+var folders = regexp.MustCompile(`:[^+]*[/\\]`)
+
+// usualSpellings maps the built-in descriptors, spelt in full at their usual
+// settings, to their names.
+var usualSpellings = sync.OnceValue(func() map[string]string {
+	names := map[string]string{}
+	descriptors, _ := data.Descriptors("lomo+chl+gog+pixels") // these read no file
+	for _, d := range descriptors {
+		names[d.Spec] = d.Name
+	}
+	return names
+})
+
+// shortFeatures leaves folders and usual settings out of a features spec.
+func shortFeatures(features string) string {
+	terms := strings.Split(folders.ReplaceAllString(features, ":"), "+")
+	for i, term := range terms {
+		terms[i] = cmp.Or(usualSpellings()[term], term)
+	}
+	return strings.Join(terms, "+")
 }

@@ -55,14 +55,14 @@ func Reported() (tables []Table) {
 }
 
 func (p printedTable) table() Table {
-	t := Table{Source: &p.Source, Caption: fmt.Sprintf("Reported, not measured here: %s · %s · %s · %s", p.Name(), p.Data, p.Features, p.Protocol)}
+	t := Table{Source: &p.Source, Scale: p.scale(), Caption: fmt.Sprintf("Reported, not measured here: %s · %s · %s · %s", p.Name(), p.Data, p.Features, p.Protocol)}
 	if p.Paper == "dhpe" {
-		t.Title, t.Scale = "Reported mAP@50", Scale{Digits: 4}
+		t.Title = "Reported mAP@50"
 		for _, bits := range []int{16, 32, 64, 128, 256} {
 			t.Columns = append(t.Columns, Column{Metric: "map@50", Bits: bits, Reported: true})
 		}
 	} else {
-		t.Title, t.Scale = "Reported scores (%)", Scale{Percent: true, Digits: 1}
+		t.Title = "Reported scores (%)"
 		for _, rank := range []int{1, 5, 10, 20, 30} {
 			t.Columns = append(t.Columns, Column{Metric: fmt.Sprint("rank", rank), Reported: true})
 		}
@@ -101,7 +101,7 @@ func Published(run experiments.Summary) (rank1 float64, sentence string, ok bool
 		{"nfst", "lomo"}: "Zhang et al. 2016b",
 		{"xqda", "gog"}:  "Matsukawa et al. 2016",
 	}
-	label, known := rows[[2]string{run.Method, run.Features}]
+	label, known := rows[[2]string{run.Method, shortFeatures(run.Features)}]
 	_, options := run.Changes()
 	if !known || run.Layout != "viper" || run.Protocol != "single-shot" || len(options) > 0 || cmp.Or(run.Side, experiments.Test) != experiments.Test {
 		return 0, "", false
@@ -109,5 +109,28 @@ func Published(run experiments.Summary) (rank1 float64, sentence string, ok bool
 	table := ReportedFor(run.Method, run.Layout)[0]
 	rank1 = table.Rows[slices.IndexFunc(table.Rows, func(row Row) bool { return row.Label == label })].Cells[0].Mean
 	return rank1, fmt.Sprintf("Reported for %s with %s on VIPeR: rank-1 %s (%s, as quoted in the %s).",
-		run.Method, run.Features, table.Scale.Score(rank1), label, table.Source.Name()), true
+		run.Method, shortFeatures(run.Features), table.Scale.Score(rank1), label, table.Source.Name()), true
+}
+
+// Beside returns the table with a reported one's columns after its own. Each row
+// takes the figures of the first reported row of its method.
+func (t Table) Beside(reported Table) Table {
+	t.Source, t.Caption = reported.Source, t.Caption+". "+reported.Caption
+	t.Columns, t.Rows = slices.Concat(t.Columns, reported.Columns), slices.Clone(t.Rows)
+	for i, row := range t.Rows {
+		cells := make([]Cell, len(reported.Columns))
+		if at := slices.IndexFunc(reported.Rows, func(other Row) bool { return other.Method == row.Method }); at >= 0 {
+			cells = reported.Rows[at].Cells
+		}
+		t.Rows[i].Cells = slices.Concat(row.Cells, cells)
+	}
+	return t
+}
+
+// scale returns the way that the paper prints its scores.
+func (s Source) scale() Scale {
+	if s.Paper == "dhpe" {
+		return Scale{Digits: 4}
+	}
+	return Scale{Percent: true, Digits: 1}
 }

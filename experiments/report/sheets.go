@@ -41,24 +41,41 @@ func sheetsOf(tables []Table) (sheets []sheet.Sheet) {
 
 func (t Table) sheet() sheet.Sheet {
 	s := sheet.Sheet{Title: t.Title, Caption: t.Caption, Header: []string{"method"}, Notes: t.Notes()}
+	if slices.ContainsFunc(t.Runs, func(run *experiments.Result) bool { return len(run.PerSplit) > 1 }) {
+		s.Title += ", mean ± deviation"
+	}
 	for _, column := range t.Columns {
 		s.Header = append(s.Header, column.Title())
 	}
-	timed := slices.ContainsFunc(t.Rows, func(row Row) bool { return row.TrainSeconds > 0 })
-	if timed {
-		s.Header = append(s.Header, "training")
-	}
 	for _, row := range t.Rows {
 		cells := sheet.Plain(row.Label + row.Mark())
-		for _, cell := range row.Cells {
-			cells = append(cells, sheet.Cell{Text: cell.Text(t.Scale), Best: cell.Best})
-		}
-		if timed && row.TrainSeconds > 0 {
-			cells = append(cells, sheet.Cell{Text: Seconds(row.TrainSeconds)})
-		} else if timed {
-			cells = append(cells, sheet.Cell{Text: "–"})
+		for j, cell := range row.Cells {
+			scale := t.Scale
+			if t.Columns[j].Reported {
+				scale = t.Source.scale()
+			}
+			cells = append(cells, sheet.Cell{Text: cell.Text(scale), Best: cell.Best})
 		}
 		s.Rows = append(s.Rows, cells)
+	}
+	measured := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Reported })
+	if measured < 0 {
+		measured = len(t.Columns)
+	}
+	if slices.ContainsFunc(t.Rows, func(row Row) bool { return row.TrainSeconds > 0 }) {
+		measured++
+		s.Header = slices.Insert(s.Header, measured, "training")
+		for i, row := range t.Rows {
+			cell := sheet.Cell{Text: "–"}
+			if row.TrainSeconds > 0 {
+				cell.Text = Seconds(row.TrainSeconds)
+			}
+			s.Rows[i] = slices.Insert(s.Rows[i], measured, cell)
+		}
+	}
+	if t.Source != nil && measured > 0 {
+		s.Bands = []sheet.Band{{Columns: 1}, {Title: "measured", Columns: measured},
+			{Title: "reported on " + t.Source.Data, Columns: len(s.Header) - 1 - measured}}
 	}
 	for _, run := range t.Runs {
 		if _, sentence, ok := Published(run.Summary); ok && !slices.Contains(s.Notes, sentence) {

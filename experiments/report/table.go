@@ -21,8 +21,8 @@ type Table struct {
 	Scale     Scale
 	Columns   []Column
 	Rows      []Row
-	// Runs lists the results behind the cells. Source is set instead if the
-	// figures are reported.
+	// Runs lists the results behind the cells. Source is set if some or all of
+	// the figures are reported.
 	Runs   []*experiments.Result
 	Source *Source
 }

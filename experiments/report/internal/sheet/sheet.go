@@ -1,4 +1,4 @@
-// Package sheet writes finished tables as plain text, Markdown, LaTeX and CSV.
+// Package sheet writes finished tables as plain text, Markdown and LaTeX.
 // Whatever the cells hold stays text in each.
 package sheet
 
@@ -11,6 +11,7 @@ type Sheet struct {
 	Header []string
 	Rows   [][]Cell
 	Notes  []string
+	Prose  bool // the cells are words, to be aligned left
 }
 
 // Band is a heading over several columns.

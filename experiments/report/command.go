@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/internal/safetext"
+)
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Command returns a call of ranklab as one line for a POSIX shell.
+func Command(args ...string) string {
+	line := "ranklab"
+	for _, arg := range args {
+		if !plainWord.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(safetext.Line(arg), "'", `'\''`) + "'"
+		}
+		line += " " + arg
+	}
+	return line
+}
+
+func runCommand(run *experiments.Result) string {
+	return Command(append([]string{"run"}, run.Args()...)...)
+}
+
+// Commands returns the calls that make the runs again: one `compare` for a table
+// that it can describe, and otherwise a `run` for each.
+func Commands(results []*experiments.Result) (commands []string) {
+	for _, runs := range groups(results) {
+		if args, ok := compareArgs(runs); ok {
+			commands = append(commands, Command(args...))
+			continue
+		}
+		for _, run := range runs {
+			commands = append(commands, runCommand(run))
+		}
+	}
+	return commands
+}
+
+// compareArgs succeeds for several runs with one setting per method, each at
+// every code length.
+func compareArgs(runs []*experiments.Result) (args []string, ok bool) {
+	table := byLength(runs, "")
+	var methods, settings []string
+	for _, row := range table.Rows {
+		own := slices.DeleteFunc(slices.Clone(runs), func(run *experiments.Result) bool { return run.Method != row.Method })
+		if slices.Contains(methods, row.Method) || bitsOf(own[0]) > 0 && len(own) != len(table.Columns) {
+			return nil, false
+		}
+		methods = append(methods, row.Method)
+		changed, _ := own[0].Changes()
+		for _, c := range changed {
+			if c.Param.Name != bitsParam {
+				settings = append(settings, "--set", row.Method+"."+c.Param.Name+"="+algos.FormatValue(c.Value))
+			}
+		}
+	}
+	shared := leadOf(runs).Spec
+	shared.Method, shared.Params = "", nil
+	args = slices.Concat([]string{"compare"}, shared.Args(), []string{"--methods", strings.Join(methods, ",")})
+	if lengths := lengthsOf(runs); len(lengths) > 0 {
+		args = append(args, "--bits", strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", ","))
+	}
+	return append(args, settings...), len(runs) > 1 && len(featuresOf(runs)) <= 1
+}
