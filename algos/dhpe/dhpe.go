@@ -81,7 +81,7 @@ func (v variant) check(shape algos.Shape, p algos.Params) error {
 
 func checkExemplars(p algos.Params) error {
 	if !p.IsAuto("K") && !p.IsAuto("Cy") {
-		return errors.New("K and Cy are both set, but K only stands for Cy·Cx: leave one of them at auto")
+		return errors.New("both K and Cy are set, but K only stands for Cy·Cx: leave one of them at auto")
 	}
 	return nil
 }
