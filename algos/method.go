@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ranklab/internal/linalg"
+	"ranklab/internal/usage"
 )
 
 // Task is the kind of search that a method is made for.
@@ -118,10 +119,14 @@ func (m Method) Accepts(shape Shape, params Params) error {
 	case m.Check == nil:
 		return nil
 	}
-	if err := m.Check(shape, params); err != nil {
+	err := m.Check(shape, params)
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, new(*LimitError)):
 		return fmt.Errorf("%s: %w", m.Name, err)
 	}
-	return nil
+	return usage.Errorf("%s: %w", m.Name, err)
 }
 
 // Fit trains the method. Parameters left out take their defaults, and observer
