@@ -24,7 +24,7 @@ func newGradients(n, k int) gradients {
 // every dense product in it is known from scoring the current point.
 func (v *solver) codeGradient() algos.Matrix {
 	now := &v.now
-	v.ranking.spread(now.triplets, now.geometry.cross, v.spread, v.degree)
+	v.ranking.spread(now.triplets, now.cross, v.spread, v.degree)
 	for i, degree := range v.degree {
 		row := v.byCodes.Row(i)
 		copy(row, now.ag.Row(i))

@@ -139,7 +139,7 @@ func (v *solver) stepMetric(ctx context.Context) bool {
 	if !v.improves(ctx, g, now.coding, trial.metric.penalty) {
 		return false
 	}
-	now.geometry, trial.geometry = g, geometry{trial.a, now.am, now.geometry.cross, now.own}
+	now.geometry, trial.geometry = g, geometry{trial.a, now.am, now.cross, now.own}
 	now.metric, trial.metric = trial.metric, now.metric
 	return true
 }
