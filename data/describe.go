@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"ranklab/data/internal/featurecache"
 	"ranklab/internal/linalg"
 	"ranklab/internal/memory"
 	"ranklab/internal/usage"
@@ -37,6 +38,12 @@ func Describe(ctx context.Context, d *Dataset, features string, o Options) (*Dat
 	job := describing{set: d, options: o, cached: true}
 	if described.X, described.Blocks, err = job.run(ctx, descriptors); err != nil {
 		return nil, err
+	}
+	// Trimming waits until now, so that no descriptor evicts rows that the next needs.
+	if job.grown {
+		if err := featurecache.Trim(job.store.Folder, job.store.Limit); err != nil {
+			job.notes = append(job.notes, fmt.Sprintf("the feature cache could not be kept to its limit: %v", err))
+		}
 	}
 	var specs []string
 	hash := sha256.New()
@@ -91,6 +98,8 @@ type describing struct {
 	set     *Dataset
 	options Options
 	cached  bool
+	store   FeatureCache
+	grown   bool // whether rows were added to the store
 	digests [][32]byte
 	matches [][]int // per feature file, its row for each of the set's
 	notes   []string

@@ -3,14 +3,12 @@ package data
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"ranklab/data/internal/featurecache"
 	"ranklab/data/internal/raster"
-	"ranklab/internal/home"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -63,6 +61,7 @@ func (j *describing) extract(ctx context.Context, desc descriptor, e extractor, 
 	if cause := unsaved.Load(); cause != nil {
 		j.noteUncached(desc, *cause)
 	}
+	j.grown = j.grown || cache != nil && len(missing) > 0
 	if e.remark != nil {
 		if remark := e.remark(j.set.Len(), row); remark != "" {
 			j.notes = append(j.notes, remark)
@@ -136,12 +135,14 @@ func (j *describing) openCache(desc descriptor, width int) *featurecache.Cache {
 	if !j.cached {
 		return nil
 	}
-	dirs, err := home.Find(j.options.Home)
-	if err != nil {
+	var err error
+	if j.store, err = FindFeatureCache(j.options); err != nil {
 		j.noteUncached(desc, err)
+	}
+	if j.store.Limit == 0 {
 		return nil
 	}
-	return new(featurecache.Open(filepath.Join(dirs.Cache, "features"), desc.identity(), width))
+	return new(featurecache.Open(j.store.Folder, desc.identity(), width))
 }
 
 func (j *describing) noteUncached(desc descriptor, cause error) {

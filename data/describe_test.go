@@ -253,3 +253,19 @@ func BenchmarkDescribeDemo(b *testing.B) {
 		}
 	}
 }
+
+func TestDescribeKeepsToTheCacheLimit(t *testing.T) {
+	d, _ := somePeople(t, 0, 3*packRows) // three packs of at most 66 kB
+	for limit, bounds := range map[string][2]int64{"0": {0, 0}, "0.00007": {1, 70e3}, "": {70e3, 200e3}} {
+		t.Setenv("RANKLAB_CACHE_LIMIT", limit)
+		home := t.TempDir()
+		mustDescribe(t, d, "pixels", home)
+		if cache, err := FindFeatureCache(Options{Home: home}); err != nil || cache.Size() < bounds[0] || cache.Size() > bounds[1] {
+			t.Errorf("limit %q: %d bytes, %v", limit, cache.Size(), err)
+		}
+	}
+	t.Setenv("RANKLAB_CACHE_LIMIT", "4GB")
+	if notes := mustDescribe(t, d, "pixels", t.TempDir()).Notes; len(notes) != 1 || !strings.Contains(notes[0], "RANKLAB_CACHE_LIMIT") {
+		t.Errorf("notes %q", notes)
+	}
+}

@@ -91,6 +91,8 @@ func (c Cache) Load(ctx context.Context, digests []Digest, row func(i int) []flo
 		}
 		if errors.Is(err, errDamaged) {
 			os.Remove(claims[k].path)
+		} else {
+			_ = os.Chtimes(claims[k].path, time.Time{}, time.Now()) // for Trim; a read-only cache still serves
 		}
 		for _, i := range slices.Concat(claims[k].rows...) {
 			found[i] = err == nil
@@ -176,7 +178,7 @@ func (c Cache) Store(digests []Digest, rows [][]float32) error {
 	name := sha256.Sum256(content)
 	block := make([]byte, s2.MaxEncodedLen(4*c.width))
 	for k, row := range rows {
-		encoded := s2.Encode(block, linalg.Bytes(row))
+		encoded := s2.Encode(block, linalg.Bytes(row)) //nolint:staticcheck // S2 is frozen, which suits a file format, and its successor is another module
 		if k == 0 {
 			content = slices.Grow(content, len(rows)*(len(encoded)+len(encoded)/4+8))
 		}

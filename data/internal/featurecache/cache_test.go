@@ -135,3 +135,23 @@ func FuzzUnpack(f *testing.F) {
 		}
 	})
 }
+
+func TestTrimDropsTheLeastRecentlyUsed(t *testing.T) {
+	root := t.TempDir()
+	caches := []Cache{Open(root, "a", width), Open(root, "b", width), Open(root, "c", width)}
+	for i, c := range caches {
+		store(t, c, 1)
+		if err := os.Chtimes(c.packs()[0], time.Time{}, time.Now().Add(time.Duration(i-9)*time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	load(t, caches[0], 1) // the oldest becomes the newest
+	if err := Trim(root, Size(root)-1); err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []int{1, 0, 1} {
+		if got := len(caches[i].packs()); got != want {
+			t.Errorf("cache %d has %d packs, want %d", i, got, want)
+		}
+	}
+}

@@ -252,7 +252,7 @@ func (m *Model) cutAt(layer string) []byte {
 		d       decoder
 		kept    [][]byte
 		nodes   int
-		outputs = appendMessage(nil, graphOutput, appendMessage(nil, valueName, []byte(layer)))
+		outputs = encodeField(graphOutput, encodeField(valueName, []byte(layer)))
 		length  = len(outputs)
 	)
 	for f := range d.fields(d.find(m.content, modelGraph).content) {

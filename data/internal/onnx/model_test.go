@@ -15,10 +15,10 @@ func integer(number protowire.Number, v int) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(nil, number, protowire.VarintType), uint64(v))
 }
 
-func text(number protowire.Number, s string) []byte { return appendMessage(nil, number, []byte(s)) }
+func text(number protowire.Number, s string) []byte { return encodeField(number, []byte(s)) }
 
 func message(number protowire.Number, fields ...[]byte) []byte {
-	return appendMessage(nil, number, slices.Concat(fields...))
+	return encodeField(number, slices.Concat(fields...))
 }
 
 // pictureInput declares the input "x". A side of 0 is free.

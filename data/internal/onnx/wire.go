@@ -92,6 +92,6 @@ func (d *decoder) text(message []byte, number protowire.Number) string {
 	return string(d.find(message, number).content)
 }
 
-func appendMessage(to []byte, number protowire.Number, content []byte) []byte {
-	return protowire.AppendBytes(protowire.AppendTag(to, number, protowire.BytesType), content)
+func encodeField(number protowire.Number, content []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), content)
 }
