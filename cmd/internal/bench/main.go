@@ -1,0 +1,117 @@
+//go:build linux
+
+// Command bench measures ranklab against its speed targets, beside whichever
+// peers it is given, and prints a Markdown table. It runs on Linux, from within
+// the repository:
+//
+//	go run ./cmd/internal/bench --python ENV/bin/python --reference DIR --data DIR
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+)
+
+// bench holds the peers' paths, any of which may be empty, and a scratch folder.
+type bench struct {
+	python, faissPython, reference, data string
+	repeats                              int
+	scratch, ranklab                     string
+}
+
+// row is one line of the table.
+type row struct{ work, ours, peer, result, target string }
+
+// Whole commands come first: a child's peak memory starts from its parent's.
+var groups = []struct {
+	name string
+	run  func(*bench) ([]row, error)
+}{
+	{"div150", (*bench).div150},
+	{"paper-size", (*bench).paperSize},
+	{"viper", (*bench).viper},
+	{"scaling", (*bench).scaling},
+	{"market", (*bench).market},
+	{"cuhk03", (*bench).cuhk03},
+	{"products", (*bench).products},
+	{"eigen", (*bench).eigen},
+	{"itq", (*bench).itq},
+	{"hamming", (*bench).hamming},
+	{"rerun", (*bench).rerun},
+}
+
+func main() {
+	log.SetFlags(0)
+	var b bench
+	flag.StringVar(&b.python, "python", "", "a Python with NumPy, SciPy, scikit-learn and FAISS")
+	flag.StringVar(&b.faissPython, "faiss-python", "", "a second Python, with another build of FAISS")
+	flag.StringVar(&b.reference, "reference", "", "a folder with the NumPy implementations dhpe.py and tprl.py")
+	flag.StringVar(&b.data, "data", "", "a folder with div150.npz and viper/")
+	flag.IntVar(&b.repeats, "repeats", 3, "times to run each side; the median counts")
+	only := flag.String("only", "", "run only the groups that match this regular expression")
+	generate := flag.String("generate", "", "write this generated set to the file named next, and exit")
+	flag.Parse()
+	var err error
+	if *generate != "" {
+		err = writeGenerated(*generate, flag.Arg(0))
+	} else {
+		err = b.run(*only)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run(only string) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	if b.scratch, err = os.MkdirTemp("", "ranklab-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	b.ranklab = filepath.Join(b.scratch, "ranklab")
+	if out, err := exec.Command("go", "build", "-o", b.ranklab, "ranklab/cmd/ranklab").CombinedOutput(); err != nil {
+		return fmt.Errorf("building ranklab: %w\n%s", err, out)
+	}
+	fmt.Printf("%d threads, medians of %d.\n\n", runtime.GOMAXPROCS(0), b.repeats)
+	fmt.Println("| work | ranklab | peer | result | target |\n| --- | --- | --- | --- | --- |")
+	for _, group := range groups {
+		if !wanted.MatchString(group.name) {
+			continue
+		}
+		rows, err := group.run(b)
+		if err != nil {
+			return fmt.Errorf("%s: %w", group.name, err)
+		}
+		for _, r := range rows {
+			fmt.Printf("| %s | %s | %s | %s | %s |\n", r.work, r.ours, r.peer, r.result, r.target)
+		}
+	}
+	return nil
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func duration(seconds float64) string {
+	if seconds < 1 {
+		return fmt.Sprintf("%.3g ms", 1000*seconds)
+	}
+	return fmt.Sprintf("%.3g s", seconds)
+}
+
+// race returns the row for two times; theirs is 0 if the peer is absent.
+func race(work string, ours float64, peer string, theirs float64, target string) row {
+	if theirs == 0 {
+		return row{work, duration(ours), "not given", "", target}
+	}
+	return row{work, duration(ours), peer + ", " + duration(theirs), fmt.Sprintf("%.2f×", theirs/ours), target}
+}
