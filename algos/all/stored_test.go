@@ -34,12 +34,13 @@ func writeStoredModel(t *testing.T, path, method string, params algos.Params) {
 	toy.Must(t, os.WriteFile(path, file.Bytes(), 0o644))
 }
 
-// There is a file for each type of model that the hashing baselines store. The
+// There is a file for each type of model that the hashing methods store. The
 // files are never written again: they stand for users' saved runs.
 func TestStoredHashFunctionsGiveTheirCodes(t *testing.T) {
 	for method, params := range map[string]algos.Params{
 		"lsh": {"kernel": "gaussian"}, "agh": {"layers": 2, "anchors": 12, "nearest": 5}, "dsh": {}, "bp": {}, "selve": {"anchors": 12},
 		"sp": {"density": 0.5}, "sgh": {"bases": 12}, "lcmh": {"anchors": 12}, "lssh": {"atoms": 12}, "cmfh": {},
+		"dhpe": {}, "dhpe-plus": {},
 	} {
 		t.Run(method, func(t *testing.T) {
 			path := filepath.Join("testdata", method+".gob")
