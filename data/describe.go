@@ -143,7 +143,7 @@ func (j *describing) run(ctx context.Context, descriptors []descriptor) (Matrix,
 
 func (j *describing) prepare(ctx context.Context, desc descriptor) (share columns, release func(), err error) {
 	if desc.start == nil {
-		share, err = j.readyMade(desc)
+		share, err = j.readyMade(ctx, desc)
 		return share, func() {}, err
 	}
 	if j.set.Pictures == nil {

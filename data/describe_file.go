@@ -1,6 +1,8 @@
 package data
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -10,20 +12,24 @@ import (
 )
 
 // readyMade takes a descriptor's rows from a feature file.
-func (j *describing) readyMade(desc descriptor) (columns, error) {
-	x, names, err := ReadFeatures(desc.Path)
+func (j *describing) readyMade(ctx context.Context, desc descriptor) (columns, error) {
+	saved, err := readFeatureFile(ctx, desc.Path)
 	if err != nil {
 		return columns{}, err
+	}
+	x, blocks := saved.X, saved.Blocks
+	if blocks == nil {
+		blocks = []Block{{Name: desc.Name, To: x.Cols}}
 	}
 	if bad := linalg.FirstNonFinite(x); bad >= 0 {
 		return columns{}, fmt.Errorf("%s: row %d holds NaN or infinity", desc.Path, bad+1)
 	}
-	rows, err := j.matchRows(x, names)
+	rows, err := j.matchRows(x, saved.Names)
 	if err != nil {
 		return columns{}, inFile(desc.Path, err)
 	}
 	j.matches = append(j.matches, rows)
-	return columns{[]Block{{Name: desc.Name, To: x.Cols}}, func(row func(int) []float32) error {
+	return columns{blocks, func(row func(int) []float32) error {
 		for i, from := range rows {
 			copy(row(i), x.Row(from))
 		}
@@ -31,12 +37,35 @@ func (j *describing) readyMade(desc descriptor) (columns, error) {
 	}}, nil
 }
 
+// readFeatureFile is ReadFeatures, but keeps the blocks of a .npz that has them:
+// without those, saved GOG features would lose their normalisation.
+func readFeatureFile(ctx context.Context, path string) (*Dataset, error) {
+	if ending(path) != ".npz" {
+		x, names, err := ReadFeatures(path)
+		return &Dataset{X: x, Names: names}, err
+	}
+	r := newReading(Mapping{File: path}, folderOf(path), Options{})
+	defer r.close()
+	r.unlabelled = true
+	err := r.read(ctx)
+	var texts [3][]string
+	for i, name := range []string{ownBlockNames, ownBlockBounds, ownBlockNorms} {
+		if err == nil && r.own(name) != nil {
+			texts[i], err = r.own(name).Strings(ctx)
+		}
+	}
+	if err == nil {
+		err = r.readBlocks(texts[0], texts[1], texts[2])
+	}
+	return r.Dataset, inFile(path, err)
+}
+
 // matchRows returns the file's row for each of the set's.
 func (j *describing) matchRows(x Matrix, names []string) ([]int, error) {
 	named := len(names) > 0 && j.set.Names != nil
 	switch {
 	case x.Cols == 0:
-		return nil, fmt.Errorf("its %d rows are empty", x.Rows)
+		return nil, errors.New("it holds no features")
 	case named && len(names) != x.Rows:
 		return nil, fmt.Errorf("it has %d rows and %d names", x.Rows, len(names))
 	case named && !slices.Equal(names, j.set.Names):

@@ -269,3 +269,14 @@ func TestDescribeKeepsToTheCacheLimit(t *testing.T) {
 		t.Errorf("notes %q", notes)
 	}
 }
+
+func TestFeatureFileKeepsItsBlocks(t *testing.T) {
+	d, _ := somePeople(t, 0, 3)
+	want, path := mustDescribe(t, d, "gog,size=16x4+pixels", t.TempDir()), filepath.Join(t.TempDir(), "saved.npz")
+	if err := WriteDataset(path, want); err != nil {
+		t.Fatal(err)
+	}
+	if got := mustDescribe(t, d, "file:"+path, t.TempDir()); !slices.Equal(got.Blocks, want.Blocks) || !slices.Equal(got.X.Data, want.X.Data) {
+		t.Errorf("blocks %v, want %v", got.Blocks, want.Blocks)
+	}
+}
