@@ -118,6 +118,15 @@ func Move(cursor *int, count, page int, short, help string) Table {
 	}
 }
 
+// Scroll returns the bindings that move through a pager's text.
+func Scroll(p *look.Pager) Table {
+	table := Move(&p.Top, p.Hidden+1, p.Height, "scroll", "scroll the text")
+	if !p.Overflows() {
+		return table.Quiet()
+	}
+	return table
+}
+
 // Sideways returns the bindings that call step with −1 for left and 1 for right.
 func Sideways(short, help string, step func(by int)) Table {
 	return Table{

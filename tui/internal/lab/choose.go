@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -67,7 +68,7 @@ func (l *Lab) PickFeatures() {
 		case usualFeatures:
 			l.useFeatures("")
 		case networkFeatures:
-			l.Open(browser.New("Choose an ONNX model", l.Dir, l.Tasks, l.pickLayer))
+			l.Open(browser.New("Choose an ONNX model", l.Dir, l.Tasks, func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".onnx") }, l.pickLayer))
 		case typedFeatures:
 			const help = "Descriptors joined by +, as in lomo+gog, onnx:net.onnx,layer=pool5 or lomo+file:rows.npy."
 			l.Open(dialog.Ask("Features", help, l.Spec.Features, func(text string) error { l.useFeatures(text); return nil }))
@@ -116,20 +117,16 @@ func (l *Lab) useFeatures(features string) {
 	})
 }
 
-// featuresEdited reports whether the spec asks for other features than the current run has.
-func (l *Lab) featuresEdited() bool {
-	return l.Spec.Features != "" && l.Spec.Features != l.Current.Features
-}
-
 // EditProtocol opens the editor of the protocol, its options, the splits and the seed.
 func (l *Lab) EditProtocol() {
 	l.Open(editor.NewDialog("Protocol", func(e *editor.Editor) {
 		e.Fields = editor.Fields(slices.Concat(l.protocolParams(), experiments.ProtocolOptions(l.Spec.Protocol)))
+		e.Resolved = nil
 		e.Values = algos.Params{"protocol": l.Spec.Protocol, "side": string(l.Spec.Side), "splits": algos.Auto, "seed": float64(l.Spec.Seed)}
 		if maps.Copy(e.Values, l.Spec.Options); l.Spec.Splits > 0 {
 			e.Values["splits"] = float64(l.Spec.Splits)
-		} else if l.Current != nil && !l.Edited() {
-			e.Resolved = map[string]float64{"splits": float64(l.Current.Splits)}
+		} else if usual := l.filled().Splits; usual > 0 {
+			e.Resolved = map[string]float64{"splits": float64(usual)}
 		}
 		e.Open, e.Change = l.Open, func(values algos.Params) {
 			l.Edit(func(spec *experiments.Spec) {
@@ -160,13 +157,24 @@ func (l *Lab) protocolParams() []algos.Param {
 
 func tuning(run *experiments.Result) string { return fmt.Sprint(run.Params) }
 
+// SplitsText words the number of splits, which may be left to the protocol.
+func (l *Lab) SplitsText() string {
+	if splits := l.filled().Splits; splits > 0 {
+		return look.Count(splits, "split")
+	}
+	return "auto splits"
+}
+
+// NoData fills a screen that needs a data set while there is none.
+func NoData(s *look.Styles, width, height int) look.Block {
+	return s.Notice("No data yet", "It is being read, or can be chosen on the Data screen.", width, height)
+}
+
 // Facts lists the spec's data, features and protocol, each with the key that changes it.
 func (l *Lab) Facts(s *look.Styles, width int) look.Block {
-	features, splits := cmp.Or(l.Spec.Features, usualFeatures), "auto"
-	if l.Current != nil && !l.Edited() {
-		features, splits = cmp.Or(l.Current.Features, "the file's own"), fmt.Sprint(l.Current.Splits)
-	} else if l.Spec.Splits > 0 {
-		splits = fmt.Sprint(l.Spec.Splits)
+	features := cmp.Or(l.filled().Features, usualFeatures)
+	if features == usualFeatures && l.Dataset.X.Rows > 0 {
+		features = "the file's own"
 	}
 	line := func(key, name, value string, do func()) string {
 		return s.Clickable(look.Fit(s.Accent(key)+" "+look.Fit(s.Muted(name), 10)+s.Text(value), width), func(int) { do() })
@@ -174,8 +182,7 @@ func (l *Lab) Facts(s *look.Styles, width int) look.Block {
 	return look.Block{
 		line("m", "method", l.Spec.Method, l.PickMethod),
 		line("f", "features", features, l.PickFeatures),
-		line("o", "protocol", l.Spec.Protocol, l.EditProtocol),
-		line("o", "splits", fmt.Sprintf("%s, seed %d", splits, l.Spec.Seed), l.EditProtocol),
+		line("o", "protocol", look.Dotted(l.Spec.Protocol, l.SplitsText(), fmt.Sprint("seed ", l.Spec.Seed)), l.EditProtocol),
 		line("v", "scored on", string(l.Spec.Side), l.SwitchSide),
 	}
 }

@@ -99,23 +99,29 @@ func (l *Lab) Working() bool {
 	return job != nil && !job.Paused
 }
 
-// Watch passes a monitor's latest state to seen, on the screen's goroutine, until
-// the function that it returns is called. It is for use within a task.
-func Watch(t *task.Task, monitor *experiments.Monitor, seen func(experiments.Progress)) (stop func()) {
+// Run carries out an experiment within a task, and passes its latest progress to
+// seen on the screen's goroutine.
+func Run(ctx context.Context, t *task.Task, runner *experiments.Runner, spec experiments.Spec, options experiments.RunOptions,
+	seen func(experiments.Progress)) (*experiments.Result, error) {
+	if options.Monitor == nil {
+		options.Monitor = experiments.NewMonitor()
+	}
 	var pump sync.WaitGroup
 	stopped := make(chan struct{})
 	pump.Go(func() {
 		for {
 			select {
-			case <-monitor.Changed():
-				progress := monitor.Progress()
+			case <-options.Monitor.Changed():
+				progress := options.Monitor.Progress()
 				t.Latest(func() { seen(progress) })
 			case <-stopped:
 				return
 			}
 		}
 	})
-	return func() { close(stopped); pump.Wait() }
+	defer pump.Wait()
+	defer close(stopped)
+	return runner.Run(ctx, spec, options)
 }
 
 // Describe words a run's progress, and says how far it is, or −1 if that is unknown.

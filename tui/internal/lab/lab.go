@@ -33,6 +33,7 @@ const (
 	ImportScreen  = "Import"
 	TrainScreen   = "Train"
 	ResultsScreen = "Results"
+	SweepScreen   = "Sweep"
 )
 
 // Lab is the shared state.
@@ -47,8 +48,8 @@ type Lab struct {
 
 	// Dataset is nil until the first one has been read. It has no descriptors.
 	Dataset *data.Dataset
-	// Unmapped is the file that the import screen is to ask about.
-	Unmapped string
+	// Unmapped is what the import screen is to ask about.
+	Unmapped *data.MappingError
 	// Spec is the experiment being edited. Change it with Edit.
 	Spec experiments.Spec
 	// AutoRun starts a run after each edit.
@@ -64,12 +65,16 @@ type Lab struct {
 	Progress experiments.Progress
 	// Refusal says why the last attempt to train did not start.
 	Refusal string
-	// StoreChanges counts what the app has added to the store or altered in it.
-	StoreChanges int
+	// PeersShown is how many runs the table of scores last had room for.
+	PeersShown int
+	// StoreChanges and SetChanges count the app's changes to the stored runs and
+	// to the list of data sets.
+	StoreChanges, SetChanges int
 
 	opening, training *Job
 	whenOpen          func()
 	monitor           *experiments.Monitor
+	usual             usual
 	settings          familySettings
 	triedOnTest       map[string][]string // run IDs, by data and method
 

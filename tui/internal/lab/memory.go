@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/muesli/termenv"
 
@@ -78,6 +79,7 @@ func New(ctx context.Context, c Config) (*Lab, error) {
 		return nil, err
 	}
 	l := &Lab{Runner: runner, Tasks: task.NewPool(ctx), Dir: c.Dir, triedOnTest: map[string][]string{}}
+	l.usual = usual{map[string]string{}, map[string]int{}}
 	l.memory = memory{path: filepath.Join(dirs.Data, "app.json"), kept: map[string]any{}}
 	if err := l.memory.load(); err != nil {
 		l.Say(look.Warning, "Starting afresh: "+err.Error())
@@ -134,31 +136,41 @@ func (m *memory) load() error {
 	return nil
 }
 
-// recall loads the runs that were on show. Those since deleted are left out.
+// recall loads the runs that were on show.
 func (l *Lab) recall(left state) {
-	store := l.Runner.Store()
-	var current, pinned *experiments.Result
-	var earlier []*experiments.Result
-	l.memory.recalling = l.Tasks.Go(func(context.Context, *task.Task) error {
-		load := func(id string) *experiments.Result {
-			if id == "" || !store.Has(id) {
-				return nil
+	l.memory.recalling = l.Load(append([]string{left.Current, left.Pinned}, left.Earlier...), func(runs []*experiments.Result) {
+		find := func(id string) *experiments.Result {
+			if i := slices.IndexFunc(runs, func(run *experiments.Result) bool { return run.ID == id }); i >= 0 {
+				return runs[i]
 			}
-			run, _ := store.Load(id) // the Runs screen reports damage
-			return run
+			return nil
 		}
-		current, pinned = load(left.Current), load(left.Pinned)
-		for _, id := range left.Earlier {
-			if run := load(id); run != nil {
-				earlier = append(earlier, run)
+		if l.Pinned = cmp.Or(l.Pinned, find(left.Pinned)); l.Current != nil {
+			return
+		}
+		for _, id := range slices.Backward(append([]string{left.Current}, left.Earlier...)) {
+			if run := find(id); run != nil {
+				l.advance(run)
 			}
-		}
-		return nil
-	}, func(error) {
-		if l.Pinned = cmp.Or(l.Pinned, pinned); l.Current == nil {
-			l.Current, l.Earlier = current, earlier
 		}
 	})
+}
+
+// Load reads stored runs in the background. It leaves out those that are gone or
+// damaged, which the Runs screen reports.
+func (l *Lab) Load(ids []string, then func([]*experiments.Result)) *task.Task {
+	store := l.Runner.Store()
+	return task.Fetch(l.Tasks, func(context.Context) (runs []*experiments.Result, _ error) {
+		for _, id := range ids {
+			if id == "" || !store.Has(id) {
+				continue
+			}
+			if run, err := store.Load(id); err == nil {
+				runs = append(runs, run)
+			}
+		}
+		return runs, nil
+	}, func(runs []*experiments.Result, _ error) { then(runs) })
 }
 
 // Keep fills what settings points to from the last time the app ran, and stores

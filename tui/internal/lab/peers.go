@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -105,6 +106,7 @@ func Differences(specs ...experiments.Spec) []Difference {
 			all[place[owner+name]].Values[i] = value
 		}
 		method, _ := algos.Lookup(spec.Method)
+		note("", "data", DataName(spec), true)
 		note("", "method", spec.Method, true)
 		for _, p := range method.Params {
 			owner := Family(spec.Method)
@@ -127,6 +129,19 @@ func Differences(specs ...experiments.Spec) []Difference {
 		given := slices.DeleteFunc(slices.Clone(d.Values), func(value string) bool { return value == "" })
 		return len(slices.Compact(given)) < 2
 	})
+}
+
+// DataName shortens a spec's data to its name or its file's.
+func DataName(spec experiments.Spec) string {
+	if folder, file := filepath.Split(spec.Data); file == "dataset.toml" {
+		return filepath.Base(folder)
+	}
+	return filepath.Base(spec.Data)
+}
+
+// Protocol words how a run is scored.
+func Protocol(spec experiments.Spec) string {
+	return look.Dotted(spec.Protocol, look.Count(spec.Splits, string(spec.Side)+" split"), fmt.Sprint("seed ", spec.Seed))
 }
 
 // Setting words how a spec departs from the defaults, or returns "" if it does not.

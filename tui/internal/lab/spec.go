@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 
@@ -84,13 +85,25 @@ func (l *Lab) SwitchSide() {
 	l.Edit(func(spec *experiments.Spec) { spec.Side = side })
 }
 
-// UseData opens a data set, and keeps the method if it suits it.
-func (l *Lab) UseData(ref string) {
-	old := l.Spec
+// OwnName has UseData list a set under the name that it comes with.
+const OwnName = "."
+
+// UseData opens a data set, and keeps the method if it suits it. Given a name, it
+// also adds the set to the list.
+func (l *Lab) UseData(ref, name string) {
 	l.open(ref, func(d *data.Dataset) {
-		l.adopt(l.specFor(d, old, ""))
+		if l.adopt(l.specFor(d, l.Spec, "")); name == OwnName {
+			name = data.NameFor(d.Name)
+		}
+		if options := l.DataOptions(); name != "" {
+			l.Queue(func() error { return data.Add(name, d.Source, options) }, func(err error) {
+				if l.SetChanges++; err != nil {
+					l.Say(look.Warning, "In use, but not listed: "+err.Error())
+				}
+			})
+		}
 		if l.Screen == DataScreen {
-			l.Say(look.Good, d.Name+" is ready for "+l.Spec.Method+". Enter goes on to Train; m picks another method.")
+			l.Say(look.Good, d.Name+" is ready for "+l.Spec.Method+". Enter goes on to Train.")
 		}
 	})
 }
@@ -121,7 +134,7 @@ func (l *Lab) open(ref string, opened func(*data.Dataset)) {
 	l.opening.Cancel()
 	fallBack := func() {
 		if l.whenOpen = nil; l.Dataset == nil && ref != firstData {
-			l.UseData(firstData)
+			l.UseData(firstData, "")
 		}
 	}
 	var d *data.Dataset
@@ -132,7 +145,11 @@ func (l *Lab) open(ref string, opened func(*data.Dataset)) {
 	}, func(err error) {
 		if err != nil {
 			fallBack()
-			l.Fail("This data set cannot be read", err)
+			if unclear, ok := errors.AsType[*data.MappingError](err); ok {
+				l.Unmapped, l.Screen = unclear, ImportScreen
+			} else {
+				l.Fail("This data set cannot be read", err)
+			}
 			return
 		}
 		l.Dataset = d
@@ -163,12 +180,38 @@ func (l *Lab) specFor(d *data.Dataset, old experiments.Spec, named string) exper
 	return old
 }
 
+// usual holds what the features and the number of splits come to when a spec
+// leaves them open, as far as runs have shown it.
+type usual struct {
+	features map[string]string // by data
+	splits   map[string]int    // by data and protocol
+}
+
+func (u usual) learn(asked, run experiments.Spec) {
+	if asked.Features == "" {
+		u.features[run.Data] = run.Features
+	}
+	if asked.Splits == 0 {
+		u.splits[run.Data+run.Protocol] = run.Splits
+	}
+}
+
+// filled returns the spec with what is known of its defaults.
+func (l *Lab) filled() experiments.Spec {
+	spec := l.Spec
+	spec.Features = cmp.Or(spec.Features, l.usual.features[spec.Data])
+	spec.Splits = cmp.Or(spec.Splits, l.usual.splits[spec.Data+spec.Protocol])
+	return spec
+}
+
 // Edited reports whether the spec would give another run than the current one.
 func (l *Lab) Edited() bool {
-	if l.Current == nil {
-		return false
-	}
-	a, b := l.Spec, l.Current.Spec
-	return a.Data != b.Data || a.Method != b.Method || a.Protocol != b.Protocol || a.Seed != b.Seed || a.Side != b.Side ||
-		a.Splits != 0 && a.Splits != b.Splits || l.featuresEdited() || !maps.Equal(a.Params, b.Params) || !maps.Equal(a.Options, b.Options)
+	return l.Current != nil && !Asks(l.filled(), l.Current.Spec)
+}
+
+// Asks reports whether a spec, which may leave features and splits open, asks for a run.
+func Asks(spec, run experiments.Spec) bool {
+	return spec.Data == run.Data && spec.Method == run.Method && spec.Protocol == run.Protocol && spec.Seed == run.Seed &&
+		spec.Side == run.Side && spec.FirstSplit == run.FirstSplit && cmp.Or(spec.Splits, run.Splits) == run.Splits &&
+		cmp.Or(spec.Features, run.Features) == run.Features && maps.Equal(spec.Params, run.Params) && maps.Equal(spec.Options, run.Options)
 }

@@ -33,10 +33,14 @@ func (l *Lab) Train(options TrainOptions) {
 	var result *experiments.Result
 	l.monitor, l.Progress, l.Refusal = monitor, experiments.Progress{}, ""
 	l.training = l.Start(job, func(ctx context.Context, t *task.Task) (err error) {
-		defer Watch(t, monitor, func(p experiments.Progress) { l.progressed(job, p) })()
-		result, err = runner.Run(ctx, spec, experiments.RunOptions{Monitor: monitor, Fresh: options.Fresh})
+		result, err = Run(ctx, t, runner, spec, experiments.RunOptions{Monitor: monitor, Fresh: options.Fresh},
+			func(p experiments.Progress) { l.progressed(job, p) })
 		return err
-	}, func(err error) { l.finished(result, err) })
+	}, func(err error) {
+		if l.finished(result, err); l.Refusal == "" {
+			l.usual.learn(spec, result.Spec)
+		}
+	})
 }
 
 // Training reports whether a run is in flight.
@@ -79,11 +83,17 @@ func (l *Lab) progressed(job *Job, p experiments.Progress) {
 
 func (l *Lab) stopped() {
 	l.StoreChanges++
-	if l.Current != nil && l.Current.Status == experiments.Running {
-		stopped := *l.Current
-		stopped.Status = experiments.Stopped
-		l.Current = &stopped
+	l.Current = Halted(l.Current)
+}
+
+// Halted returns a run, which may be nil, marked as stopped if it was in flight.
+func Halted(run *experiments.Result) *experiments.Result {
+	if run == nil || run.Status != experiments.Running {
+		return run
 	}
+	stopped := *run
+	stopped.Status = experiments.Stopped
+	return &stopped
 }
 
 func (l *Lab) finished(result *experiments.Result, err error) {
@@ -99,7 +109,9 @@ func (l *Lab) finished(result *experiments.Result, err error) {
 	if result.Status != experiments.Done {
 		return
 	}
-	l.Fail("The run is finished, but not kept", err)
+	if l.Fail("The run is finished, but not kept", err); result.Reused {
+		l.Say(look.Muted, "This setting was in the store, so nothing was trained. T trains it again.")
+	}
 	if key := result.Fingerprint + result.Method; result.Side == experiments.Test && !slices.Contains(l.triedOnTest[key], tuning(result)) {
 		l.triedOnTest[key] = append(l.triedOnTest[key], tuning(result))
 	}

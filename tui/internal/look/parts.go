@@ -83,6 +83,14 @@ func (s *Styles) Facts(facts [][2]string, width int) Block {
 	return lines
 }
 
+// Rule draws a line across a panel, which ends in a painted note if there is one.
+func (s *Styles) Rule(note string, width int) string {
+	if note != "" {
+		note = " " + note
+	}
+	return s.Paint(Border, Repeat("─", width-Width(note))) + note
+}
+
 // Row draws a line of a list, marked and raised if the cursor is on it.
 func (s *Styles) Row(line string, selected bool, width int) string {
 	if selected {
@@ -93,6 +101,11 @@ func (s *Styles) Row(line string, selected bool, width int) string {
 
 // Hint names a key and what it does.
 func (s *Styles) Hint(key, action string) string { return s.Accent(key) + " " + s.Muted(action) }
+
+// Setting shows a value with the key that changes it, which a click does too.
+func (s *Styles) Setting(key, value string, change func()) string {
+	return s.Clickable(s.Accent(key)+" "+s.Text(value), func(int) { change() })
+}
 
 // Notice fills an area that has nothing else to show with a headline and advice.
 func (s *Styles) Notice(headline, advice string, width, height int) Block {
@@ -162,16 +175,9 @@ func Count(n int, noun string) string {
 	return Thousands(n) + " " + noun
 }
 
-// Seconds is Duration for a number of seconds.
-func Seconds(seconds float64) string { return Duration(time.Duration(seconds * float64(time.Second))) }
-
 // Duration writes a time in the largest unit that suits it.
 func Duration(d time.Duration) string {
 	switch {
-	case d < time.Second:
-		return fmt.Sprintf("%.2f s", d.Seconds())
-	case d < 10*time.Second:
-		return fmt.Sprintf("%.1f s", d.Seconds())
 	case d < 100*time.Second:
 		return fmt.Sprintf("%.0f s", d.Seconds())
 	case d < 100*time.Minute:

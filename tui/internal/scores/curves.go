@@ -2,6 +2,7 @@ package scores
 
 import (
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/tui/internal/widget/chart"
 )
 
@@ -16,11 +17,11 @@ type Plot struct {
 
 // The plots.
 var (
-	CMC = Plot{"CMC", chart.Axis{Label: "rank", Whole: true}, chart.Axis{Label: "matched, %"},
+	CMC = Plot{"CMC", chart.Axis{Label: "rank", Whole: true}, chart.Axis{Label: "matched"},
 		func(c experiments.Curves) experiments.Curve { return c.CMC }, 30}
-	PrecisionScope = Plot{"Precision-scope", chart.Axis{Label: "retrieved", Whole: true}, chart.Axis{Label: "precision, %"},
+	PrecisionScope = Plot{"Precision-scope", chart.Axis{Label: "retrieved", Whole: true}, chart.Axis{Label: "precision"},
 		func(c experiments.Curves) experiments.Curve { return c.PrecisionScope }, 0}
-	PrecisionRecall = Plot{"Precision-recall", chart.Axis{Label: "recall"}, chart.Axis{Label: "precision, %"},
+	PrecisionRecall = Plot{"Precision-recall", chart.Axis{Label: "recall"}, chart.Axis{Label: "precision"},
 		func(c experiments.Curves) experiments.Curve { return c.PrecisionRecall }, 0}
 )
 
@@ -33,17 +34,19 @@ func Plots(protocol string) []Plot {
 }
 
 // Chart returns the plot with no curves yet. A logarithmic x axis shows them whole.
-func (p Plot) Chart(log bool) chart.Chart {
-	p.x.Log = log
+func (p Plot) Chart(protocol string, log bool) chart.Chart {
+	if p.x.Log = log; report.ScaleOf(protocol).Percent {
+		p.y.Label += ", %"
+	}
 	return chart.Chart{X: p.x, Y: p.y}
 }
 
-// Add draws a run's curve on a chart of this plot, in percent.
+// Add draws a run's curve on a chart of this plot.
 func (p Plot) Add(c *chart.Chart, run *experiments.Result, name string, style int) {
 	curve, series := p.curve(run.Curves), chart.Series{Name: name, Style: style}
 	for i, x := range curve.X {
 		if p.reach == 0 || c.X.Log || x <= p.reach {
-			series.X, series.Y = append(series.X, x), append(series.Y, 100*curve.Y[i])
+			series.X, series.Y = append(series.X, x), append(series.Y, Scaled(curve.Y[i], report.ScaleOf(run.Protocol)))
 		}
 	}
 	c.Series = append(c.Series, series)

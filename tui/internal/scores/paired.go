@@ -4,10 +4,66 @@ import (
 	"fmt"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 )
 
-func against(s *look.Styles, run, pinned *experiments.Result, width int) look.Block {
-	metric := experiments.KeyMetrics(run.Protocol)[0]
-	return s.Wrap(look.Plain, fmt.Sprintf("%s %+.1f against pinned", Title(metric), 100*(run.Metrics[metric].Mean-pinned.Metrics[metric].Mean)), width)
+// pairing is the last paired test, kept because it is too slow to do for each frame.
+type pairing struct {
+	run, pinned *experiments.Result
+	difference  report.Difference
+	err         error
+}
+
+// verdict says how the current run compares with the pinned one, in at most
+// that many lines.
+func (b *Board) verdict(s *look.Styles, l *lab.Lab, width, height int) look.Block {
+	run, pinned := l.Current, l.Pinned
+	switch {
+	case run.Status != experiments.Done:
+		return nil
+	case pinned == nil:
+		return look.Block{s.Hint("p", "pins this run, to compare others with")}
+	case pinned.ID == run.ID:
+		return look.Block{s.Muted("This run is pinned.")}
+	case !lab.SameTable(run.Summary, pinned.Summary):
+		return s.Wrap(look.Muted, fmt.Sprintf("The pinned run is another test: %s.", look.Dotted(pinned.DataName, pinned.Protocol, string(pinned.Side))), width).Head(height, width)
+	}
+	metric, scale := experiments.KeyMetrics(run.Protocol)[0], report.ScaleOf(run.Protocol)
+	if b.last.run != run || b.last.pinned != pinned {
+		difference, err := report.Compare(run, pinned, metric)
+		b.last = pairing{run, pinned, difference, err}
+	}
+	d := b.last.difference
+	if b.last.err != nil {
+		gap := scale.Signed(run.Metrics[metric].Mean - pinned.Metrics[metric].Mean)
+		return s.Wrap(look.Plain, fmt.Sprintf("%s %s against pinned; %v.", Title(metric), gap, b.last.err), width).Head(height, width)
+	}
+	mark, tone := Mark(d)
+	sentence := s.Bullet(tone, mark, "Against pinned, "+d.Sentence(scale), width)
+	if caveat := s.Bullet(look.Muted, " ", report.Overlap, width); len(sentence)+len(caveat) <= height {
+		return append(sentence, caveat...)
+	}
+	if len(sentence) <= height {
+		return sentence
+	}
+	brief := fmt.Sprintf("%s %s on pinned: %s", Title(metric), scale.Signed(d.Mean), d.Verdict)
+	if d.N > 1 {
+		brief += fmt.Sprintf(" (%s to %s, won %d, lost %d, p %s)", scale.Signed(d.Low), scale.Signed(d.High), d.Wins, d.Losses, report.FormatP(d.Holm))
+	}
+	return s.Bullet(tone, mark, brief, width).Head(height, width)
+}
+
+// Mark returns the glyph and tone of a difference's verdict.
+func Mark(d report.Difference) (string, look.Tone) {
+	switch d.Verdict {
+	case report.Higher:
+		return "▲", look.Good
+	case report.Lower:
+		return "▼", look.Bad
+	case report.WithinNoise:
+		return "≈", look.Plain
+	}
+	return "?", look.Plain
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/chart"
@@ -15,23 +16,23 @@ import (
 
 // Title names a metric in a column's heading.
 func Title(metric string) string {
-	return strings.NewReplacer("rank", "rank-", "map", "mAP", "precision", "P").Replace(metric)
+	return strings.Replace(report.MetricTitle(metric), "precision@", "P@", 1)
 }
 
-// Cell returns a score in percent, with its deviation if that is wanted and there is one.
-func Cell(stat experiments.Stat, deviation bool) table.Cell {
-	switch {
-	case len(stat.Values) == 0:
-		return table.Cell{Text: "–", Tone: look.Muted}
-	case deviation && len(stat.Values) > 1:
-		return table.Number(fmt.Sprintf("%.1f ± %.1f", 100*stat.Mean, 100*stat.Std), stat.Mean)
+// Scaled returns a fraction as a scale writes it, for plotting.
+func Scaled(fraction float64, scale report.Scale) float64 {
+	if scale.Percent {
+		return 100 * fraction
 	}
-	return table.Number(fmt.Sprintf("%.1f", 100*stat.Mean), stat.Mean)
+	return fraction
 }
+
+// Board shows the scores of the current run and its peers. The zero value is ready to use.
+type Board struct{ last pairing }
 
 // Panel draws the peers' scores, and the difference from the pinned run in plain
 // words, in a frame of that width and at most that height.
-func Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most int) look.Block {
+func (b *Board) Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most int) look.Block {
 	const leastRows = 3
 	inner := width - 4
 	if len(peers) == 0 {
@@ -39,12 +40,16 @@ func Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most int) look.B
 		return s.Panel(look.Panel{Title: "Scores"}, hint.Center(inner, leastRows), width, leastRows+2)
 	}
 	run := peers[0]
-	verdict := verdict(s, l, peers, inner).Head(3, inner)
+	verdict := b.verdict(s, l, inner, max(most/4, 2))
 	peers = peers[:max(min(len(peers), most-3-len(verdict)), 1)]
+	l.PeersShown = len(peers)
 	grid := table.Table{Passive: true}
 	grid.Set(layout(peers, inner))
 	content := append(grid.View(s, inner, len(peers)+1), verdict...)
-	panel := look.Panel{Title: "Scores, %", Note: s.Muted(look.Dotted(string(run.Side), splitsDone(run.Result)))}
+	panel := look.Panel{Title: "Scores", Note: s.Muted(look.Dotted(string(run.Side), splitsDone(run.Result)))}
+	if report.ScaleOf(run.Protocol).Percent {
+		panel.Title += ", %"
+	}
 	if run.Synthetic {
 		panel.Foot = s.Muted("synthetic data")
 	}
@@ -61,7 +66,10 @@ func splitsDone(run *experiments.Result) string {
 // layout returns the fullest table that leaves the runs' names enough room. It
 // gives up the other metrics' deviations first, and then the middle metrics.
 func layout(peers []lab.Peer, width int) ([]table.Column, []table.Row) {
-	const swatch, gap, mean, deviation = 3, 2, 4, 6
+	const swatch, gap = 3, 2
+	scale := report.ScaleOf(peers[0].Protocol)
+	mean := len(scale.Score(0.5))
+	deviation := 3 + len(scale.Score(0.05))
 	nameWidth := 0
 	for _, peer := range peers {
 		nameWidth = max(nameWidth, look.Width(peer.Title()))
@@ -97,7 +105,11 @@ func layout(peers []lab.Peer, width int) ([]table.Column, []table.Row) {
 	for _, peer := range peers {
 		row := table.Row{Cells: []table.Cell{table.Text(peer.Title())}, Swatch: func(s *look.Styles) string { return chart.Swatch(s, peer.Style) }}
 		for i, metric := range metrics {
-			row.Cells = append(row.Cells, Cell(peer.Metrics[metric], i < deviations))
+			text := "–"
+			if score, ok := peer.Metrics[metric]; ok {
+				text = stat(score, scale, i < deviations)
+			}
+			row.Cells = append(row.Cells, table.Text(text))
 		}
 		for i := range row.Cells {
 			if peer.Role == lab.ThisRun && peer.Status == experiments.Done {
@@ -109,21 +121,4 @@ func layout(peers []lab.Peer, width int) ([]table.Column, []table.Row) {
 		rows = append(rows, row)
 	}
 	return columns, rows
-}
-
-// verdict says how the current run compares with the pinned one.
-func verdict(s *look.Styles, l *lab.Lab, peers []lab.Peer, width int) look.Block {
-	run := peers[0]
-	switch {
-	case run.Status != experiments.Done:
-		return nil
-	case l.Pinned == nil:
-		return look.Block{s.Hint("p", "pins this run, to compare others with")}
-	case l.IsPinned(run.ID):
-		return look.Block{s.Muted("This run is pinned.")}
-	case !lab.SameTable(run.Summary, l.Pinned.Summary):
-		return s.Wrap(look.Muted, fmt.Sprintf("The pinned run (%s) cannot be compared with this one.",
-			look.Dotted(l.Pinned.DataName, l.Pinned.Protocol, string(l.Pinned.Side))), width)
-	}
-	return against(s, run.Result, l.Pinned, width)
 }

@@ -2,12 +2,13 @@
 package results
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
@@ -23,14 +24,15 @@ type page struct {
 }
 
 type screen struct {
-	lab  *lab.Lab
-	view struct {
+	lab   *lab.Lab
+	board scores.Board
+	view  struct {
 		Page string
 		Log  bool
 	}
 	// plotsApart says that the window is large enough to show all plots at once.
-	plotsApart          bool
-	top, hidden, height int
+	plotsApart bool
+	pager      look.Pager
 }
 
 // New returns the screen.
@@ -47,7 +49,7 @@ func (r *screen) pages() (pages []page, chosen int) {
 			pages = append(pages, page{title: plot.Title, plot: &plot})
 		}
 	}
-	pages = append(pages, page{title: "Splits", text: splits}, page{title: "Details", text: details})
+	pages = append(pages, page{title: "Reported", text: reported}, page{title: "Splits", text: splits}, page{title: "Details", text: details})
 	return pages, max(slices.IndexFunc(pages, func(p page) bool { return p.title == r.view.Page }), 0)
 }
 
@@ -57,21 +59,19 @@ func (r *screen) Keys() keys.Table {
 		return keys.Table{{Keys: "enter", Short: "run", Help: "train the setting in Train", Do: func() { l.Train(lab.TrainOptions{}) }}}
 	}
 	pages, chosen := r.pages()
-	finished, scroll := l.Current.Status == experiments.Done, ""
-	if r.hidden > 0 {
-		scroll = "scroll"
-	}
+	finished := l.Current.Status == experiments.Done
 	return slices.Concat(
 		keys.Sideways("view", "next view", func(by int) { r.show(pages[(chosen+by+len(pages))%len(pages)]) }),
-		keys.Move(&r.top, r.hidden+1, r.height, scroll, "scroll the view"),
+		keys.Scroll(&r.pager),
 		keys.Table{
+			{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: func() { export.Peers(l) }},
 			{Keys: "p", Short: "pin", Help: "pin this run, to compare with", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
 			{Keys: "l", Short: "log", Help: "log axis, over every rank", Do: func() { r.view.Log = !r.view.Log }},
 			{Keys: "c", Help: "clear the earlier runs", Do: func() { l.Earlier = nil }},
 		})
 }
 
-func (r *screen) show(p page) { r.view.Page, r.top = p.title, 0 }
+func (r *screen) show(p page) { r.view.Page, r.pager = p.title, look.Pager{} }
 
 func (r *screen) View(s *look.Styles, width, height int) look.Block {
 	l := r.lab
@@ -80,7 +80,7 @@ func (r *screen) View(s *look.Styles, width, height int) look.Block {
 		return s.Panel(look.Panel{Title: "Results"}, notice, width, height)
 	}
 	peers := l.Peers(min(max(height/7, 3), 7))
-	frame := scores.Panel(s, l, peers, width, height/2)
+	frame := r.board.Panel(s, l, peers, width, height/2)
 	if r.plotsApart = width >= 132 && height >= 36; r.plotsApart {
 		var panels []look.Block
 		for i, plot := range scores.Plots(l.Current.Protocol) {
@@ -93,7 +93,7 @@ func (r *screen) View(s *look.Styles, width, height int) look.Block {
 }
 
 func (r *screen) plot(s *look.Styles, plot scores.Plot, peers []lab.Peer, width, height int) look.Block {
-	c := plot.Chart(r.view.Log)
+	c := plot.Chart(peers[0].Protocol, r.view.Log)
 	for _, peer := range peers {
 		plot.Add(&c, peer.Result, "", peer.Style) // the table above is the legend
 	}
@@ -107,14 +107,10 @@ func (r *screen) page(s *look.Styles, peers []lab.Peer, width, height int) look.
 		titles = append(titles, p.title)
 	}
 	panel := look.Panel{Tabs: s.Tabs(titles, chosen, func(i int) { r.show(pages[i]) })}
-	if r.height, r.hidden = height-2, 0; pages[chosen].plot != nil {
-		return s.Panel(panel, r.plot(s, *pages[chosen].plot, peers, width-4, r.height), width, height)
+	if pages[chosen].plot != nil {
+		return s.Panel(panel, r.plot(s, *pages[chosen].plot, peers, width-4, height-2), width, height)
 	}
-	text := pages[chosen].text(s, peers[0].Result, width-4)
-	r.hidden = max(len(text)-r.height, 0)
-	r.top = min(r.top, r.hidden)
-	panel.Foot = s.Position(r.top, r.height, len(text))
-	return s.Panel(panel, text[r.top:], width, height)
+	return r.pager.Panel(s, panel, pages[chosen].text(s, peers[0].Result, width-4), width, height)
 }
 
 func details(s *look.Styles, run *experiments.Result, width int) look.Block {
@@ -129,10 +125,10 @@ func details(s *look.Styles, run *experiments.Result, width int) look.Block {
 		{"method", look.Dotted(run.Method, lab.Setting(run.Spec))},
 		{"resolved", strings.Join(resolved, ", ")},
 		{"data", look.Dotted(run.DataName, run.Features)},
-		{"protocol", look.Dotted(run.Protocol, string(run.Side)+" side", look.Count(run.Splits, "split"), fmt.Sprint("seed ", run.Seed))},
-		{"training", look.Seconds(run.TrainSeconds) + " per model, with nothing reused"},
+		{"protocol", lab.Protocol(run.Spec)},
+		{"training", report.Seconds(run.TrainSeconds) + " per model, with nothing reused"},
 		{"started", run.Started.Local().Format("2 Jan 2006, 15:04")},
-		{"command", "ranklab run " + strings.Join(run.Args(), " ")},
+		{"command", strings.Join(report.Commands([]*experiments.Result{run}), "\n")},
 	}
 	for _, note := range run.Notes {
 		facts = append(facts, [2]string{"note", note})

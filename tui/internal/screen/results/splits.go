@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/scores"
 	"ranklab/tui/internal/widget/table"
@@ -23,7 +24,7 @@ func splits(s *look.Styles, run *experiments.Result, width int) look.Block {
 	for i, split := range run.PerSplit {
 		cells := []table.Cell{table.Text(fmt.Sprint(split.Split + 1))}
 		for _, metric := range metrics {
-			cells = append(cells, table.Text(fmt.Sprintf("%.1f", 100*run.Metrics[metric].Values[i])))
+			cells = append(cells, table.Text(report.ScaleOf(run.Protocol).Score(run.Metrics[metric].Values[i])))
 		}
 		for _, text := range []string{look.Thousands(split.ValidQueries), look.Thousands(split.Gallery), look.Thousands(split.Train), string(split.Stop)} {
 			cells = append(cells, table.Cell{Text: text, Tone: look.Muted})

@@ -8,6 +8,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
@@ -24,6 +25,7 @@ type screen struct {
 	lab    *lab.Lab
 	editor editor.Editor
 	method string // that the editor's fields are for
+	board  scores.Board
 	plot   struct {
 		Quantity string // a term or other figure; "" for the objective
 		Log      bool
@@ -109,6 +111,7 @@ func (t *screen) Keys() keys.Table {
 	}, t.editor.Keys(), keys.Table{
 		{Keys: "p", Short: pin, Help: "pin this run, to compare with", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
 		{Keys: "m", Short: "method", Off: l.Dataset == nil, Do: l.PickMethod},
+		{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: func() { export.Peers(l) }},
 		{Keys: "g", Short: "terms", Help: "plot the next term", Off: l.Current == nil, Do: t.nextQuantity},
 		{Keys: "l", Short: "log", Help: "log or linear axis", Do: func() { t.plot.Log = !t.plot.Log }},
 		{Keys: "a", Short: "auto-run", Help: "run whenever a value changes", Do: t.toggleAutoRun},
@@ -135,7 +138,7 @@ func (t *screen) View(s *look.Styles, width, height int) look.Block {
 	t.sync()
 	side := min(max(width*3/10, 33), 52, width/2-2)
 	peers := t.lab.Peers(min(max(height/7, 3), 7))
-	below := scores.Panel(s, t.lab, peers, width-side, height/2)
+	below := t.board.Panel(s, t.lab, peers, width-side, height/2)
 	return look.Beside(t.left(s, side, height), append(t.plots(s, peers, width-side, height-len(below)), below...))
 }
 

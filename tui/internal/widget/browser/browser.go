@@ -31,6 +31,7 @@ type Browser struct {
 	dialog.Closer
 	title  string
 	pool   *task.Pool
+	wanted func(name string) bool
 	choose func(path string)
 
 	dir, problem   string
@@ -41,9 +42,9 @@ type Browser struct {
 	cursor, top, height int
 }
 
-// New returns a browser that starts in a folder.
-func New(title, dir string, pool *task.Pool, choose func(path string)) *Browser {
-	b := &Browser{title: title, pool: pool, choose: choose, input: dialog.NewInput("")}
+// New returns a browser that starts in a folder, and lists the files that are wanted.
+func New(title, dir string, pool *task.Pool, wanted func(name string) bool, choose func(path string)) *Browser {
+	b := &Browser{title: title, pool: pool, wanted: wanted, choose: choose, input: dialog.NewInput("")}
 	b.visit(dir)
 	return b
 }
@@ -51,7 +52,7 @@ func New(title, dir string, pool *task.Pool, choose func(path string)) *Browser 
 // visit shows a folder or chooses a file, without waiting for a slow disk.
 func (b *Browser) visit(path string) {
 	b.reading.Cancel()
-	b.reading = task.Fetch(b.pool, func(context.Context) ([]entry, error) { return read(path) }, func(entries []entry, err error) {
+	b.reading = task.Fetch(b.pool, func(context.Context) ([]entry, error) { return read(path, b.wanted) }, func(entries []entry, err error) {
 		switch {
 		case b.Closed():
 		case err != nil:
@@ -67,7 +68,7 @@ func (b *Browser) visit(path string) {
 }
 
 // read lists a folder, its folders first. It returns nil for a file.
-func read(path string) ([]entry, error) {
+func read(path string, wanted func(string) bool) ([]entry, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return nil, err
 	}
@@ -79,12 +80,15 @@ func read(path string) ([]entry, error) {
 		case err != nil || strings.HasPrefix(item.Name(), "."):
 		case info.IsDir():
 			folders = append(folders, entry{name: item.Name(), folder: true})
-		default:
+		case wanted(item.Name()):
 			files = append(files, entry{name: item.Name(), size: memory.Format(info.Size())})
 		}
 	}
 	return append(folders, files...), err
 }
+
+// Dir returns the folder on show.
+func (b *Browser) Dir() string { return b.dir }
 
 func (b *Browser) accept(path string) {
 	b.Close()

@@ -27,7 +27,7 @@ func TestFindsFilesAndFolders(t *testing.T) {
 		"missing enter":           "",
 	} {
 		pool, got := task.NewPool(t.Context()), ""
-		b := New("Open", root, pool, func(path string) { got = path })
+		b := New("Open", root, pool, func(string) bool { return true }, func(path string) { got = path })
 		for _, key := range append(strings.Fields(keys), "") {
 			pool.Wait()
 			pool.Deliver(func(act func()) { act() })

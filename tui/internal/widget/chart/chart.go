@@ -3,6 +3,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ type Series struct {
 	X, Y []float64 // X ascends
 	// Style picks the curve's colour and glyphs.
 	Style int
+	// Point, if set, marks the points in place of a dot.
+	Point rune
 }
 
 // Axis describes one direction of a plot.
@@ -27,6 +30,8 @@ type Axis struct {
 	Log bool
 	// Whole keeps the ticks to whole numbers.
 	Whole bool
+	// Ticks, if set, lists the values to label, in order.
+	Ticks []float64
 	// Include lists values that the axis must reach.
 	Include []float64
 }
@@ -155,7 +160,7 @@ func (c Chart) trace(x, y scale, columns, rows int) [][]cell {
 	for _, series := range slices.Backward(c.Series) {
 		for i := range min(len(series.X), len(series.Y)) {
 			if (c.Dots || len(series.Y) == 1) && finite(series.X[i]) && finite(series.Y[i]) {
-				grid[rows-1-y.cell(series.Y[i], rows)][x.cell(series.X[i], columns)] = cell{'●', series.Style}
+				grid[rows-1-y.cell(series.Y[i], rows)][x.cell(series.X[i], columns)] = cell{cmp.Or(series.Point, '●'), series.Style}
 			}
 		}
 	}

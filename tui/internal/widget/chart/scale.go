@@ -13,11 +13,12 @@ type scale struct {
 	label      string
 	low, high  float64
 	log, whole bool
+	given      []float64
 }
 
 func newScale(axis Axis, values []float64) scale {
-	values = append(values, axis.Include...)
-	sc := scale{label: axis.Label, low: slices.Min(values), high: slices.Max(values), whole: axis.Whole}
+	values = slices.Concat(values, axis.Include, axis.Ticks)
+	sc := scale{label: axis.Label, low: slices.Min(values), high: slices.Max(values), whole: axis.Whole, given: axis.Ticks}
 	switch sc.log = axis.Log && sc.low > 0; {
 	case sc.log:
 		sc.label += " (log)"
@@ -56,7 +57,9 @@ func (sc scale) ticks(cells, gap int) []string {
 	if sc.log && sc.high/sc.low >= 10 {
 		values = sc.logTicks(most)
 	}
-	if len(values) < 2 {
+	if len(sc.given) > 0 {
+		values = sc.given
+	} else if len(values) < 2 {
 		values = slices.Compact([]float64{sc.low, sc.high})
 	}
 	labels := make([]string, cells)

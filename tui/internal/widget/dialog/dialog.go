@@ -44,7 +44,7 @@ type Page struct {
 	// Extra holds bindings that close the page and then act.
 	Extra keys.Table
 
-	top, hidden, height int
+	pager look.Pager
 }
 
 // Message returns a page of wrapped text.
@@ -60,21 +60,14 @@ func (p *Page) Keys() keys.Table {
 		b.Do = func() { p.Close(); do() }
 		table = append(table, b)
 	}
-	if p.hidden == 0 {
-		return table
-	}
-	return slices.Concat(table, keys.Move(&p.top, p.hidden+1, p.height, "scroll", ""))
+	return slices.Concat(table, keys.Scroll(&p.pager))
 }
 
 // View implements Dialog.
 func (p *Page) View(s *look.Styles, width, height int) look.Block {
 	width = min(width, p.Width)
 	text := p.Text(s, width-4)
-	p.height = max(min(len(text), height-2), 0)
-	p.hidden = len(text) - p.height
-	p.top = min(p.top, p.hidden)
-	panel := look.Panel{Title: p.Title, Floating: true, Foot: s.Position(p.top, p.height, len(text))}
-	return s.Panel(panel, text[p.top:], width, min(p.height+2, height))
+	return p.pager.Panel(s, look.Panel{Title: p.Title, Floating: true}, text, width, min(len(text)+2, height))
 }
 
 // Confirm asks before something that cannot be undone.
@@ -89,7 +82,7 @@ type Confirm struct {
 func (c *Confirm) Keys() keys.Table {
 	return keys.Table{
 		{Keys: "y Y", Short: c.Verb, Do: func() { c.Close(); c.Yes() }},
-		{Keys: "n N esc", Short: "cancel", Do: c.Close},
+		{Keys: "n N esc", Short: "go back", Do: c.Close},
 	}
 }
 

@@ -39,9 +39,6 @@ func (d *Dialog) View(s *look.Styles, width, height int) look.Block {
 func (e *Editor) Panel(s *look.Styles, panel look.Panel, helpLines, width, height int) look.Block {
 	inner := width - 4
 	fields := e.View(s, inner, height-3-helpLines)
-	rule := s.Paint(look.Border, look.Repeat("─", inner))
-	if position := e.Position(s); position != "" {
-		rule = s.Paint(look.Border, look.Repeat("─", inner-look.Width(position)-1)) + " " + position
-	}
+	rule := s.Rule(s.Position(e.top, e.height, len(e.Fields)), inner)
 	return s.Panel(panel, slices.Concat(fields, look.Block{rule}, e.Help(s, inner, helpLines)), width, height)
 }

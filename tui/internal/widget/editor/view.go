@@ -30,9 +30,6 @@ func (e *Editor) View(s *look.Styles, width, height int) look.Block {
 	return lines.Fit(width, height)
 }
 
-// Position says which fields the last View showed, if it left some out.
-func (e *Editor) Position(s *look.Styles) string { return s.Position(e.top, e.height, len(e.Fields)) }
-
 func (e *Editor) line(s *look.Styles, i, labelWidth, room int) string {
 	const valueWidth = 7
 	field := e.Fields[i]

@@ -24,6 +24,8 @@ type Map struct {
 	Rows, Columns         []string
 	Cells                 [][]Cell // by row, then column
 	Row, Column           int      // the selected cell
+	// Format writes the ends of the legend.
+	Format func(float64) string
 	// Select, if set, is called with a cell that is clicked.
 	Select func(row, column int)
 }
@@ -33,7 +35,7 @@ var shades = []string{" ", "░", "▒", "▓", "█"}
 
 // View draws the map at exactly that size.
 func (m Map) View(s *look.Styles, width, height int) look.Block {
-	margin, least := look.Width(m.RowLabel), 8
+	margin, least := look.Width(m.RowLabel), 10
 	for _, name := range m.Rows {
 		margin = max(margin, look.Width(name))
 	}
@@ -70,7 +72,7 @@ func (m Map) View(s *look.Styles, width, height int) look.Block {
 	if across < len(m.Columns) || down < len(m.Rows) {
 		hidden = fmt.Sprintf("  %d×%d of %d×%d shown", down, across, len(m.Rows), len(m.Columns))
 	}
-	return append(lines, look.Spaces(margin+1)+legend(s, low, high)+s.Muted(hidden)).Fit(width, height)
+	return append(lines, look.Spaces(margin+1)+m.legend(s, low, high)+s.Muted(hidden)).Fit(width, height)
 }
 
 func (m Map) extremes() (low, high float64) {
@@ -119,7 +121,7 @@ func swatch(s *look.Styles, heat float64, text string, width int) string {
 	return s.Colored(themes.TextOn(ground), ground, text)
 }
 
-func legend(s *look.Styles, low, high float64) string {
+func (m Map) legend(s *look.Styles, low, high float64) string {
 	if low > high {
 		return ""
 	}
@@ -128,5 +130,5 @@ func legend(s *look.Styles, low, high float64) string {
 	for step := range steps {
 		ramp.WriteString(swatch(s, float64(step)/(steps-1), "", 1))
 	}
-	return s.Muted(fmt.Sprintf("%.1f ", low)) + ramp.String() + s.Muted(fmt.Sprintf(" %.1f  * best", high))
+	return s.Muted(m.Format(low)+" ") + ramp.String() + s.Muted(" "+m.Format(high)+"  * best")
 }

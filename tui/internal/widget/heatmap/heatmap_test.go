@@ -17,6 +17,7 @@ func TestShowsValuesWithAndWithoutColour(t *testing.T) {
 	m := Map{
 		RowLabel: "α", ColumnLabel: looktest.Awkward, Rows: []string{"1", "2"}, Columns: []string{"3", "4"},
 		Cells:  [][]Cell{{{Value: 10, Text: "10.0"}, {Value: 30, Text: "30.0", Best: true}}, {{Value: math.NaN(), Text: "failed"}, {Value: 20, Text: "20.0"}}},
+		Format: look.Number,
 		Select: func(row, column int) { clicked = [2]int{row, column} },
 	}
 	looktest.Sizes(t, m.View)

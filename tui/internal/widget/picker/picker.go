@@ -146,7 +146,7 @@ func (p *Picker) View(s *look.Styles, width, height int) look.Block {
 		prompt = p.filter.View(s, inner-2)
 	}
 	content := slices.Concat(look.Block{s.Accent("› ") + prompt}, lines[p.top:].Fit(inner, p.height),
-		look.Block{s.Paint(look.Border, look.Repeat("─", inner))})
+		look.Block{s.Rule("", inner)})
 	if item, ok := p.current(); ok {
 		content = append(content, s.Wrap(look.Muted, cmp.Or(item.Detail, item.Summary), inner).Head(detailLines, inner)...)
 	} else {

@@ -12,13 +12,7 @@ type slot struct{ column, width int }
 
 // View draws the header and as many rows as fit, at exactly that size.
 func (t *Table) View(s *look.Styles, width, height int) look.Block {
-	indent := 0
-	if !t.Passive {
-		indent += 2
-	}
-	if t.swatches {
-		indent += 3
-	}
+	indent := t.indent()
 	slots, gap := t.layout(width - indent)
 	t.height = height - 1
 	t.top = look.Scroll(t.top, t.cursor, len(t.rows), max(t.height, 1))
@@ -31,6 +25,24 @@ func (t *Table) View(s *look.Styles, width, height int) look.Block {
 		lines = append(lines, line)
 	}
 	return lines.Fit(width, height)
+}
+
+func (t *Table) indent() (cells int) {
+	if !t.Passive {
+		cells += 2
+	}
+	if t.swatches {
+		cells += 3
+	}
+	return cells
+}
+
+// Fits reports whether a width has room for every column.
+func (t *Table) Fits(width int) bool {
+	whole := *t
+	whole.skipped = 0
+	whole.layout(width - t.indent())
+	return !whole.more
 }
 
 func (t *Table) click(row int) {

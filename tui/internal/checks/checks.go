@@ -1,0 +1,50 @@
+// Package checks shows what package data found in a set, for the Data and Import screens.
+package checks
+
+import (
+	"fmt"
+
+	"ranklab/data"
+	"ranklab/tui/internal/look"
+)
+
+// Counts lists a set's sizes.
+func Counts(s *look.Styles, d *data.Dataset, r data.Report, width int) look.Block {
+	some := func(n int) string {
+		if n == 0 {
+			return ""
+		}
+		return look.Thousands(n)
+	}
+	classes := fmt.Sprintf("%s, of %s each", look.Thousands(r.Classes), look.Thousands(r.Median))
+	if r.Smallest != r.Largest {
+		classes = fmt.Sprintf("%s, of %s to %s (median %s)", look.Thousands(r.Classes), look.Thousands(r.Smallest), look.Thousands(r.Largest), look.Thousands(r.Median))
+	}
+	images := look.Thousands(r.Images)
+	if d.Pictures == nil {
+		images += ", without pictures"
+	}
+	return s.Facts([][2]string{
+		{"images", images}, {"classes", classes}, {"features", some(r.Features)}, {"cameras", some(r.Cameras)},
+		{"tags", some(r.Tags)}, {"groups", some(r.Groups)}, {"own splits", some(r.Splits)}, {"known as", d.Layout},
+	}, width)
+}
+
+// Findings lists what may spoil a score, and what was decided while reading.
+func Findings(s *look.Styles, d *data.Dataset, r data.Report, width int) look.Block {
+	var lines look.Block
+	if len(r.Findings) == 0 {
+		lines = s.Bullet(look.Good, "✓", "The checks found nothing wrong.", width)
+	}
+	for _, finding := range r.Findings {
+		tone, mark := look.Warning, "!"
+		if finding.Fatal {
+			tone, mark = look.Bad, "✗"
+		}
+		lines = append(lines, s.Bullet(tone, mark, finding.Text, width)...)
+	}
+	for _, note := range d.Notes {
+		lines = append(lines, s.Bullet(look.Muted, "·", note, width)...)
+	}
+	return lines
+}

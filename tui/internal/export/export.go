@@ -1,0 +1,140 @@
+// Package export asks what to write and where, and has package report write it.
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ranklab/data"
+	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/task"
+	"ranklab/tui/internal/widget/browser"
+	"ranklab/tui/internal/widget/dialog"
+	"ranklab/tui/internal/widget/picker"
+)
+
+// Form is one thing that can be exported.
+type Form struct {
+	picker.Item
+	// File is the name to offer, and Endings the endings that it may have.
+	File    string
+	Endings []string
+	// Write runs in the background.
+	Write func(ctx context.Context, path string) error
+}
+
+// FigureEndings are those of a figure.
+var FigureEndings = []string{".pdf", ".svg", ".png"}
+
+// Peers exports the current run with the finished runs shown beside it.
+func Peers(l *lab.Lab) {
+	var runs []*experiments.Result
+	for _, peer := range l.Peers(l.PeersShown) {
+		runs = append(runs, peer.Result)
+	}
+	Runs(l, l.Current.Method, runs)
+}
+
+// Runs exports any runs, to a file named after their data and a word. The forms
+// that hold one run take the first.
+func Runs(l *lab.Lab, word string, runs []*experiments.Result) {
+	if len(runs) > 0 {
+		Choose(l, look.Count(len(runs), "run"), Forms(l, word, runs))
+	}
+}
+
+// Forms lists what runs can be exported as.
+func Forms(l *lab.Lab, word string, runs []*experiments.Result) []Form {
+	stem, runner := data.NameFor(runs[0].DataName+"-"+word), l.Runner
+	form := func(group, name, summary, file string, endings []string, runs []*experiments.Result, figure report.FigureKind) Form {
+		return Form{picker.Item{Group: group, Name: name, Summary: summary}, stem + file, endings, func(ctx context.Context, path string) error {
+			return report.Export(ctx, runner, path, runs, report.ExportOptions{Figure: figure})
+		}}
+	}
+	tables := []string{".tex", ".md", ".csv", ".json", ".html"}
+	forms := []Form{
+		form("Table", "LaTeX", ".tex, with booktabs and the best in bold", ".tex", tables, runs, ""),
+		form("Table", "Markdown", ".md", ".md", tables, runs, ""),
+		form("Table", "CSV", ".csv, for a spreadsheet", ".csv", tables, runs, ""),
+		form("Table", "JSON", ".json, with every score and the trace", ".json", tables, runs, ""),
+	}
+	for _, kind := range report.FigureKinds() {
+		figure := form("Figure", string(kind), ".pdf, .svg or .png", "-"+string(kind)+".pdf", FigureEndings, runs, kind)
+		if _, err := report.Curves(runs, kind); err != nil {
+			figure.WhyNot = err.Error()
+		}
+		forms = append(forms, figure)
+	}
+	return append(forms,
+		form("More", "report", ".html, one page with all tables and figures", ".html", tables, runs, ""),
+		form("More", "arrays", ".npz: codes and distances of the first run, "+runs[0].Method, ".npz", []string{".npz"}, runs[:1], ""),
+		specForm(runs[0].Spec, runs[0].DataName))
+}
+
+func specForm(spec experiments.Spec, dataName string) Form {
+	item := picker.Item{Group: "More", Name: "spec", Summary: ".toml of the first run, for ranklab run --spec"}
+	return Form{item, data.NameFor(dataName+"-"+spec.Method) + ".toml", []string{".toml"}, func(_ context.Context, path string) error {
+		return experiments.WriteSpec(path, spec)
+	}}
+}
+
+// Spec saves a run's spec.
+func Spec(l *lab.Lab, run experiments.Summary) { ask(l, specForm(run.Spec, run.DataName)) }
+
+// Choose offers forms of something.
+func Choose(l *lab.Lab, what string, forms []Form) {
+	var items []picker.Item
+	for _, form := range forms {
+		items = append(items, form.Item)
+	}
+	l.Open(picker.One("Export "+what, items, "", func(name string) {
+		ask(l, forms[slices.IndexFunc(forms, func(f Form) bool { return f.Name == name })])
+	}))
+}
+
+func ask(l *lab.Lab, form Form) {
+	endings := strings.Join(form.Endings, ", ")
+	help := "It goes in " + l.Dir + ", unless you give a path."
+	if len(form.Endings) > 1 {
+		help += " The ending picks the format: " + endings + "."
+	}
+	l.Open(dialog.Ask("Save as", help, form.File, func(name string) error {
+		if strings.TrimSpace(name) == "" {
+			return errors.New("give the file a name")
+		}
+		path := browser.Resolve(l.Dir, name)
+		if filepath.Ext(name) == "" {
+			path += filepath.Ext(form.File)
+		}
+		if !slices.Contains(form.Endings, strings.ToLower(filepath.Ext(path))) {
+			return fmt.Errorf("the name must end in %s", endings)
+		}
+		write(l, form, path, false)
+		return nil
+	}))
+}
+
+func write(l *lab.Lab, form Form, path string, replace bool) {
+	taken := false
+	l.Start(&lab.Job{Title: "writing " + filepath.Base(path)}, func(ctx context.Context, _ *task.Task) error {
+		if _, err := os.Lstat(path); err == nil && !replace {
+			taken = true
+			return nil
+		}
+		return form.Write(ctx, path)
+	}, func(err error) {
+		if taken {
+			l.Open(&dialog.Confirm{Title: "Replace", Question: path + " exists. Replace it?", Verb: "replace", Yes: func() { write(l, form, path, true) }})
+		} else if !l.Fail("Nothing was exported", err) {
+			l.Say(look.Good, "Wrote "+filepath.Base(path)+" in "+filepath.Dir(path))
+		}
+	})
+}

@@ -1,0 +1,244 @@
+// Package ablate is the screen that runs a method's variants, or any methods, on
+// the same splits.
+package ablate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/tui/internal/export"
+	"ranklab/tui/internal/keys"
+	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/task"
+	"ranklab/tui/internal/widget/dialog"
+	"ranklab/tui/internal/widget/picker"
+	"ranklab/tui/internal/widget/table"
+)
+
+type screen struct {
+	lab  *lab.Lab
+	kept struct {
+		Methods []string // none stands for the variants of the method in Train
+		Bits    []int
+		Base    string   // the label of the row that others are set against
+		Runs    []string // the IDs of the results
+		Asked   string   // the comparison that they answer
+	}
+	results []*experiments.Result
+	job     *lab.Job
+
+	sheets   []sheet
+	sheet    int
+	building *task.Task
+	outdated bool // the results have changed since building began
+	grid     table.Table
+	gridFor  [2]int // the size that the grid was filled for; zero if it must be filled anew
+}
+
+// New returns the screen.
+func New(l *lab.Lab) lab.Screen {
+	a := &screen{lab: l}
+	a.grid.Open = a.showRun
+	l.Keep("ablate", &a.kept)
+	l.Load(a.kept.Runs, func(runs []*experiments.Result) {
+		if a.job == nil {
+			a.setResults(runs)
+		}
+	})
+	return a
+}
+
+// comparison returns what enter would run.
+func (a *screen) comparison() experiments.Comparison {
+	c := experiments.Comparison{Base: a.lab.Spec.Clone(), Methods: a.kept.Methods}
+	if len(c.Methods) == 0 {
+		for _, variant := range algos.Variants(a.lab.Method()) {
+			c.Methods = append(c.Methods, variant.Name)
+		}
+	}
+	if a.hasLengths(c.Methods) {
+		c.Bits = a.kept.Bits
+	}
+	return c
+}
+
+func (a *screen) hasLengths(methods []string) bool {
+	return slices.ContainsFunc(methods, func(name string) bool {
+		method, _ := algos.Lookup(name)
+		return method.Task == algos.Hashing || name == experiments.AllMethods && a.lab.Spec.Protocol == "landmark"
+	})
+}
+
+func (a *screen) Keys() keys.Table {
+	l := a.lab
+	if l.Dataset == nil {
+		return nil
+	}
+	run := a.selectedRun()
+	unfinished := run == nil || run.Status != experiments.Done
+	return slices.Concat(keys.Table{
+		{Keys: "enter", Short: "run", Help: "run them all on the same splits", Off: a.job.Running(), Do: a.run},
+		{Keys: "esc", Short: "stop", Off: !a.job.Running(), Do: func() { l.Stop(a.job) }},
+		{Keys: "g", Short: "metric", Help: "next metric's table", Off: len(a.sheets) < 2, Do: func() { a.sheet, a.gridFor = (a.sheet+1)%len(a.sheets), [2]int{} }},
+		{Keys: "x", Short: "export", Help: "export a table or figure", Off: len(a.sheets) == 0 || a.job.Running(), Do: func() { export.Runs(l, "comparison", a.results) }},
+		{Keys: "m", Short: "methods", Help: "choose any methods", Do: a.pickMethods},
+		{Keys: "a", Help: "take all that the data can feed", Do: func() { a.choose([]string{experiments.AllMethods}) }},
+		{Keys: "V", Help: "take the method's variants", Do: func() { a.choose(nil) }},
+		{Keys: "b", Help: "set the code lengths", Off: !a.hasLengths(a.comparison().Methods), Do: a.askLengths},
+	}, a.grid.Keys(), keys.Table{
+		{Keys: "r", Short: "results", Help: "open the row's run in Results", Off: unfinished, Do: a.showRun},
+		{Keys: "B", Short: "base", Help: "set the others against this row", Off: run == nil, Do: func() { a.kept.Base = a.grid.Selected(); a.rebuild() }},
+		{Keys: "n", Short: "notes", Help: "read every test and note", Off: run == nil, Do: a.showNotes},
+		{Keys: "p", Help: "pin the row's run", Off: unfinished, Do: func() { l.TogglePin(run) }},
+	})
+}
+
+func (a *screen) showRun() {
+	if run := a.selectedRun(); run != nil && run.Status == experiments.Done {
+		a.lab.Show(run)
+		a.lab.Screen = lab.ResultsScreen
+	}
+}
+
+func (a *screen) choose(methods []string) {
+	a.job.Cancel()
+	a.kept.Methods = methods
+	a.setResults(nil)
+}
+
+func (a *screen) pickMethods() {
+	a.lab.Open(picker.Many("Methods to compare", a.lab.MethodItems(a.lab.Spec.Protocol), a.comparison().Methods, a.choose))
+}
+
+func (a *screen) askLengths() {
+	const help = "Code lengths, separated by commas. Leave it empty for the length set in Train."
+	offer := "16, 32, 64, 128"
+	if len(a.kept.Bits) > 0 {
+		offer = lengthsText(a.kept.Bits)
+	}
+	a.lab.Open(dialog.Ask("Bits", help, offer, func(text string) error {
+		var lengths []int
+		for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+			value, err := algos.Bits().Parse(word)
+			if err != nil {
+				return err
+			}
+			lengths = append(lengths, int(value.(float64)))
+		}
+		slices.Sort(lengths)
+		a.kept.Bits = slices.Compact(lengths)
+		a.choose(a.kept.Methods)
+		return nil
+	}))
+}
+
+func lengthsText(lengths []int) string {
+	var words []string
+	for _, bits := range lengths {
+		words = append(words, strconv.Itoa(bits))
+	}
+	return strings.Join(words, ", ")
+}
+
+func (a *screen) run() {
+	comparison, runner := a.comparison(), a.lab.Runner
+	job := &lab.Job{Title: "comparing", Stopped: a.stopped}
+	a.job = a.lab.Start(job, func(ctx context.Context, t *task.Task) error {
+		specs, err := runner.Expand(ctx, comparison)
+		if err != nil {
+			return err
+		}
+		t.Post(func() { a.begin(comparison, specs) })
+		var unstored error
+		for i, spec := range specs {
+			result, err := lab.Run(ctx, t, runner, spec, experiments.RunOptions{}, func(p experiments.Progress) { a.progressed(job, i, p) })
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if result.Status == experiments.Done {
+				unstored = errors.Join(unstored, err)
+			}
+			t.Post(func() { a.lab.StoreChanges++; a.setResult(i, result) })
+		}
+		return unstored
+	}, func(err error) {
+		a.stopped()
+		a.lab.Fail("The comparison could not be completed", err)
+	})
+}
+
+func (a *screen) begin(comparison experiments.Comparison, specs []experiments.Spec) {
+	waiting := make([]*experiments.Result, len(specs))
+	for i, spec := range specs {
+		waiting[i] = &experiments.Result{Summary: experiments.Summary{Spec: spec, Status: experiments.Running, DataName: a.lab.Dataset.Name}}
+	}
+	a.kept.Asked = fmt.Sprint(comparison)
+	a.setResults(waiting)
+}
+
+func (a *screen) progressed(job *lab.Job, i int, p experiments.Progress) {
+	old := a.results[i]
+	if old.Status != experiments.Running {
+		return
+	}
+	stage, share := lab.Describe(p)
+	if p.Splits == 0 {
+		share = 0
+	}
+	job.Title = fmt.Sprintf("%d/%d %s", i+1, len(a.results), old.Method)
+	job.Advance(stage, (float64(i)+share)/float64(len(a.results)), 0)
+	if p.Result != nil && (old.ID == "" || len(p.Result.PerSplit) != len(old.PerSplit)) {
+		a.setResult(i, p.Result)
+	}
+}
+
+// stopped marks the runs that will not now end.
+func (a *screen) stopped() {
+	results := slices.Clone(a.results)
+	for i, run := range results {
+		results[i] = lab.Halted(run)
+	}
+	a.setResults(results)
+}
+
+func (a *screen) setResult(i int, result *experiments.Result) {
+	results := slices.Clone(a.results)
+	results[i] = result
+	a.setResults(results)
+}
+
+// setResults takes a list that is never changed afterwards, since the sheets are
+// built from it in the background.
+func (a *screen) setResults(results []*experiments.Result) {
+	a.results, a.kept.Runs = results, nil
+	for _, run := range results {
+		a.kept.Runs = append(a.kept.Runs, run.ID)
+	}
+	if len(results) == 0 {
+		a.building.Cancel()
+		a.sheets, a.sheet = nil, 0
+		a.grid.Set(nil, nil)
+		return
+	}
+	a.rebuild()
+}
+
+func (a *screen) showNotes() {
+	sh := a.sheets[a.sheet]
+	a.lab.Open(&dialog.Page{Title: sh.Title, Width: 110, Text: func(s *look.Styles, width int) look.Block {
+		var lines look.Block
+		for i := range sh.Rows {
+			if i != sh.base {
+				lines = slices.Concat(lines, look.Block{s.Strong(sh.against(i))}, sh.sentences(s, i, width))
+			}
+		}
+		return slices.Concat(lines, look.Block{""}, sh.footnotes(s, width))
+	}})
+}

@@ -1,0 +1,157 @@
+package ablate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/scores"
+	"ranklab/tui/internal/widget/chart"
+)
+
+func (a *screen) View(s *look.Styles, width, height int) look.Block {
+	if a.lab.Dataset == nil {
+		return lab.NoData(s, width, height)
+	}
+	setup := a.setup(s, width)
+	if height--; len(a.sheets) == 0 {
+		return append(setup, a.plan(s, width, height)...)
+	}
+	sh, inner, plotted := a.sheets[a.sheet], width-4, width >= 110 && height >= 30
+	if a.gridFor != [2]int{width, height} {
+		a.gridFor = [2]int{width, height}
+		sh.fill(&a.grid, inner, plotted)
+	}
+	caption := s.Wrap(look.Muted, sh.Caption, inner).Head(2, inner)
+	top := min(len(sh.Rows)+len(caption)+3, max(height*2/3, min(height-5, 15)))
+	content := append(caption, a.grid.View(s, inner, top-2-len(caption))...)
+	panel := look.Panel{Title: sh.Title, Focused: true, Foot: a.grid.Position(s), Note: s.Muted("* best")}
+	if len(a.sheets) > 1 {
+		var titles []string
+		for _, other := range a.sheets {
+			titles = append(titles, strings.TrimSuffix(other.Title, " (%)"))
+		}
+		panel.Tabs = s.Tabs(titles, a.sheet, func(i int) { a.sheet, a.gridFor = i, [2]int{} })
+	}
+	if sh.byLength() {
+		panel.Foot = look.Dotted(panel.Foot, s.Muted("▲ higher ▼ lower ≈ noise ? too few splits"))
+	}
+	if a.kept.Asked != fmt.Sprint(a.comparison()) {
+		panel.Note = s.Paint(look.Warning, "changed: enter runs it")
+	}
+	frame := append(setup, s.Panel(panel, content, width, top)...)
+	if !plotted {
+		return append(frame, a.detail(s, sh, width, height-top)...)
+	}
+	return append(frame, look.Beside(a.detail(s, sh, width*2/5, height-top), a.plot(s, sh, width-width*2/5, height-top))...)
+}
+
+// setup draws the line that says what is compared, and how to change it.
+func (a *screen) setup(s *look.Styles, width int) look.Block {
+	c := a.comparison()
+	methods := look.Count(len(c.Methods), "method")
+	switch {
+	case len(a.kept.Methods) == 0 && len(c.Methods) > 1:
+		methods = c.Methods[0] + "'s variants"
+	case slices.Contains(c.Methods, experiments.AllMethods):
+		methods = "all methods"
+	}
+	pieces := []string{s.Setting("m", methods, a.pickMethods)}
+	if a.hasLengths(c.Methods) {
+		lengths := "code lengths"
+		if len(c.Bits) > 0 {
+			lengths = lengthsText(c.Bits) + " bits"
+		}
+		pieces = append(pieces, s.Setting("b", lengths, a.askLengths))
+	}
+	pieces = append(pieces, s.Setting("o", a.lab.SplitsText(), a.lab.EditProtocol))
+	if methods != "all methods" {
+		pieces = append(pieces, s.Clickable(s.Hint("a", "all methods"), func(int) { a.choose([]string{experiments.AllMethods}) }))
+	}
+	if len(a.kept.Methods) > 0 {
+		pieces = append(pieces, s.Clickable(s.Hint("V", "variants"), func(int) { a.choose(nil) }))
+	}
+	return look.Block{"  " + look.Flow(pieces, "   ", width-2)[0]}
+}
+
+// plan lists the methods that enter would run.
+func (a *screen) plan(s *look.Styles, width, height int) look.Block {
+	names, inner := a.comparison().Methods, width-4
+	var facts [][2]string
+	for _, name := range names {
+		if method, err := algos.Lookup(name); err == nil {
+			facts = append(facts, [2]string{name, method.Summary})
+		} else {
+			facts = append(facts, [2]string{name, "Every method of the " + a.lab.Spec.Protocol + " protocol that the data can feed."})
+		}
+	}
+	advice := "They run on the same splits of " + a.lab.Dataset.Name + ". " + lab.Family(a.lab.Spec.Method) + " and any variants of it keep the values set in Train."
+	if len(names) == 1 && names[0] != experiments.AllMethods {
+		advice = names[0] + " stands alone so far. Press m to choose its rivals, or a for all of them."
+	}
+	lines := slices.Concat(look.Block{"", s.Strong("Press enter to compare")}, s.Wrap(look.Muted, advice, inner), look.Block{""}, s.Facts(facts, inner))
+	return s.Panel(look.Panel{Title: "Ablate", Focused: true}, lines.Head(height-2, inner), width, height)
+}
+
+func (a *screen) detail(s *look.Styles, sh sheet, width, height int) look.Block {
+	row, inner := max(a.selectedRow(), 0), width-4
+	method, _ := algos.Lookup(sh.Rows[row].Method)
+	lines := sh.sentences(s, row, inner)
+	if row == sh.base && len(sh.Rows) > 1 {
+		lines = append(lines, s.Wrap(look.Plain, "Choose another row to see its paired difference from this one.", inner)...)
+	}
+	lines = slices.Concat(lines, s.Wrap(look.Muted, method.Summary, inner), look.Block{""}, sh.footnotes(s, inner))
+	panel := look.Panel{Title: sh.against(row)}
+	if len(lines) > height-2 {
+		panel.Foot = s.Hint("n", "all notes")
+	}
+	return s.Panel(panel, lines.Head(height-2, inner), width, height)
+}
+
+// plot draws every row, or the selected one and the base if there are too many
+// to tell apart.
+func (a *screen) plot(s *look.Styles, sh sheet, width, height int) look.Block {
+	plot := scores.Plots(sh.Runs[0].Protocol)[0]
+	c, title := plot.Chart(sh.Runs[0].Protocol, false), plot.Title
+	if sh.byLength() {
+		c, title = chart.Chart{X: chart.Axis{Label: "bits", Log: true}, Y: chart.Axis{Label: sh.Title}, Dots: true}, sh.Title+" by code length"
+		for _, column := range sh.Columns {
+			c.X.Ticks = append(c.X.Ticks, float64(column.Bits))
+		}
+	}
+	selected := max(a.selectedRow(), 0)
+	rows := slices.Compact([]int{selected, sh.base})
+	few := len(sh.Rows) <= chart.Styles
+	for i := range sh.Rows {
+		if few && !slices.Contains(rows, i) {
+			rows = append(rows, i)
+		}
+	}
+	for style, i := range rows {
+		name := sh.Rows[i].Label
+		if few {
+			style, name = i, "" // the table is the legend
+		}
+		if sh.byLength() {
+			c.Series = append(c.Series, sh.line(sh.Rows[i], name, style))
+		} else if run := sh.Rows[i].Cells[0].Run; run != nil {
+			plot.Add(&c, run, name, style)
+		}
+	}
+	return s.Panel(look.Panel{Title: title}, c.View(s, width-4, height-2), width, height)
+}
+
+func (sh sheet) line(row report.Row, name string, style int) chart.Series {
+	series := chart.Series{Name: name, Style: style}
+	for j, cell := range row.Cells {
+		if cell.Status == experiments.Done {
+			series.X, series.Y = append(series.X, float64(sh.Columns[j].Bits)), append(series.Y, scores.Scaled(cell.Mean, sh.Scale))
+		}
+	}
+	return series
+}

@@ -1,0 +1,241 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/scores"
+	"ranklab/tui/internal/task"
+	"ranklab/tui/internal/widget/table"
+)
+
+// firstRows is how many of the newest runs are shown while the rest are worded.
+const firstRows = 200
+
+var columns = []table.Column{
+	{Title: "run", Max: 20}, {Title: "method", Max: 16}, {Title: "data", Max: 16}, {Title: "score", Numeric: true},
+	{Title: "changed", Max: 40}, {Title: "started", Numeric: true}, {Title: "protocol"}, {Title: "splits", Numeric: true}, {Title: "features", Max: 24},
+}
+
+// entry is a stored run, worded for the table.
+type entry struct {
+	experiments.Summary
+	damage error
+	cells  []table.Cell
+	words  string // what the filter searches
+}
+
+func newEntry(run experiments.Summary, now time.Time) *entry {
+	name := table.Cell{Text: run.Name, Tone: look.Strong}
+	if run.Name == "" {
+		name = table.Cell{Text: run.ID[:min(len(run.ID), 6)], Tone: look.Muted}
+	}
+	metric := experiments.KeyMetrics(run.Protocol)[0]
+	score := table.Cell{Text: string(run.Status), Tone: look.Warning}
+	if mean := run.Metrics[metric].Mean; run.Status == experiments.Done {
+		score = table.Number(scores.Title(metric)+" "+report.ScaleOf(run.Protocol).Score(mean), mean)
+	}
+	changed := lab.Setting(run.Spec)
+	if run.Side != experiments.Test {
+		changed = look.Dotted(string(run.Side), changed)
+	}
+	layout := "2 Jan 2006"
+	if run.Started.Local().Year() == now.Year() {
+		layout = "2 Jan 15:04"
+	}
+	e := &entry{Summary: run, cells: []table.Cell{
+		name, table.Text(run.Method), table.Text(run.DataName), score, table.Text(changed),
+		{Text: run.Started.Local().Format(layout), Tone: look.Muted, Value: float64(run.Started.UnixMilli()), HasValue: true},
+		table.Text(run.Protocol), table.Number(look.Thousands(run.Splits), float64(run.Splits)), table.Text(run.Features),
+	}}
+	words := []string{run.ID, string(run.Status), string(run.Side), spelled.Replace(changed)}
+	for _, cell := range e.cells {
+		words = append(words, cell.Text)
+	}
+	e.words = strings.ToLower(strings.Join(words, " "))
+	return e
+}
+
+// spelled lets the filter be typed without a Greek keyboard.
+var spelled = strings.NewReplacer("α", "alpha", "β", "beta", "μ", "mu", "τ", "tau", "λ", "lambda", "η", "eta", "ρ", "rho")
+
+func damagedEntry(d experiments.Damage) *entry {
+	cells := []table.Cell{{Text: d.ID, Tone: look.Muted}, {}, {}, {Text: "unreadable", Tone: look.Bad}}
+	return &entry{Summary: experiments.Summary{ID: d.ID}, damage: d.Err, cells: cells, words: strings.ToLower(d.ID) + " unreadable damaged"}
+}
+
+// list reads the store in the background.
+func (r *screen) list() {
+	r.listing.Cancel()
+	store, first := r.lab.Runner.Store(), !r.ready
+	var entries []*entry
+	r.listed = r.lab.StoreChanges
+	r.listing = r.lab.Tasks.Go(func(ctx context.Context, t *task.Task) error {
+		summaries, damage, err := store.List()
+		for _, d := range damage {
+			entries = append(entries, damagedEntry(d))
+		}
+		now := time.Now()
+		for i, run := range summaries {
+			if newest := slices.Clip(entries); i == firstRows && first {
+				t.Post(func() { r.setEntries(newest) })
+			}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			entries = append(entries, newEntry(run, now))
+		}
+		return err
+	}, func(err error) {
+		r.setEntries(entries)
+		r.lab.Fail("The runs cannot be listed", err)
+	})
+}
+
+func (r *screen) setEntries(entries []*entry) {
+	r.entries, r.byID, r.ready = entries, make(map[string]*entry, len(entries)), true
+	for _, e := range entries {
+		r.byID[e.ID] = e
+	}
+	maps.DeleteFunc(r.marked, func(id string, _ bool) bool { return r.byID[id] == nil })
+	r.fill()
+}
+
+// fill puts the runs that have every word of the filter in the table.
+func (r *screen) fill() {
+	wanted := strings.Fields(strings.ToLower(r.filter.Value()))
+	rows := make([]table.Row, 0, len(r.entries))
+	for _, e := range r.entries {
+		if !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(e.words, word) }) {
+			rows = append(rows, table.Row{Key: e.ID, Cells: e.cells, Swatch: func(s *look.Styles) string { return r.marks(s, e.ID) }})
+		}
+	}
+	r.grid.Set(columns, rows)
+}
+
+func (r *screen) marks(s *look.Styles, id string) string {
+	marked, pinned := " ", " "
+	if r.marked[id] {
+		marked = s.Paint(look.Good, "●")
+	}
+	if r.lab.IsPinned(id) {
+		pinned = s.Series(1, "◆")
+	}
+	return marked + pinned
+}
+
+func (r *screen) View(s *look.Styles, width, height int) look.Block {
+	if r.listed != r.lab.StoreChanges && !r.listing.Running() {
+		r.list()
+	}
+	panel, inner := look.Panel{Title: "Runs", Focused: true}, width-4
+	switch {
+	case !r.ready:
+		return s.Panel(panel, look.Block{s.Muted("reading the store…")}.Center(inner, height-2), width, height)
+	case len(r.entries) == 0:
+		return s.Panel(panel, s.Notice("No runs yet", "Every run, from the app or the shell, is kept and listed here.", inner, height-2), width, height)
+	}
+	var content look.Block
+	panel.Note = s.Muted(look.Count(len(r.entries), "run"))
+	if r.typing {
+		content = look.Block{s.Accent("/ ") + r.filter.View(s, inner-2)}
+	} else if r.filter.Value() != "" {
+		content = look.Block{s.Accent("/ ") + s.Text(r.filter.Value())}
+	}
+	if len(content) > 0 {
+		panel.Note = s.Muted(look.Thousands(len(r.grid.Rows()))+" of ") + panel.Note
+	}
+	if r.lab.Pinned != nil {
+		panel.Note = look.Dotted(s.Series(1, "◆")+s.Muted(" pinned"), panel.Note)
+	}
+	below := max(height/3, 7)
+	content = append(content, r.grid.View(s, inner, height-below-2-len(content))...)
+	panel.Foot = r.grid.Position(s)
+	return append(s.Panel(panel, content, width, height-below), r.detail(s, width, below)...)
+}
+
+// detail compares the settings of the marked runs, or of the selected run and
+// the pinned one, or else describes the selected run.
+func (r *screen) detail(s *look.Styles, width, height int) look.Block {
+	const mostCompared = 8
+	e, inner := r.byID[r.grid.Selected()], width-4
+	if e == nil {
+		return s.Panel(look.Panel{}, look.Block{s.Muted("No run has all these words.")}, width, height)
+	}
+	if e.damage != nil {
+		return s.Panel(look.Panel{Title: e.ID}, s.Wrap(look.Bad, e.damage.Error(), inner), width, height)
+	}
+	compared := []experiments.Summary{e.Summary}
+	for _, id := range r.chosen() {
+		if id != e.ID && r.byID[id].damage == nil && len(compared) < mostCompared {
+			compared = append(compared, r.byID[id].Summary)
+		}
+	}
+	title := "Differences from the marked runs"
+	if pinned := r.lab.Pinned; len(compared) == 1 && pinned != nil && pinned.ID != e.ID {
+		compared, title = append(compared, pinned.Summary), "Differences from the pinned run"
+	}
+	about := func(width int) look.Block {
+		return s.Panel(look.Panel{Title: cmp.Or(e.Name, e.ID)}, describe(s, e, width-4).Head(height-2, width-4), width, height)
+	}
+	switch {
+	case len(compared) == 1:
+		return about(width)
+	case width < 120:
+		return differences(s, title, compared, width, height)
+	}
+	return look.Beside(about(width/2), differences(s, title, compared, width-width/2, height))
+}
+
+func describe(s *look.Styles, e *entry, width int) look.Block {
+	var all []string
+	for _, metric := range experiments.KeyMetrics(e.Protocol) {
+		if score, ok := e.Metrics[metric]; ok {
+			all = append(all, scores.Title(metric)+" "+report.ScaleOf(e.Protocol).Stat(score))
+		}
+	}
+	return s.Facts([][2]string{
+		{"error", e.Error},
+		{"scores", look.Dotted(all...)},
+		{"setting", look.Dotted(e.Method, cmp.Or(lab.Setting(e.Spec), "defaults"), e.Features)},
+		{"protocol", lab.Protocol(e.Spec)},
+		{"started", e.Started.Local().Format("2 Jan 2006, 15:04")},
+	}, width)
+}
+
+// differences draws a row per run and a column per setting on which they disagree.
+func differences(s *look.Styles, title string, runs []experiments.Summary, width, height int) look.Block {
+	var specs []experiments.Spec
+	for _, run := range runs {
+		specs = append(specs, run.Spec)
+	}
+	found := lab.Differences(specs...)
+	heads := []table.Column{columns[0], columns[3]}
+	for _, d := range found {
+		heads = append(heads, table.Column{Title: d.Name, Max: 20})
+	}
+	var rows []table.Row
+	for i, run := range runs {
+		cells := newEntry(run, time.Time{}).cells
+		cells = []table.Cell{cells[0], cells[3]}
+		for _, d := range found {
+			cells = append(cells, table.Cell{Text: cmp.Or(d.Values[i], "–"), Tone: look.Warning})
+		}
+		rows = append(rows, table.Row{Cells: cells})
+	}
+	grid := table.Table{Passive: true}
+	grid.Set(heads, rows)
+	content, panel := grid.View(s, width-4, height-2), look.Panel{Title: title}
+	if !grid.Fits(width-4) || len(rows) > height-3 {
+		panel.Foot = s.Muted("more in a larger window")
+	}
+	return s.Panel(panel, content, width, height)
+}
