@@ -41,7 +41,15 @@ func ReadArrays(path string) (map[string]Array, error) {
 		return nil, inFile(path, err)
 	}
 	defer f.close()
-	variables := f.variables
+	variables, values := f.variables, 0
+	for _, v := range variables {
+		if v.CheckMatrix() == nil {
+			values += min(v.Len(), array.MaxValues)
+		}
+	}
+	if err := array.CheckMemory(4 * int64(values)); err != nil {
+		return nil, inFile(path, err)
+	}
 	read := make([]Array, len(variables))
 	err = parallel.Try(ctx, len(variables), func(i int) (err error) {
 		read[i], err = readArray(ctx, variables[i])

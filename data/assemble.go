@@ -117,7 +117,7 @@ func (r *reading) orient(sides []side) error {
 		case len(possible[i]) == 1:
 		case decided != nil:
 			s.axis = decided[0]
-		case s.witness() == nil || len(features.Shape) != 2:
+		case s.witness() == nil || r.unlabelled || len(features.Shape) != 2:
 		case features.Shape[0] == features.Shape[1]:
 			r.mapping.Samples = "rows"
 			return r.ask("%q is square, so its samples could be its rows or its columns", features.Name)
@@ -133,7 +133,8 @@ func (r *reading) orient(sides []side) error {
 			r.note("the samples of %q are its %d columns, to match the labels", features.Name, s.rows)
 		}
 	}
-	return nil
+	const bytesPerRow = 128 // for labels, names and the like
+	return array.CheckMemory(int64(total) * bytesPerRow)
 }
 
 // witness returns the variable that tells how many samples there are, or nil.
@@ -235,6 +236,7 @@ func (r *reading) readAnnotations(ctx context.Context, sides []side) (err error)
 		return err
 	}
 	r.Cameras, r.CameraNames = inSortedOrder(cameras)
+	r.noteLookalikes("cameras", r.CameraNames)
 	groups, err := readColumn(ctx, sides, naming.Groups, false)
 	if err != nil {
 		return err

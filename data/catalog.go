@@ -176,8 +176,9 @@ func SaveMapping(m Mapping, o Options) (path string, err error) {
 	if _, err := os.Stat(m.File); err != nil {
 		return "", inFile(m.File, err)
 	}
+	earlier := mappingFor(m.File, o)
 	for _, place := range mappingPlaces(m.File) {
-		if earlier := mappingFor(m.File); place == earlier || earlier == "" && !exists(place) {
+		if place == earlier || earlier == "" && !exists(place) {
 			if atomicfile.WriteBytes(place, []byte(m.TOML())) == nil {
 				return place, nil
 			}

@@ -166,7 +166,7 @@ const maxShown = 40
 // listing describes the variables, and the first few inside each cell array.
 func listing(variables []*array.Variable) (list []Variable) {
 	for i, v := range variables {
-		if v.Lines != nil && v.Type == "numbers" && i >= maxShown/2 && i < len(variables)-maxShown/2 {
+		if v.Lines != nil && (v.Type == "numbers" || len(list) > 2*maxShown) && i >= maxShown/2 && i < len(variables)-maxShown/2 {
 			continue
 		}
 		list = appendInside(list, v, len(list)+maxShown)

@@ -178,6 +178,7 @@ func (r *reading) setLayout(ctx context.Context, set layout.Set, t tree) error {
 		}
 	}
 	r.Labels, r.ClassNames = byFirstAppearance(classes)
+	r.noteLookalikes("classes", r.ClassNames)
 	r.Cameras, r.CameraNames = inSortedOrder(cameras)
 	r.Layout, r.Notes = set.Layout, append(r.Notes, set.Notes...)
 	if skipped := t.others + len(t.data); skipped > 0 {

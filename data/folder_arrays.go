@@ -30,7 +30,9 @@ func (r *reading) readArrayFiles(ctx context.Context, folder, chosen string) err
 		}
 		v := *f.variables[0]
 		v.Name, r.main.variables = name, append(r.main.variables, &v)
-		if meaning, ok := meaningBeside(name, chosen); ok {
+		if r.unlabelled && name == chosen {
+			candidates = append(candidates, candidate{Variable: &v})
+		} else if meaning, ok := meaningBeside(name, chosen); ok {
 			candidates = append(candidates, candidate{&v, meaning})
 		}
 	}

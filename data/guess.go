@@ -197,10 +197,10 @@ func (r *reading) guessColumns(ctx context.Context) error {
 	}
 	switch {
 	case !m.hasSamples():
-		return r.ask("it has neither columns of numbers nor a column named path")
+		return r.ask("it has neither columns of numbers nor a column named path that lists pictures")
 	case m.Labels == "" && !r.unlabelled:
 		m.Labels = r.likeliestLabels(ctx)
-		return r.ask("no column is named label")
+		return r.ask("it has no column named label, or that column is empty")
 	}
 	return nil
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"ranklab/data/internal/array"
 	"ranklab/data/internal/naming"
@@ -89,11 +92,28 @@ func (r *reading) readLabels(ctx context.Context, sides []side) (err error) {
 		lists = append(lists, more...)
 	}
 	r.setLabels(lists)
+	r.noteLookalikes("classes", r.ClassNames)
 	names, err := r.strings(ctx, r.mapping.ClassNames)
 	if names != nil {
 		r.rename(r.ClassNames, names, r.mapping.ClassNames)
 	}
 	return err
+}
+
+// noteLookalikes points out two names that may be one, typed in two ways.
+func (r *reading) noteLookalikes(kind string, names []string) {
+	seen := map[string]string{}
+	for _, name := range names {
+		key := strings.Join(strings.FieldsFunc(strings.ToLower(norm.NFKC.String(name)), func(c rune) bool {
+			return unicode.IsSpace(c) || unicode.In(c, unicode.Cc, unicode.Cf) || c == '_'
+		}), " ")
+		key = strings.TrimRight(key, ".")
+		if other, ok := seen[key]; ok {
+			r.note("%+q and %+q are different %s, though they look alike: if they are one, spell them the same", other, name, kind)
+			return
+		}
+		seen[key] = name
+	}
 }
 
 // labelsOf returns the labels of each row of a side.

@@ -225,6 +225,9 @@ func decodeMapping(r io.Reader) (stored storedMapping, err error) {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
+		if strings.Contains(err.Error(), "cannot decode") {
+			return stored, fmt.Errorf("line %d: the value is of the wrong type: write numbers without quotes, text in quotes, and ignore as a [list]", line)
+		}
 		return stored, fmt.Errorf("line %d: %w", line, err)
 	}
 	return stored, err

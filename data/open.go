@@ -65,8 +65,8 @@ func openPath(ctx context.Context, path string, o Options) (d *Dataset, err erro
 		d, err = openStored(ctx, path, o)
 	default:
 		d, err = newReading(Mapping{File: path}, folderOf(path), o).dataset(ctx)
-		if _, asks := errors.AsType[*MappingError](err); asks && mappingFor(path) != "" {
-			return openPath(ctx, mappingFor(path), o)
+		if _, asks := errors.AsType[*MappingError](err); asks && mappingFor(path, o) != "" {
+			return openPath(ctx, mappingFor(path, o), o)
 		}
 	}
 	if err != nil {
@@ -94,9 +94,10 @@ func mappingPlaces(path string) []string {
 	return []string{filepath.Join(folderOf(path), mappingFile), filepath.Join(folderOf(path), filepath.Base(path)+"."+mappingFile)}
 }
 
-// mappingFor returns the mapping that was saved beside a file, or "".
-func mappingFor(path string) string {
-	for _, place := range mappingPlaces(path) {
+// mappingFor returns the mapping that was saved for a file, or "".
+func mappingFor(path string, o Options) string {
+	atHome, _ := mappingAtHome(path, o) // without a home nothing is found there
+	for _, place := range append(mappingPlaces(path), atHome) {
 		if m, _, err := readMapping(place); err == nil && m.File == path {
 			return place
 		}

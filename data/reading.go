@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ranklab/data/internal/array"
+	"ranklab/data/internal/naming"
 	"ranklab/data/internal/table"
 	"ranklab/internal/suggest"
 )
@@ -161,7 +162,14 @@ func (r *reading) numbersOf(f *file, pattern string) (*array.Variable, error) {
 		}
 	}
 	v, notes, err := f.table.Numbers(table.Selection{Pattern: pattern, Decimal: r.mapping.Decimal, Taken: func(column string) bool {
-		return inUse(column) || slices.ContainsFunc(patterns, func(p string) bool { return table.Matches(p, column) })
+		if inUse(column) || slices.ContainsFunc(patterns, func(p string) bool { return table.Matches(p, column) }) {
+			return true
+		}
+		_, hasRole := naming.Column(column)
+		if hasRole {
+			r.note("column %q is not used: its name is not a feature's, and the mapping gives it no role", column)
+		}
+		return hasRole
 	}})
 	for _, note := range notes {
 		r.note("%s", note)

@@ -1,4 +1,4 @@
-"""Writes the files in pictures/, and in forms/ one synthetic set, as each of the usual programs saves it.
+"""Writes the tests' files. In forms/ is one synthetic set, as each of the usual programs saves it.
 
 Run it in this folder with numpy, scipy, h5py, pandas and pillow. The tests need only its output.
 """
@@ -124,9 +124,40 @@ def write_pictures(out: Path) -> None:
         colour.transpose(Image.Transpose.ROTATE_90).save(out / f"turned.{ending}", exif=exif, **options)
 
 
+def write_cuhk03() -> None:
+    """Two pairs of cameras, with 3 and 2 people. Red counts the pixels, green is the person, blue the variant."""
+    with h5py.File("cuhk-03.mat", "w", userblock_size=512, libver="latest") as f:
+        def put(value: np.ndarray, kind: str, name: str = "") -> Any:
+            dataset = f.create_dataset(name or f"#refs#/{len(f.require_group('#refs#'))}", data=value.T)
+            dataset.attrs["MATLAB_class"] = np.bytes_(kind)
+            return dataset.ref
+
+        def cell(refs: list[list[Any]], name: str = "") -> Any:
+            return put(np.array(refs, dtype=h5py.ref_dtype), "cell", name)
+
+        def picture(person: int, blue: int) -> Any:
+            return put(np.dstack([np.arange(8).reshape(4, 2), np.full((4, 2), person), np.full((4, 2), blue)]).astype("u1"), "uint8")
+
+        empty = put(np.zeros(2, "u8"), "canonical empty")
+        f[empty].attrs["MATLAB_empty"] = np.uint8(1)
+        for blue, name in enumerate(("labeled", "detected")):
+            shots = [picture(person + 1, blue) for person in range(3)]
+            cell([[cell([[shots[p] if slot in (0, 1, 5) else empty for slot in range(10)] for p in range(n)])] for n in (3, 2)], name)
+        cell([[put(np.array(people, "f8"), "double")] for people in ([[1, 1], [2, 2]], [[2, 1], [1, 3]])], "testsets")
+
+
+def write_cells() -> None:
+    """Uncompressed cells and structs, for the fuzz tests to start from."""
+    parti = np.array([([1], [2]), ([2], [1])], dtype=[("trnSet", object), ("tstSet", object)])
+    scipy.io.savemat("cells.mat", {"X": cells([[1.0, 2, 3], [4.0, 5, 6]]), "labels": cells(["a", "b"]),
+                                   "tags": cells([cells(["x", "y"]), cells([])]), "parti": parti})
+
+
 if __name__ == "__main__":
     for name in ("forms", "pictures"):
         Path(name).mkdir(exist_ok=True)
     for write in (write_numpy, write_matlab, write_hdf5, write_tables, write_benchmarks):
         write(Path("forms"))
     write_pictures(Path("pictures"))
+    write_cuhk03()
+    write_cells()

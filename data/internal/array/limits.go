@@ -10,7 +10,7 @@ import (
 // The limits on what a file may hold. docs/data.md states them.
 const (
 	MaxValues    = 1 << 33 // in one variable
-	MaxRows      = 1 << 26 // of a data set, and elements of a list of labels or names
+	MaxRows      = 1 << 24 // of a data set, and elements of a list of labels or names
 	MaxAxes      = 32
 	MaxNesting   = 16      // of cells and structs
 	MaxCells     = 1 << 21 // in one variable
@@ -60,7 +60,7 @@ func CheckMemory(bytes int64) error {
 	if bytes < 1<<26 {
 		return nil
 	}
-	if limit := memory.Limit(); bytes > limit/10*9 {
+	if limit := min(memory.Limit(), addressLimit()); bytes > limit/10*9 {
 		return fmt.Errorf("reading it needs %s of memory, and the program has %s in all: use fewer rows or columns, or a larger machine",
 			memory.Format(bytes), memory.Format(limit))
 	}

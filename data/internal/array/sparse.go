@@ -64,7 +64,7 @@ func (v *Variable) sparsify(ctx context.Context) (linalg.Sparse, error) {
 				}
 				s.Start = append(s.Start, len(s.Index))
 			}
-			return nil
+			return CheckMemory(24 * int64(len(s.Index))) // with room to grow and to transpose
 		})
 	})
 	return s, err

@@ -45,6 +45,9 @@ func (v *Variable) Strings(ctx context.Context) ([]string, error) {
 	if v.Kind != Unreadable && v.Len() > MaxRows {
 		return nil, v.Errorf("it has %d entries, and the limit is %d", v.Len(), MaxRows)
 	}
+	if err := CheckMemory(48 * int64(v.Len())); err != nil {
+		return nil, v.Errorf("%w", err)
+	}
 	switch {
 	case v.Kind == Text:
 		texts, err := v.Text()

@@ -47,6 +47,8 @@ type content struct {
 	id   handle
 	raw  io.ReaderAt
 	size int64
+	// listed counts the groups read, under libMu. Links can make them countless.
+	listed int
 }
 
 // Open opens the file at path, whose bytes r also gives.
@@ -104,7 +106,7 @@ func (o object) members(prefix string) ([]*array.Variable, error) {
 		if s.H5Gget_info(group, &info) < 0 {
 			return errDamaged
 		}
-		if info.links > array.MaxVariables {
+		if o.listed++; info.links > array.MaxVariables || o.listed > 8*array.MaxVariables {
 			return array.ErrVariables
 		}
 		buffer := make([]byte, 1024)

@@ -132,11 +132,12 @@ type scanner struct {
 	r      io.Reader
 	offset int64 // of r
 	next   int64 // of the next tag
+	held   int64 // bytes of cells that are kept in memory
 }
 
 func (f file) scan(g region, from int64) (*scanner, error) {
 	r, err := g.open(from)
-	return &scanner{f, g, r, from, from}, err
+	return &scanner{f, g, r, from, from, 0}, err
 }
 
 // tag moves to the next element's data, and returns its type and place.

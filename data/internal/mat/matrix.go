@@ -281,6 +281,11 @@ func (s *scanner) child(name string, depth int) (*array.Variable, error) {
 			return nil, err
 		}
 		content = withHead(content, head)
+		if s.held += int64(len(head)); s.held%(1<<24) < int64(len(head)) { // once in 16 MB
+			if err := array.CheckMemory(2 * s.held); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return s.describe(content, name, depth)
 }

@@ -96,6 +96,9 @@ func (t *Table) findDialect(known func(string) bool) (best dialect, err error) {
 		if strings.ContainsRune(strings.Join(sample[0], ""), 0) {
 			return dialect{}, errors.New("it is not text: save it as CSV in UTF-8")
 		}
+		if first := strings.Join(sample[0], ""); len(sample) == 1 && strings.ContainsRune(first, '\r') {
+			return dialect{}, errors.New("its lines end in a carriage return alone, as on old Macs: save it as CSV UTF-8")
+		}
 		d := dialectOf(sample, separator, known)
 		if separator == ' ' && slices.ContainsFunc(sample[d.skip:], hasText) {
 			continue // spaces separate only numbers, as numpy.savetxt writes them
@@ -135,6 +138,9 @@ func dialectOf(sample [][]string, separator rune, known func(string) bool) diale
 		return d
 	}
 	d.skip, d.header = at+1, sample[at]
+	if separator == ' ' && d.header[0] == "#" {
+		d.header = d.header[1:]
+	}
 	d.width = len(d.header)
 	return d
 }

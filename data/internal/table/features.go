@@ -43,7 +43,7 @@ func (t *Table) Numbers(s Selection) (v *array.Variable, notes []string, err err
 		c := &t.columns[j]
 		switch {
 		case !Matches(s.Pattern, c.name) || s.Taken(c.name) || c.count[missing] == len(t.lines):
-		case c.unnamed && t.header != nil && j == 0: // pandas' index
+		case t.header != nil && (c.unnamed && j == 0 || strings.HasPrefix(t.header[j], "Unnamed: 0")): // pandas' index
 		case idName.MatchString(c.name) || t.isCounter(j):
 			ids = append(ids, c.name)
 		case !c.isNumeric() && !c.looksGrouped():
