@@ -42,6 +42,9 @@ type Iteration struct {
 	Objective float64
 	Terms     []Term // they add up to the objective
 	Stats     []Term // other figures, such as residuals or violations
+	// Advice, if set, says that training has stalled and what to change. It takes
+	// the place of the lab's own, more general, advice.
+	Advice string
 	// Snapshot, if set, returns a copy of the current codes, and the training row
 	// of each (nil if they are all there, in order). It is valid during the call
 	// to the observer only.

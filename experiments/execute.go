@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -35,7 +36,9 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (*Result, *Pipeline
 	if r.Status = StatusOf(err); err != nil {
 		r.Error, e.first = err.Error(), nil
 	}
-	r.Advice = advise(r, p.method)
+	if r.Advice == "" || r.Status == Diverged {
+		r.Advice = advise(r, p.method)
+	}
 	r.noteUnmatchedQueries()
 	return r, e.first, err
 }
@@ -117,6 +120,7 @@ func (e *execution) Iteration(it algos.Iteration) {
 		}
 		return values
 	}
+	e.result.Advice = cmp.Or(e.result.Advice, it.Advice)
 	if e.fold == 0 {
 		point := TracePoint{Split: e.split, Iteration: it.Number, Objective: it.Objective, Terms: byName(it.Terms)}
 		if len(it.Stats) > 0 {

@@ -23,17 +23,19 @@ func noted(trace *toy.Trace, text string) bool {
 	return strings.Contains(strings.Join(trace.Notes, "\n"), text)
 }
 
+func stalled(trace *toy.Trace) bool { return trace.Iterations[len(trace.Iterations)-1].Advice != "" }
+
 func TestObjectiveFallsUnlessThePaperSetsIt(t *testing.T) {
 	set, method := toy.Clusters(400, 12, 20), named("dhpe")
 	_, trace := toy.Fit[model](t, method, set, algos.Params{"bits": 16})
-	if first := trace.Iterations[0].Objective; trace.Last() > 0.9*first || noted(trace, "did little") {
-		t.Errorf("from %g to %g, with the notes %q", first, trace.Last(), trace.Notes)
+	if first := trace.Iterations[0].Objective; trace.Last() > 0.9*first || stalled(trace) {
+		t.Errorf("from %g to %g; warned: %v", first, trace.Last(), stalled(trace))
 	}
 	toy.Near(t, "β/μ", trace.Values["beta"]/trace.Values["mu"], 100, 1e-9)
 	for _, preset := range method.Presets {
 		params := maps.Clone(preset.Values)
 		params["bits"] = 16
-		if _, trace := toy.Fit[model](t, method, set, params); !noted(trace, "did little") {
+		if _, trace := toy.Fit[model](t, method, set, params); !stalled(trace) {
 			t.Errorf("%s: from %g to %g without a warning", preset.Name, trace.Iterations[0].Objective, trace.Last())
 		}
 	}

@@ -61,7 +61,8 @@ var errOverflow = errors.New("overflow")
 
 // run iterates, and reports the start and every step.
 func (s *solver) run(ctx context.Context, iterations int, observer algos.Observer) error {
-	objectives, remedy := make([]float64, 0, iterations+1), s.remedy(s.y.meanLength())
+	const stalled = 0.98 // of the first objective
+	first, remedy := 0.0, s.remedy(s.y.meanLength())
 	for number := range iterations + 1 {
 		observer.Progress("learning codes", number, iterations)
 		if number > 0 {
@@ -75,13 +76,15 @@ func (s *solver) run(ctx context.Context, iterations int, observer algos.Observe
 		if err != nil {
 			return err
 		}
+		if number == 0 {
+			first = it.Objective
+		}
+		if number == iterations && s.tags != nil && it.Objective > stalled*first {
+			it.Advice = fmt.Sprintf("The objective hardly fell (%.4g to %.4g), so the tags did little to shape the codes. %s", first, it.Objective, remedy)
+		}
 		if err := algos.Report(ctx, observer, it); err != nil {
 			return err
 		}
-		objectives = append(objectives, it.Objective)
-	}
-	if first, last := objectives[0], objectives[iterations]; s.tags != nil && last > 0.98*first {
-		observer.Note(fmt.Sprintf("The objective went only from %.4g to %.4g, so the tags did little to shape the codes. %s", first, last, remedy))
 	}
 	return nil
 }
