@@ -29,21 +29,18 @@ A run is given by its ID, the start of one, or its name.`,
 		Example: `  ranklab export 3fa9 c41e --out table.tex
   ranklab export 3fa9 c41e --out objective.pdf --figure convergence
   ranklab export tuned --out codes.npz`,
+		ValidArgsFunction: completeRuns,
 	}
 	out := cmd.Flags().StringP("out", "o", "", "the `file` to write")
 	figure := cmd.Flags().String("figure", "", "cmc, precision-scope, precision-recall or convergence (default: by protocol)")
 	split := cmd.Flags().Int("split", 0, "the split that a .npz file holds, counting from the run's first")
-	cmd.RunE = func(cmd *cobra.Command, refs []string) error {
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, refs []string) (err error) {
 		if len(refs) == 0 || *out == "" {
 			return usage.Errorf("give one or more runs and --out FILE (`ranklab runs` lists the runs)")
 		}
-		runner, err := experiments.NewRunner(experiments.Config{})
-		if err != nil {
-			return err
-		}
 		results := make([]*experiments.Result, len(refs))
 		for i, ref := range refs {
-			if results[i], err = runner.Store().Load(ref); err != nil {
+			if results[i], err = loadRun(runner, ref); err != nil {
 				return err
 			}
 		}
@@ -53,6 +50,6 @@ A run is given by its ID, the start of one, or its name.`,
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "wrote", safetext.Line(*out))
 		return nil
-	}
+	})
 	return cmd
 }

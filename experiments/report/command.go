@@ -26,6 +26,9 @@ func Command(args ...string) string {
 }
 
 func runCommand(run *experiments.Result) string {
+	if isTuned(run) {
+		return Command(run.TunedBy...)
+	}
 	return Command(append([]string{"run"}, run.Args()...)...)
 }
 
@@ -68,5 +71,5 @@ func compareArgs(runs []*experiments.Result) (args []string, ok bool) {
 	if lengths := lengthsOf(runs); len(lengths) > 0 {
 		args = append(args, "--bits", strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", ","))
 	}
-	return append(args, settings...), len(runs) > 1 && len(featuresOf(runs)) <= 1
+	return append(args, settings...), len(runs) > 1 && len(featuresOf(runs)) <= 1 && !slices.ContainsFunc(runs, isTuned)
 }

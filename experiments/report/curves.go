@@ -132,8 +132,9 @@ func convergence(runs []*experiments.Result) (LineFigure, error) {
 		for _, point := range runs[i].TraceOf(runs[i].FirstSplit) {
 			s.X, s.Y = append(s.X, float64(point.Iteration)), append(s.Y, point.Objective)
 		}
-		if len(s.X) > 0 {
-			figure.Series, methods = append(figure.Series, s), append(methods, runs[i].Method)
+		// An empty series is not drawn, but keeps the others' colours as in other figures.
+		if figure.Series = append(figure.Series, s); len(s.X) > 0 {
+			methods = append(methods, runs[i].Method)
 		}
 	}
 	if len(methods) == 0 {
@@ -142,7 +143,10 @@ func convergence(runs []*experiments.Result) (LineFigure, error) {
 	if len(slices.Compact(methods)) > 1 {
 		figure.Y = "objective / its largest size"
 		for _, s := range figure.Series {
-			size := max(slices.Max(s.Y), -slices.Min(s.Y), math.SmallestNonzeroFloat64)
+			size := math.SmallestNonzeroFloat64
+			for _, y := range s.Y {
+				size = max(size, math.Abs(y))
+			}
 			for i := range s.Y {
 				s.Y[i] /= size
 			}

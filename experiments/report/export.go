@@ -74,6 +74,8 @@ func checkExport(path string, results []*experiments.Result, options ExportOptio
 		return errNoRuns
 	case len(results) > 1 && (kind == ".npz" || kind == ".toml"):
 		return usage.Errorf("a %s file holds one run, and %d were given", kind, len(results))
+	case kind == ".npz" && isTuned(results[0]):
+		return usage.Errorf("%s joins the winners of a sweep, which are runs of their own: export one of those", results[0].ID)
 	}
 	if target, err := os.Stat(path); err == nil {
 		for _, run := range results {
@@ -123,7 +125,7 @@ func fullReport(results []*experiments.Result, commands []string) Document {
 		}
 	}
 	listing := [][]string{{"run", "status", "ID", "parameters"}}
-	for i, label := range Labels(results) {
+	for i, label := range groupLabels(results) {
 		listing = append(listing, []string{label, string(statusOf(results[i])), results[i].ID, paramsText(results[i])})
 	}
 	d.Sections = append(d.Sections, Section{Title: "Runs", Text: Remarks(results), Listing: listing})
@@ -153,6 +155,9 @@ func figuresOf(runs []*experiments.Result) (figures []Figure) {
 
 // paramsText words all of a run's parameters, with the numbers behind auto.
 func paramsText(run *experiments.Result) string {
+	if isTuned(run) {
+		return "chosen inside each split"
+	}
 	params := paramsOf(run)
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(params)) {

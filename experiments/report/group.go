@@ -163,10 +163,7 @@ func caption(runs []*experiments.Result) string {
 		protocol += ", re-ranked"
 	}
 	parts = append(parts, protocol)
-	if lead.Method != "" { // scores from another program have no splits
-		parts = append(parts, splitsOf(lead), fmt.Sprint("seed ", lead.Seed))
-	}
-	return strings.Join(parts, " · ")
+	return strings.Join(append(parts, splitsOf(lead), fmt.Sprint("seed ", lead.Seed)), " · ")
 }
 
 func splitsOf(run *experiments.Result) string {

@@ -28,14 +28,21 @@ func Labels(runs []*experiments.Result) []string {
 	return distinct(runs, labels, func(*experiments.Result) int { return 0 })
 }
 
+// isTuned reports whether a run joins a sweep's winners, and so has no one setting.
+func isTuned(run *experiments.Result) bool { return run.TunedBy != nil }
+
 // settingLabels is Labels without the names and the code lengths.
 func settingLabels(runs []*experiments.Result) []string {
 	varied, severalFeatures := variedParams(runs), len(featuresOf(runs)) > 1
 	labels := make([]string, len(runs))
 	for i, run := range runs {
-		words, params := []string{cmp.Or(run.Method, "given")}, paramsOf(run)
-		for _, p := range varied[run.Method] {
-			words = append(words, p.Label()+"="+algos.FormatValue(params[p.Name]))
+		words, params := []string{run.Method}, paramsOf(run)
+		if isTuned(run) {
+			words = append(words, "tuned")
+		} else {
+			for _, p := range varied[run.Method] {
+				words = append(words, p.Label()+"="+algos.FormatValue(params[p.Name]))
+			}
 		}
 		if severalFeatures && run.Features != "" {
 			words = append(words, "on", shortFeatures(run.Features))
@@ -50,7 +57,9 @@ func settingLabels(runs []*experiments.Result) []string {
 func variedParams(runs []*experiments.Result) map[string][]algos.Param {
 	settings := map[string][]algos.Params{}
 	for _, run := range runs {
-		settings[run.Method] = append(settings[run.Method], paramsOf(run))
+		if !isTuned(run) {
+			settings[run.Method] = append(settings[run.Method], paramsOf(run))
+		}
 	}
 	varied := map[string][]algos.Param{}
 	for name, all := range settings {
@@ -94,7 +103,10 @@ func sharedSettings(runs []*experiments.Result) (notes []string) {
 	var settings, seen []string
 	methods := map[string][]string{} // by setting
 	for _, run := range runs {
-		if slices.Contains(seen, run.Method) {
+		if isTuned(run) {
+			notes = append(notes, run.Method+" tuned: its parameters were chosen inside each split, on the validation side.")
+		}
+		if isTuned(run) || slices.Contains(seen, run.Method) {
 			continue
 		}
 		seen = append(seen, run.Method)
@@ -138,4 +150,13 @@ func shortFeatures(features string) string {
 		terms[i] = cmp.Or(usualSpellings()[term], term)
 	}
 	return strings.Join(terms, "+")
+}
+
+// groupLabels labels results, which are in the order of their groups, as each
+// one's table does.
+func groupLabels(results []*experiments.Result) (labels []string) {
+	for _, runs := range groups(results) {
+		labels = append(labels, Labels(runs)...)
+	}
+	return labels
 }

@@ -44,7 +44,7 @@ func writeCSV(path string, results []*experiments.Result) error {
 	}
 	records := [][]string{append(header, strings.Fields(`train_seconds paired_metric paired_base difference low high p p_holm verdict
 		data synthetic features protocol options side first_split splits seed parameters error id command`)...)}
-	labels := Labels(results)
+	labels := groupLabels(results)
 	for i, run := range WithDifferences(results) {
 		records = append(records, csvRecord(run, labels[i], metrics))
 	}

@@ -245,7 +245,9 @@ func (t Table) Notes() (notes []string) {
 			add("‡ ranklab's own method, not a published one.")
 		}
 	}
-	notes = append(notes, sharedSettings(t.Runs)...)
+	for _, note := range sharedSettings(t.Runs) {
+		add(note)
+	}
 	for _, row := range t.Rows {
 		for j, cell := range row.Cells {
 			if cell.Reason != "" {

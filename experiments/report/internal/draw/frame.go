@@ -20,6 +20,9 @@ const (
 	margin      = vg.Length(6)
 	innerWidth  = figureWidth - 2*margin
 
+	// slack leaves room for a wider font, which an SVG viewer may substitute.
+	slack = 1.14
+
 	labelSize, tickSize, captionSize = 10, 9, 7
 )
 
@@ -65,7 +68,7 @@ func (f Frame) picture(p *plot.Plot, keyHeight vg.Length, paintKey func(draw.Can
 func wrap(s text.Style, content string) string {
 	var lines []string
 	for _, word := range strings.Fields(cleanLine(content)) {
-		if last := len(lines) - 1; last >= 0 && s.Width(lines[last]+" "+word) <= innerWidth {
+		if last := len(lines) - 1; last >= 0 && slack*s.Width(lines[last]+" "+word) <= innerWidth {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, shorten(s, word, innerWidth))
@@ -78,7 +81,7 @@ func wrap(s text.Style, content string) string {
 // differ at their ends.
 func shorten(s text.Style, content string, width vg.Length) string {
 	runes := []rune(content)
-	for keep := min(len(runes)/2, 100); s.Width(content) > width && keep > 0; keep-- {
+	for keep := min(len(runes)/2, 100); slack*s.Width(content) > width && keep > 0; keep-- {
 		content = string(runes[:keep]) + "…" + string(runes[len(runes)-keep:])
 	}
 	return content

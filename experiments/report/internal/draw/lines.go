@@ -110,7 +110,7 @@ func legend(curves []curve) (vg.Length, func(draw.Canvas)) {
 	var widest vg.Length
 	for i := range curves {
 		curves[i].label = shorten(s, curves[i].label, innerWidth-sample-4*space)
-		widest = max(widest, s.Width(curves[i].label))
+		widest = max(widest, slack*s.Width(curves[i].label))
 	}
 	each := sample + widest + 3*space
 	columns := max(1, min(len(curves), int(innerWidth/each)))

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,12 +70,14 @@ func (s Sheet) latexBands() []string {
 	return []string{strings.Join(titles, " & ") + ` \\`, rules}
 }
 
+var minusSign = regexp.MustCompile(`(^| )-`)
+
 func latexRow(cells []Cell) string {
 	texts := make([]string, len(cells))
 	for j, cell := range cells {
 		texts[j] = escapeLaTeX(cell.Text)
-		if j > 0 { // a hyphen among scores is a minus
-			texts[j] = strings.NewReplacer("-", "$-$", ` $\pm$ `, `$\pm$`).Replace(texts[j])
+		if j > 0 {
+			texts[j] = strings.ReplaceAll(minusSign.ReplaceAllString(texts[j], "$1$$-$$"), ` $\pm$ `, `$\pm$`)
 		}
 		if cell.Best {
 			texts[j] = `\textbf{` + texts[j] + `}`

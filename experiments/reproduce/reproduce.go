@@ -1,0 +1,204 @@
+// Package reproduce makes the tables and figures of the DHPE and TPRL papers on
+// any data, and judges the papers' claims by them.
+//
+// A Study lists its runs, the caller carries them out in any way it likes, and
+// Write builds everything from their results.
+package reproduce
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/internal/suggest"
+)
+
+// The default numbers of splits. Ten pairs let the sign-flip test pass Holm's
+// correction over any table of either paper.
+const wholeSplits, quickSplits = 10, 2
+
+// Papers lists the papers, by the name of their method.
+func Papers() []string { return []string{"dhpe", "tprl"} }
+
+// Request asks for a paper's experiments.
+type Request struct {
+	Paper string
+	// Base gives the data, and may give the features, protocol, splits and seed.
+	Base experiments.Spec
+	// Set holds settings as in experiments.Comparison.
+	Set []string
+	// Quick takes fewer splits, code lengths and parameter values.
+	Quick bool
+}
+
+// Study is the plan of a paper's experiments on one data set.
+type Study struct {
+	request Request
+	bases   map[string]experiments.Spec // by method, for those that the data can feed
+	leftOut []string                    // why it cannot feed the others
+
+	// runs stand in for the results until Write fills them in.
+	runs  []*experiments.Result
+	known map[string]*experiments.Result
+
+	claims []func() Claim
+	parts  []part
+}
+
+// New checks a request against its data, and lists its runs. The monitor, which
+// may be nil, follows the loading.
+func New(ctx context.Context, runner *experiments.Runner, request Request, monitor *experiments.Monitor) (*Study, error) {
+	request.Paper = strings.ToLower(request.Paper)
+	s := &Study{request: request, bases: map[string]experiments.Spec{}, known: map[string]*experiments.Result{}}
+	switch request.Paper {
+	case "dhpe":
+		if err := s.configure(ctx, runner, slices.Concat(dhpeVariants, hashingRivals, crossModalRivals), monitor); err != nil {
+			return nil, err
+		}
+		s.planDHPE()
+		return s, nil
+	case "tprl":
+		if err := s.configure(ctx, runner, slices.Concat(tprlVariants, reIDRivals), monitor); err != nil {
+			return nil, err
+		}
+		return s, s.planTPRL()
+	}
+	return nil, suggest.Unknown("paper", request.Paper, Papers())
+}
+
+// configure finds the spec of each method. Only the paper's own must be able to run.
+func (s *Study) configure(ctx context.Context, runner *experiments.Runner, others []string, monitor *experiments.Monitor) error {
+	own, err := runner.Expand(ctx, experiments.Comparison{Base: s.request.Base, Methods: []string{s.request.Paper}})
+	if err != nil {
+		return err
+	}
+	base := own[0]
+	d, err := runner.Open(ctx, base.Data)
+	if err != nil {
+		return err
+	}
+	if base.Splits == 0 {
+		if base.Splits = choose(s, wholeSplits, quickSplits); len(d.Splits) > 1 {
+			base.Splits = max(1, min(base.Splits, len(d.Splits)-base.FirstSplit))
+		}
+	}
+	methods := []string{base.Method}
+	for _, name := range others {
+		method, err := algos.Lookup(name)
+		if err == nil {
+			err = experiments.Feeds(d, method, base.Protocol)
+		}
+		if err != nil {
+			s.leftOut = append(s.leftOut, "Left out: "+err.Error()+".")
+			continue
+		}
+		methods = append(methods, name)
+	}
+	specs, err := runner.Expand(ctx, experiments.Comparison{Base: base, Methods: methods, Set: s.request.Set})
+	if err != nil {
+		return err
+	}
+	plan, err := runner.Plan(ctx, specs[0], monitor)
+	if err != nil && experiments.StatusOf(err) != experiments.Limit {
+		return err
+	}
+	for _, spec := range specs {
+		spec.Data, spec.Features = plan.Spec.Data, plan.Spec.Features
+		s.bases[spec.Method] = spec
+	}
+	return nil
+}
+
+// choose returns the whole form's value or the quick form's.
+func choose[T any](s *Study, whole, quick T) T {
+	if s.request.Quick {
+		return quick
+	}
+	return whole
+}
+
+// want adds a run to the study, once, and returns the place of its result.
+func (s *Study) want(spec experiments.Spec) *experiments.Result {
+	key := fmt.Sprintf("%q", spec.Args())
+	if s.known[key] == nil {
+		s.known[key] = &experiments.Result{Summary: experiments.Summary{Spec: spec}}
+		s.runs = append(s.runs, s.known[key])
+	}
+	return s.known[key]
+}
+
+func with(spec experiments.Spec, name string, value any) experiments.Spec {
+	spec = spec.Clone()
+	spec.Params[name] = value
+	return spec
+}
+
+// contender is a method's runs in a table: one, or one per code length.
+type contender struct {
+	name string
+	runs []*experiments.Result
+}
+
+// contenders wants the methods that the data can feed, at each of the lengths if
+// any are given.
+func (s *Study) contenders(methods []string, lengths ...float64) (all []contender) {
+	for _, name := range methods {
+		spec, fed := s.bases[name]
+		if !fed {
+			continue
+		}
+		c := contender{name: name}
+		for _, bits := range lengths {
+			c.runs = append(c.runs, s.want(with(spec, "bits", bits)))
+		}
+		if len(lengths) == 0 {
+			c.runs = append(c.runs, s.want(spec))
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+func runsOf(contenders []contender) (runs []*experiments.Result) {
+	for _, c := range contenders {
+		runs = append(runs, c.runs...)
+	}
+	return runs
+}
+
+// Specs lists the runs, in the order in which Write takes their results.
+func (s *Study) Specs() []experiments.Spec {
+	specs := make([]experiments.Spec, len(s.runs))
+	for i, run := range s.runs {
+		specs[i] = run.Clone()
+	}
+	return specs
+}
+
+// command returns the call that makes the study again.
+func (s *Study) command(dir string) string {
+	shared := s.bases[s.request.Paper]
+	shared.Method, shared.Params, shared.Options = "", nil, s.request.Base.Options
+	args := append([]string{"reproduce", s.request.Paper}, shared.Args()...)
+	changed, _ := s.request.Base.Changes() // those of a spec file
+	for _, c := range changed {
+		method, _ := algos.Lookup(s.request.Base.Method)
+		for _, variant := range algos.Variants(method) {
+			if _, run := s.bases[variant.Name]; run {
+				args = append(args, "--set", variant.Name+"."+c.Param.Name+"="+algos.FormatValue(c.Value))
+			}
+		}
+	}
+	for _, setting := range s.request.Set {
+		args = append(args, "--set", setting)
+	}
+	if s.request.Quick {
+		args = append(args, "--quick")
+	}
+	return report.Command(append(args, "--out", cmp.Or(dir, "."))...)
+}
