@@ -15,7 +15,7 @@ type Estimate struct {
 }
 
 // Estimate checks every run and counts those that the store lacks. If timed is
-// set, it also trains one split of the paper's method, and takes every split that
+// set, it also times the paper's method on one split, and takes every split that
 // is left to cost as much.
 func (s *Study) Estimate(ctx context.Context, runner *experiments.Runner, timed bool, monitor *experiments.Monitor) (Estimate, error) {
 	e := Estimate{Runs: len(s.runs)}
@@ -34,11 +34,14 @@ func (s *Study) Estimate(ctx context.Context, runner *experiments.Runner, timed 
 	if !timed || e.Splits == 0 {
 		return e, nil
 	}
+	// The first fit also computes the stages that later runs of its split reuse.
 	probe := s.bases[s.request.Paper]
-	probe.Splits = 1
-	start := time.Now()
-	if _, err := runner.Run(ctx, probe, experiments.RunOptions{Monitor: monitor, Fresh: true, Unsaved: true}); err == nil {
-		e.Time = time.Since(start) * time.Duration(e.Splits)
+	for _, splits := range []int{min(probe.Splits, e.Splits), max(0, e.Splits-probe.Splits)} {
+		probe.Splits = 1
+		start := time.Now()
+		if result, _ := runner.Run(ctx, probe, experiments.RunOptions{Monitor: monitor, Fresh: true, Unsaved: true}); isDone(result) {
+			e.Time += time.Since(start) * time.Duration(splits)
+		}
 	}
 	return e, ctx.Err()
 }
