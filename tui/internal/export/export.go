@@ -132,7 +132,7 @@ func write(l *lab.Lab, form Form, path string, replace bool) {
 		return form.Write(ctx, path)
 	}, func(err error) {
 		if taken {
-			l.Open(&dialog.Confirm{Title: "Replace", Question: path + " exists. Replace it?", Verb: "replace", Yes: func() { write(l, form, path, true) }})
+			l.Open(&dialog.Confirm{Title: "Replace", Question: "There is a file " + path + ".\nReplace it?", Verb: "replace", Yes: func() { write(l, form, path, true) }})
 		} else if !l.Fail("Nothing was exported", err) {
 			l.Say(look.Good, "Wrote "+filepath.Base(path)+" in "+filepath.Dir(path))
 		}

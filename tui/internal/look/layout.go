@@ -160,7 +160,19 @@ func (s *Styles) Wrap(tone Tone, text string, width int) Block {
 	if text == "" || width < 1 {
 		return nil
 	}
-	lines := strings.Split(ansi.Wrap(safetext.Lines(text), width, "/"), "\n")
+	// The library's wrapping breaks after any hyphen, which would part a minus from its number.
+	var lines Block
+	for paragraph := range strings.SplitSeq(safetext.Lines(text), "\n") {
+		var words []string
+		for word := range strings.SplitSeq(paragraph, " ") {
+			if Width(word) > width {
+				words = append(words, strings.Split(ansi.Hardwrap(word, width, true), "\n")...)
+			} else {
+				words = append(words, word)
+			}
+		}
+		lines = append(lines, Flow(words, " ", width)...)
+	}
 	for i, line := range lines {
 		lines[i] = s.Paint(tone, line)
 	}
@@ -180,11 +192,12 @@ func (s *Styles) Bullet(tone Tone, mark, text string, width int) Block {
 // Flow sets painted pieces in as few lines as they fit, a gap between each two.
 func Flow(pieces []string, gap string, width int) Block {
 	var lines Block
+	used := 0
 	for _, piece := range pieces {
-		if last := len(lines) - 1; last >= 0 && Width(lines[last]+gap+piece) <= width {
-			lines[last] += gap + piece
+		if used += Width(gap) + Width(piece); len(lines) > 0 && used <= width {
+			lines[len(lines)-1] += gap + piece
 		} else {
-			lines = append(lines, Clip(piece, width))
+			lines, used = append(lines, Clip(piece, width)), Width(piece)
 		}
 	}
 	return lines

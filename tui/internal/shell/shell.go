@@ -53,7 +53,7 @@ type Model struct {
 
 // New returns the app. It stops listening for news when ctx ends.
 func New(ctx context.Context, l *lab.Lab, entries []Entry) *Model {
-	m := &Model{ctx: ctx, lab: l, entries: entries, active: -1}
+	m := &Model{ctx: ctx, lab: l, entries: entries, active: -1, width: 80, height: 24}
 	for _, entry := range entries {
 		m.screens = append(m.screens, entry.New(l))
 	}

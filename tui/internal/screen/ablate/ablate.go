@@ -88,16 +88,15 @@ func (a *screen) Keys() keys.Table {
 		{Keys: "esc", Short: "stop", Off: !a.job.Running(), Do: func() { l.Stop(a.job) }},
 		{Keys: "g", Short: "metric", Help: "next metric's table", Off: len(a.sheets) < 2, Do: func() { a.sheet, a.gridFor = (a.sheet+1)%len(a.sheets), [2]int{} }},
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: len(a.sheets) == 0 || a.job.Running(), Do: func() { export.Runs(l, "comparison", a.results) }},
-		{Keys: "m", Short: "methods", Help: "choose any methods", Do: a.pickMethods},
+		{Keys: "m", Help: "choose any methods", Do: a.pickMethods},
 		{Keys: "a", Help: "take all that the data can feed", Do: func() { a.choose([]string{experiments.AllMethods}) }},
 		{Keys: "V", Help: "take the method's variants", Do: func() { a.choose(nil) }},
 		{Keys: "b", Help: "set the code lengths", Off: !a.hasLengths(a.comparison().Methods), Do: a.askLengths},
-	}, a.grid.Keys(), keys.Table{
 		{Keys: "r", Short: "results", Help: "open the row's run in Results", Off: unfinished, Do: a.showRun},
 		{Keys: "B", Short: "base", Help: "set the others against this row", Off: run == nil, Do: func() { a.kept.Base = a.grid.Selected(); a.rebuild() }},
 		{Keys: "n", Short: "notes", Help: "read every test and note", Off: run == nil, Do: a.showNotes},
 		{Keys: "p", Help: "pin the row's run", Off: unfinished, Do: func() { l.TogglePin(run) }},
-	})
+	}, a.grid.Keys())
 }
 
 func (a *screen) showRun() {

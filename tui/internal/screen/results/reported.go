@@ -20,7 +20,6 @@ func reported(s *look.Styles, run *experiments.Result, width int) look.Block {
 	if len(tables) == 0 {
 		return append(lines, s.Wrap(look.Muted, "Neither paper's tables have a row for "+run.Method+".", width)...)
 	}
-	lines = append(lines, s.Bullet(look.Warning, "!", "Reported by the papers on their own data and features; not measured here.", width)...)
 	for _, t := range tables {
 		columns := []table.Column{{Title: "reported"}}
 		for _, column := range t.Columns {
@@ -41,7 +40,7 @@ func reported(s *look.Styles, run *experiments.Result, width int) look.Block {
 		}
 		grid := table.Table{Passive: true}
 		grid.Set(columns, rows)
-		lines = slices.Concat(lines, s.Wrap(look.Strong, t.Title, width), s.Wrap(look.Muted, t.Caption, width), grid.View(s, width, len(rows)+1))
+		lines = slices.Concat(lines, s.Wrap(look.Strong, t.Title, width), s.Wrap(look.Warning, t.Caption, width), grid.View(s, width, len(rows)+1))
 		for _, note := range t.Notes() {
 			lines = append(lines, s.Wrap(look.Muted, note, width)...)
 		}

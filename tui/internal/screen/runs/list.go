@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ import (
 const firstRows = 200
 
 var columns = []table.Column{
-	{Title: "run", Max: 20}, {Title: "method", Max: 16}, {Title: "data", Max: 16}, {Title: "score", Numeric: true},
+	{Title: "run", Max: 20}, {Title: "method", Max: 14}, {Title: "data", Max: 14}, {Title: "score", Numeric: true},
 	{Title: "changed", Max: 40}, {Title: "started", Numeric: true}, {Title: "protocol"}, {Title: "splits", Numeric: true}, {Title: "features", Max: 24},
 }
 
@@ -44,8 +45,11 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 		score = table.Number(scores.Title(metric)+" "+report.ScaleOf(run.Protocol).Score(mean), mean)
 	}
 	changed := lab.Setting(run.Spec)
-	if run.Side != experiments.Test {
-		changed = look.Dotted(string(run.Side), changed)
+	if run.Splits == 1 {
+		changed = look.Dotted(changed, fmt.Sprint("split ", run.FirstSplit+1))
+	}
+	if run.Side != experiments.Test && score.HasValue {
+		score.Text, score.Tone = "val "+score.Text, look.Muted
 	}
 	layout := "2 Jan 2006"
 	if run.Started.Local().Year() == now.Year() {

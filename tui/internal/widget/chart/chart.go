@@ -76,6 +76,7 @@ func (c Chart) View(s *look.Styles, width, height int) look.Block {
 	x, y := newScale(c.X, xs), newScale(c.Y, ys)
 	head := c.heading(s, y.label, width, height)
 	rows := height - len(head) - 2
+	y = y.aligned(rows)
 	yTicks := y.ticks(rows, 2)
 	margin := 0
 	for _, label := range yTicks {
@@ -141,6 +142,9 @@ func (c Chart) trace(x, y scale, columns, rows int) [][]cell {
 	var heights [][]float64
 	var sets []asciigraph.CharSet
 	for i, series := range slices.Backward(c.Series) {
+		if len(series.Y) == 1 { // it is drawn as a point, below
+			series = Series{}
+		}
 		heights, sets = append(heights, resample(series, x, y, columns, rows)), append(sets, codes(i))
 	}
 	top := float64(rows - 1)

@@ -32,7 +32,7 @@ func TestASpikeSurvivesThinning(t *testing.T) {
 	for at := 1; at < 5000; at += 499 {
 		ys := make([]float64, 5000)
 		ys[at] = 10
-		top, _, _ := strings.Cut(looktest.Text(Chart{Series: []Series{series("", 0, ys...)}}.View, 40, 10), "\n")
+		top, _, _ := strings.Cut(looktest.Text(Chart{Series: []Series{series("", 0, ys...)}}.View, 40, 13), "\n")
 		if !strings.HasPrefix(top, "10 ┤") || !strings.ContainsAny(top, "╭╮") {
 			t.Errorf("spike at %d: the top row is %q", at, top)
 		}

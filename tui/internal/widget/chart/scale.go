@@ -46,6 +46,35 @@ func (sc scale) cell(value float64, cells int) int {
 	return int(math.Round(sc.share(value) * float64(cells-1)))
 }
 
+// aligned widens a linear scale a little, so that round values fall exactly on
+// evenly spaced rows, and makes those its ticks.
+func (sc scale) aligned(rows int) scale {
+	span := sc.high - sc.low
+	if sc.log || rows < 4 || !finite(span) || span < 1e-300 || span < 1e-12*math.Abs(sc.high) {
+		return sc
+	}
+	best, power := sc, math.Pow(10, math.Floor(math.Log10(span))-1)
+	tightest := math.Inf(1)
+	for _, factor := range []float64{1, 2, 2.5, 5, 10, 20, 25, 50} {
+		step := factor * power
+		for apart := max(2, rows/10); apart <= max(3, rows/3); apart++ {
+			unit := step / float64(apart)
+			first := math.Floor(sc.low/unit + 1e-9)
+			if unit >= tightest || (first+float64(rows-1))*unit < sc.high-unit*1e-9 {
+				continue
+			}
+			tightest, best.low, best.high, best.given = unit, first*unit, (first+float64(rows-1))*unit, nil
+			for tick := math.Ceil(first / float64(apart)); tick*float64(apart) < first+float64(rows); tick++ {
+				best.given = append(best.given, tick*step+0)
+			}
+		}
+	}
+	if len(best.given) < 2 {
+		return sc
+	}
+	return best
+}
+
 // ticks returns a label or "" for each cell, at round values about gap cells or
 // more apart.
 func (sc scale) ticks(cells, gap int) []string {

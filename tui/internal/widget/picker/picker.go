@@ -34,6 +34,7 @@ type Picker struct {
 	choose func([]string)
 
 	cursor, top, height int
+	drawn               bool
 }
 
 // One returns a picker of a single item, with the cursor on current.
@@ -139,6 +140,9 @@ func (p *Picker) View(s *look.Styles, width, height int) look.Block {
 	}
 	p.height = max(min(whole, height-4-detailLines), 1)
 	lines, at := p.list(s, inner)
+	if !p.drawn {
+		p.top, p.drawn = at-p.height/2, true
+	}
 	p.top = look.Scroll(min(p.top, max(at-1, 0)), at, len(lines), p.height)
 
 	prompt := s.Muted("type to filter")
