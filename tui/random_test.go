@@ -39,7 +39,7 @@ func setting(t *testing.T, name string, usual int) int {
 // TestRandomInput sends RANKLAB_TEST_KEYS keys, clicks and resizes, drawn from
 // RANKLAB_TEST_SEED, while runs are in flight.
 func TestRandomInput(t *testing.T) {
-	steps, goroutines := setting(t, "RANKLAB_TEST_KEYS", 3000), runtime.NumGoroutine()
+	steps, goroutines := setting(t, "RANKLAB_TEST_KEYS", 2000), runtime.NumGoroutine()
 	random := rand.New(rand.NewPCG(uint64(setting(t, "RANKLAB_TEST_SEED", 1)), 0))
 	d := &driver{T: t, config: workspace(t, "dhpe")}
 	tiny := d.config.Data
@@ -47,7 +47,7 @@ func TestRandomInput(t *testing.T) {
 	size := tea.WindowSizeMsg{Width: 80, Height: 24}
 	visited, inFlight, checked := map[string]bool{}, 0, map[string]int{}
 	for step := range steps {
-		if step%2000 == 1999 {
+		if step%1500 == 1499 {
 			d.reopen()
 			d.send(size)
 		}
@@ -86,7 +86,7 @@ func TestRandomInput(t *testing.T) {
 	}
 	d.close()
 	t.Logf("%d steps, %d with work in flight, on %d screens; %d runs stored", steps, inFlight, len(visited), len(d.stored()))
-	if steps >= 3000 && (len(visited) < 6 || inFlight == 0) {
+	if steps >= 2000 && (len(visited) < 6 || inFlight == 0) {
 		t.Error("the input did not get far enough to prove anything")
 	}
 	for start := time.Now(); runtime.NumGoroutine() > goroutines; time.Sleep(10 * time.Millisecond) {

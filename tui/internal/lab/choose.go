@@ -177,7 +177,7 @@ func (l *Lab) Facts(s *look.Styles, width int) look.Block {
 		features = "the file's own"
 	}
 	line := func(key, name, value string, do func()) string {
-		return s.Clickable(look.Fit(s.Accent(key)+" "+look.Fit(s.Muted(name), 10)+s.Text(value), width), func(int) { do() })
+		return s.Clickable(look.Fit(s.Accent(key)+" "+look.Fit(s.Muted(name), 11)+s.Text(value), width), func(int) { do() })
 	}
 	return look.Block{
 		line("m", "method", l.Spec.Method, l.PickMethod),

@@ -109,7 +109,7 @@ func Differences(specs ...experiments.Spec) []Difference {
 		note("", "data", DataName(spec), true)
 		note("", "method", spec.Method, true)
 		for _, p := range method.Params {
-			owner := Family(spec.Method)
+			owner := cmp.Or(method.VariantOf, method.Name)
 			if p.Common {
 				owner = ""
 			}

@@ -84,7 +84,7 @@ func (r *screen) View(s *look.Styles, width, height int) look.Block {
 	if r.plotsApart = width >= 132 && height >= 36; r.plotsApart {
 		var panels []look.Block
 		for i, plot := range scores.Plots(l.Current.Protocol) {
-			size, high := width*(i+1)/3-width*i/3, (height-len(frame))/2
+			size, high := width*(i+1)/3-width*i/3, (height-len(frame))*11/20
 			panels = append(panels, s.Panel(look.Panel{Title: plot.Title}, r.plot(s, plot, peers, size-4, high-2), size, high))
 		}
 		frame = append(frame, look.Beside(panels...)...)

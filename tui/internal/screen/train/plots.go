@@ -54,7 +54,7 @@ func (t *screen) chart(peers []lab.Peer, quantity string) chart.Chart {
 		c.X.Include = []float64{float64(total)}
 	}
 	for _, peer := range peers {
-		if lab.Family(peer.Method) != lab.Family(current.Method) {
+		if peer.Method != current.Method && lab.Family(peer.Method) != lab.Family(current.Method) {
 			continue
 		}
 		series := chart.Series{Style: peer.Style}

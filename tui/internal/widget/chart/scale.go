@@ -57,7 +57,7 @@ func (sc scale) aligned(rows int) scale {
 	tightest := math.Inf(1)
 	for _, factor := range []float64{1, 2, 2.5, 5, 10, 20, 25, 50} {
 		step := factor * power
-		for apart := max(2, rows/10); apart <= max(3, rows/3); apart++ {
+		for apart := max(2, rows/10); apart <= max(3, rows/4); apart++ {
 			unit := step / float64(apart)
 			first := math.Floor(sc.low/unit + 1e-9)
 			if unit >= tightest || (first+float64(rows-1))*unit < sc.high-unit*1e-9 {
