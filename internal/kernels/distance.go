@@ -75,3 +75,22 @@ func Hamming(query, codes []uint64, dst []uint16) {
 		dst[i] = uint16(distance)
 	}
 }
+
+// StripWidth is the number of columns of the strip that Harmonic reads.
+const StripWidth = 64
+
+// Harmonic sets sums_j = Σ_m 1/(inverses_m + strip[rows_m][j]), which is the core
+// of the χ² kernel. The rows ascend. Every set gives the same bits.
+func Harmonic(rows []int32, inverses, strip []float32, sums *[StripWidth]float32) {
+	need(inverses, 1, len(rows), 0)
+	need(strip, int(rows[len(rows)-1])+1, StripWidth, StripWidth)
+	if harmonic(rows, inverses, strip, sums) {
+		return
+	}
+	clear(sums[:])
+	for m, k := range rows {
+		for j, theirs := range (*[StripWidth]float32)(strip[k*StripWidth:]) {
+			sums[j] += 1 / (inverses[m] + theirs)
+		}
+	}
+}

@@ -61,3 +61,13 @@ func hammingVectors(query, codes []uint64, dst []uint16) int {
 		return len(dst) &^ 3
 	}
 }
+
+func harmonic(rows []int32, inverses, strip []float32, sums *[StripWidth]float32) (done bool) {
+	switch active {
+	case AVX512:
+		harmonicAVX512F32(len(rows), &rows[0], f32(inverses), f32(strip), &sums[0])
+	case AVX2:
+		harmonicAVX2F32(len(rows), &rows[0], f32(inverses), f32(strip), &sums[0])
+	}
+	return active >= AVX2
+}

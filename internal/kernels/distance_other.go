@@ -9,3 +9,5 @@ func sumRoots([]float32) (sum float32, done int) { return 0, 0 }
 func skipFloats([]float32, float32) int { return 0 }
 
 func signBits([]float32, []uint64) int { return 0 }
+
+func harmonic([]int32, []float32, []float32, *[StripWidth]float32) (done bool) { return false }

@@ -5856,6 +5856,112 @@ done234:
 	VZEROUPPER
 	RET
 
+// func harmonicAVX2F32(count int, columns *int32, inverses *float32, strip *float32, sums *float32)
+// Requires: AVX, AVX2
+TEXT ·harmonicAVX2F32(SB), NOSPLIT, $0-40
+	MOVQ         count+0(FP), AX
+	MOVQ         columns+8(FP), CX
+	MOVQ         inverses+16(FP), DX
+	MOVQ         strip+24(FP), BX
+	MOVQ         sums+32(FP), SI
+	MOVQ         $0x000000003f800000, DI
+	VMOVQ        DI, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+
+next:
+	MOVLQSX      (CX), DI
+	SHLQ         $0x08, DI
+	VBROADCASTSS (DX), Y9
+	VADDPS       (BX)(DI*1), Y9, Y10
+	VDIVPS       Y10, Y0, Y10
+	VADDPS       Y10, Y1, Y1
+	VADDPS       32(BX)(DI*1), Y9, Y10
+	VDIVPS       Y10, Y0, Y10
+	VADDPS       Y10, Y2, Y2
+	VADDPS       64(BX)(DI*1), Y9, Y10
+	VDIVPS       Y10, Y0, Y10
+	VADDPS       Y10, Y3, Y3
+	VADDPS       96(BX)(DI*1), Y9, Y10
+	VDIVPS       Y10, Y0, Y10
+	VADDPS       Y10, Y4, Y4
+	VADDPS       128(BX)(DI*1), Y9, Y10
+	VDIVPS       Y10, Y0, Y10
+	VADDPS       Y10, Y5, Y5
+	VADDPS       160(BX)(DI*1), Y9, Y10
+	VDIVPS       Y10, Y0, Y10
+	VADDPS       Y10, Y6, Y6
+	VADDPS       192(BX)(DI*1), Y9, Y10
+	VDIVPS       Y10, Y0, Y10
+	VADDPS       Y10, Y7, Y7
+	VADDPS       224(BX)(DI*1), Y9, Y9
+	VDIVPS       Y9, Y0, Y9
+	VADDPS       Y9, Y8, Y8
+	ADDQ         $0x04, CX
+	ADDQ         $0x04, DX
+	DECQ         AX
+	JNZ          next
+	VMOVUPS      Y1, (SI)
+	VMOVUPS      Y2, 32(SI)
+	VMOVUPS      Y3, 64(SI)
+	VMOVUPS      Y4, 96(SI)
+	VMOVUPS      Y5, 128(SI)
+	VMOVUPS      Y6, 160(SI)
+	VMOVUPS      Y7, 192(SI)
+	VMOVUPS      Y8, 224(SI)
+	VZEROUPPER
+	RET
+
+// func harmonicAVX512F32(count int, columns *int32, inverses *float32, strip *float32, sums *float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·harmonicAVX512F32(SB), NOSPLIT, $0-40
+	MOVQ         count+0(FP), AX
+	MOVQ         columns+8(FP), CX
+	MOVQ         inverses+16(FP), DX
+	MOVQ         strip+24(FP), BX
+	MOVQ         sums+32(FP), SI
+	MOVQ         $0x000000003f800000, DI
+	VMOVQ        DI, X0
+	VBROADCASTSS X0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+
+next:
+	MOVLQSX      (CX), DI
+	SHLQ         $0x08, DI
+	VBROADCASTSS (DX), Z5
+	VADDPS       (BX)(DI*1), Z5, Z6
+	VDIVPS       Z6, Z0, Z6
+	VADDPS       Z6, Z1, Z1
+	VADDPS       64(BX)(DI*1), Z5, Z6
+	VDIVPS       Z6, Z0, Z6
+	VADDPS       Z6, Z2, Z2
+	VADDPS       128(BX)(DI*1), Z5, Z6
+	VDIVPS       Z6, Z0, Z6
+	VADDPS       Z6, Z3, Z3
+	VADDPS       192(BX)(DI*1), Z5, Z5
+	VDIVPS       Z5, Z0, Z5
+	VADDPS       Z5, Z4, Z4
+	ADDQ         $0x04, CX
+	ADDQ         $0x04, DX
+	DECQ         AX
+	JNZ          next
+	VMOVUPS      Z1, (SI)
+	VMOVUPS      Z2, 64(SI)
+	VMOVUPS      Z3, 128(SI)
+	VMOVUPS      Z4, 192(SI)
+	VZEROUPPER
+	RET
+
 // func dotFourAVX2F64(n int, a *float64, lda int, x *float64, sums *float64)
 // Requires: AVX, FMA3
 TEXT ·dotFourAVX2F64(SB), NOSPLIT, $0-40

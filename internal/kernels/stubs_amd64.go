@@ -95,6 +95,12 @@ func skipAVX2F32(n int, x *float32, limit float32) int
 func signBitsAVX2F32(n int, x *float32, dst *uint64)
 
 //go:noescape
+func harmonicAVX2F32(count int, columns *int32, inverses *float32, strip *float32, sums *float32)
+
+//go:noescape
+func harmonicAVX512F32(count int, columns *int32, inverses *float32, strip *float32, sums *float32)
+
+//go:noescape
 func dotFourAVX2F64(n int, a *float64, lda int, x *float64, sums *float64)
 
 //go:noescape

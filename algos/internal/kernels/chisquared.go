@@ -5,15 +5,14 @@ import (
 	"math"
 
 	"ranklab/algos"
+	simd "ranklab/internal/kernels"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
 
-//go:generate go run -C gen . -out ../harmonic_amd64.s -stubs ../stubs_amd64.go -pkg kernels
-
 // A strip holds 1/y for stripDepth features of stripWidth anchors, a feature per
 // row, and fits in the first-level cache.
-const stripWidth, stripDepth = 64, 128
+const stripWidth, stripDepth = simd.StripWidth, 128
 
 // harmonicSums returns Σ_k x_k·y_k/(x_k + y_k) for each row x and anchor y, none
 // of them negative. Written as 1/(1/x + 1/y), a term is zero if either is, so only
@@ -77,21 +76,10 @@ func addBlock(dst, x algos.Matrix, from, to int, strips algos.Matrix) {
 	for s := range strips.Rows {
 		for i, count := range counts[:x.Rows] {
 			if count > 0 {
-				harmonic(columns[i][:count], inverses[i][:count], strips.Row(s), &sums)
+				simd.Harmonic(columns[i][:count], inverses[i][:count], strips.Row(s), &sums)
 				row := dst.Row(i)[s*stripWidth:]
 				linalg.Axpy(1, sums[:min(stripWidth, len(row))], row)
 			}
-		}
-	}
-}
-
-// harmonicGo sets sums_j = Σ_m 1/(inverses_m + strip[columns_m][j]). The assembly
-// gives the same bits; it needs one column or more, all within the strip.
-func harmonicGo(columns []int32, inverses, strip []float32, sums *[stripWidth]float32) {
-	clear(sums[:])
-	for m, k := range columns {
-		for j, theirs := range (*[stripWidth]float32)(strip[k*stripWidth:]) {
-			sums[j] += 1 / (inverses[m] + theirs)
 		}
 	}
 }

@@ -93,3 +93,34 @@ func signBits(s isa) {
 	})
 	end()
 }
+
+// harmonic keeps a strip's sums in registers.
+func harmonic(s isa) {
+	const stripShift = 8 // a row of the strip is 64 float32
+	s.begin("harmonic", "func(count int, columns *int32, inverses, strip, sums *T)")
+	count, columns, inverses := argument("count"), argument("columns"), argument("inverses")
+	strip, out := argument("strip"), argument("sums")
+
+	ones, sums := s.constant(1), s.zeros(1<<stripShift/s.width)
+
+	Label("next")
+	offset, inverse := GP64(), s.vector()
+	MOVLQSX(Mem{Base: columns}, offset)
+	SHLQ(U8(stripShift), offset)
+	VBROADCASTSS(Mem{Base: inverses}, inverse)
+	for j, sum := range sums {
+		term := s.vector()
+		VADDPS(Mem{Base: strip, Index: offset, Scale: 1, Disp: j * s.width}, inverse, term)
+		VDIVPS(term, ones, term)
+		VADDPS(term, sum, sum)
+	}
+	ADDQ(U8(4), columns)
+	ADDQ(U8(4), inverses)
+	DECQ(count)
+	JNZ(LabelRef("next"))
+
+	for j, sum := range sums {
+		VMOVUPS(sum, Mem{Base: out, Disp: j * s.width})
+	}
+	end()
+}

@@ -24,6 +24,8 @@ func main() {
 	sumRoots(single)
 	skipFloats(single)
 	signBits(single)
+	harmonic(single)
+	harmonic(isa{4, 64})
 	double := isa{8, 32}
 	fourRows(double, "dotFour", true, false)
 	fourRows(double, "axpyFour", false, true)
