@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -27,12 +25,8 @@ func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error
 	if result.ID != "" {
 		facts = append(facts, "run "+result.ID)
 	}
-	var resolved []string
-	for _, name := range slices.Sorted(maps.Keys(result.Resolved)) {
-		resolved = append(resolved, fmt.Sprintf("%s=%.5g", name, result.Resolved[name]))
-	}
-	if len(resolved) > 0 {
-		facts = append(facts, "resolved on the first split: "+strings.Join(resolved, ", "))
+	if resolved := report.ResolvedText(result); resolved != "" {
+		facts = append(facts, "resolved on the first split: "+resolved)
 	}
 	text := report.Text(results, printWidth)
 	if len(facts) > 0 {

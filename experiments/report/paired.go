@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"ranklab/experiments"
 	"ranklab/experiments/report/internal/stats"
@@ -152,8 +153,8 @@ func (d Difference) Sentence(scale Scale) string {
 		return size + ". " + d.Caveat()
 	}
 	words := map[Verdict]string{Higher: "higher beyond noise", Lower: "lower beyond noise", TooFewSplits: "not yet shown"}
-	text := fmt.Sprintf("%s: %s (95%% interval %s, wins %d, losses %d, p %s).", size,
-		cmp.Or(words[d.Verdict], string(d.Verdict)), d.interval(scale), d.Wins, d.Losses, relationP(d.Holm))
+	text := fmt.Sprintf("%s: %s (95%% interval %s, wins %d, losses %d, %s).", size,
+		cmp.Or(words[d.Verdict], string(d.Verdict)), d.interval(scale), d.Wins, d.Losses, d.statedP())
 	if caveat := d.Caveat(); caveat != "" {
 		text += " " + caveat
 	}
@@ -172,11 +173,12 @@ func FormatP(p float64) string {
 	return fmt.Sprintf("%.3f", p)
 }
 
-func relationP(p float64) string {
-	if text := FormatP(p); text[0] == '<' {
-		return text
+func (d Difference) statedP() string {
+	text := "p " + strings.Replace("= "+FormatP(d.Holm), "= <", "<", 1)
+	if d.Comparisons > 1 {
+		return "Holm " + text
 	}
-	return "= " + FormatP(p)
+	return text
 }
 
 // Differences sets each row against the base row in one column, corrected over

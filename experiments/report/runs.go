@@ -1,6 +1,8 @@
 package report
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -58,4 +60,13 @@ func Remarks(results []*experiments.Result) (remarks []string) {
 		remarks[i] = strings.Join(labels, "; ") + ": " + text
 	}
 	return remarks
+}
+
+// ResolvedText words the numbers behind a run's auto or capped parameters.
+func ResolvedText(run *experiments.Result) string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(run.Resolved)) {
+		words = append(words, fmt.Sprintf("%s=%.5g", name, run.Resolved[name]))
+	}
+	return strings.Join(words, ", ")
 }

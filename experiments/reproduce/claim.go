@@ -128,21 +128,25 @@ func (s *Study) evidence(outcomes []*outcome, headStart float64) (sentences []st
 	scale := s.scale()
 	slices.SortStableFunc(outcomes, func(a, b *outcome) int { return cmp.Compare(a.Mean, b.Mean) })
 	if len(outcomes) > 2 {
-		var won int
+		var ahead, won int
 		var lost []*outcome
 		var winners []string
 		for _, o := range outcomes {
-			if o.Verdict == report.Higher {
+			if o.Mean > 0 {
+				ahead++
+			}
+			switch o.Verdict {
+			case report.Higher:
 				won++
-			} else if o.Verdict == report.Lower {
+			case report.Lower:
 				lost, winners = append(lost, o), append(winners, o.loser.name)
 			}
 		}
-		tally := fmt.Sprintf("Beyond noise, ahead of %d of %d", won, len(outcomes))
+		tally := fmt.Sprintf("Ahead of %d of %d on average, and of %d beyond noise", ahead, len(outcomes), won)
 		if len(lost) > 0 {
-			tally, outcomes = tally+" and behind "+strings.Join(winners, ", "), lost
+			tally, outcomes = tally+"; behind "+strings.Join(winners, ", ")+" beyond noise", lost
 		}
-		sentences, outcomes = []string{tally + "."}, outcomes[:1]
+		sentences, outcomes = []string{tally + ". The least favourable is"}, outcomes[:1]
 	}
 	for i, o := range outcomes {
 		pair := o.winner.name + " minus " + o.loser.name

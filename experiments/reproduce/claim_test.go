@@ -33,7 +33,7 @@ func TestVerdicts(t *testing.T) {
 		verdict    Verdict
 		words      string
 	}{
-		"all won":    {[]contender{own, weak, weak, weak}, Held, "ahead of 3 of 3"},
+		"all won":    {[]contender{own, weak, weak, weak}, Held, "Ahead of 3 of 3 on average, and of 3 beyond noise"},
 		"one level":  {[]contender{own, weak, level}, WithinNoise, "own minus level"},
 		"one lost":   {[]contender{own, weak, level, strong}, DidNotHold, "behind strong"},
 		"no rival":   {[]contender{own}, NotTested, "none of the methods"},

@@ -105,6 +105,9 @@ func (s *Study) planDHPEParameters() {
 				"The table sets those defaults against the paper's two settings.",
 			"Reported on Landmark-101: best at Cx = 9, Cy from 500 to 1000, M from 10 to 40, η from 1e-6 to 1e-4, α = 1e-4, β = 1e4 and μ = 1.",
 		}}
+		if resolved := report.ResolvedText(defaults[0]); resolved != "" {
+			c.text[0] += " On the first split the defaults resolve to " + resolved + "."
+		}
 		for _, l := range lines {
 			c.add(l.runs, l.figure("figure6", dhpeMetric))
 		}

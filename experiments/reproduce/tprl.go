@@ -102,7 +102,8 @@ func (s *Study) planTPRLParameters() {
 	s.claimWins("beta", "β = 0.7 is best", tprlMetric, beta.matches(claimedBeta, func(float64) bool { return true })...)
 	s.parts = append(s.parts, func() content {
 		c := content{title: "Figures 1 and 2: parameters", name: "parameters", text: []string{
-			"Scores are on validation splits, cut from the training identities, so they cannot be set against the tables above.",
+			"Scores are on validation splits, cut from the training identities, so they cannot be set against the tables above. " +
+				"At β = 0 the objective has no ranking term, so nothing keeps α from shrinking the learned distance away.",
 			"Reported on VIPeR: rank-1 rises with K up to 250 and slowly after, and is best at β = 0.7.",
 		}}
 		c.add(atoms.runs, atoms.figure("figure1", tprlMetric))

@@ -56,7 +56,7 @@ func (f Frame) picture(p *plot.Plot, keyHeight vg.Length, paintKey func(draw.Can
 	captionHeight := small.Height(caption) + margin
 	return Picture{figureWidth, plotHeight + keyHeight + captionHeight + 2*margin, func(c draw.Canvas) {
 		c.SetColor(theme.Background)
-		c.Fill(c.Rectangle.Path())
+		c.Fill(c.Path())
 		c = draw.Crop(c, margin, -margin, margin, -margin)
 		p.Draw(draw.Crop(c, 0, -margin, keyHeight+captionHeight, 0))
 		paintKey(draw.Crop(c, 0, 0, captionHeight, -plotHeight))
