@@ -1,0 +1,126 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ranklab/algos"
+	"ranklab/data"
+	"ranklab/experiments"
+	"ranklab/internal/usage"
+)
+
+// BuildOptions holds the choices of Build. The zero value indexes the run's own database.
+type BuildOptions struct {
+	// Data names another collection to encode, as data.OpenCollection takes it.
+	Data string
+	// Camera says which of the run's cameras took that collection. It is needed
+	// only if the model treats cameras differently and the collection names none.
+	Camera string
+	// Progress, if set, follows long steps. It may be called from several goroutines.
+	Progress func(stage string, done, total int)
+}
+
+// Build makes an index with the model of one split of a run, such as
+// run.FirstSplit. It needs the run's data, and trains again if the store does not
+// hold that model. The run's own database keeps the codes and the order that
+// evaluation used, learned codes included.
+func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summary, split int, o BuildOptions) (*Index, error) {
+	if run.Status != experiments.Done {
+		return nil, fmt.Errorf("run %s is %s: only a finished run has a model", run.ID, run.Status)
+	}
+	if o.Progress == nil {
+		o.Progress = algos.Discard.Progress
+	}
+	o.Progress("restoring the model", 0, 0)
+	trained, err := runner.Restore(ctx, run, split, nil)
+	if err != nil {
+		return nil, err
+	}
+	ix := &Index{pipeline: trained.Pipeline, items: trained.GalleryEncoding}
+	if ix.info, err = describeRun(run, split, trained); err != nil {
+		return nil, err
+	}
+	d, rows := trained.Dataset, trained.Gallery
+	if o.Data != "" {
+		if d, err = ix.encodeCollection(ctx, o, data.Options{Home: runner.Home(), Progress: o.Progress}); err != nil {
+			return nil, err
+		}
+		rows = make([]int, d.Len())
+		for i := range rows {
+			rows[i] = i
+		}
+	}
+	ix.info.Collection, ix.info.Items = d.Name, len(rows)
+	ix.info.Length = max(ix.items.Codes.Bits, ix.items.Vectors.Cols)
+	if ix.names, err = newColumn(len(rows), func(i int) string { return d.RowName(rows[i]) }); err != nil {
+		return nil, err
+	}
+	ix.labels, err = newColumn(len(rows), func(i int) string { return d.RowLabel(rows[i]) })
+	return ix, err
+}
+
+func describeRun(run experiments.Summary, split int, trained *experiments.Trained) (info Info, err error) {
+	d := trained.Dataset
+	info = Info{Run: run.ID, Split: split, Method: run.Method, Distance: trained.Pipeline.Model().Distance().Kind, Features: d.X.Cols}
+	if method, _ := algos.Lookup(run.Method); method.Needs.Cameras { // Restore has found the method
+		info.Cameras = d.CameraNames
+	}
+	if run.Options.Bool("rerank") {
+		info.Notes = append(info.Notes, "the run was re-ranked, which takes all its queries at once; the index gives the model's distances before re-ranking")
+	}
+	if d.Features != "" {
+		info.Descriptors, err = data.Descriptors(d.Features)
+	}
+	return info, err
+}
+
+// encodeCollection puts another collection in place of the run's database.
+func (ix *Index) encodeCollection(ctx context.Context, o BuildOptions, options data.Options) (*data.Dataset, error) {
+	d, err := data.OpenCollection(ctx, o.Data, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range d.Notes {
+		ix.info.Notes = append(ix.info.Notes, d.Name+": "+note)
+	}
+	cameras, err := ix.info.camerasOf(d, o.Camera)
+	if err != nil {
+		return nil, err
+	}
+	features, cannotDescribe := ix.info.pictureFeatures(nil)
+	switch {
+	case d.Pictures != nil && cannotDescribe == nil:
+		if d, err = data.Describe(ctx, d, features, options); err != nil {
+			return nil, err
+		}
+	case d.X.Rows == 0:
+		return nil, fmt.Errorf("%s has only pictures: %w", d.Name, cannotDescribe)
+	}
+	o.Progress("encoding", 0, 0)
+	if ix.items, err = ix.pipeline.Encode(ctx, d.X, cameras); err != nil {
+		return nil, fmt.Errorf("%s: %w", d.Name, err)
+	}
+	return d, nil
+}
+
+// camerasOf numbers a collection's cameras as the model does.
+func (info Info) camerasOf(d *data.Dataset, named string) ([]int, error) {
+	if named != "" || len(info.Cameras) == 0 {
+		return info.oneCamera(named, d.Len())
+	}
+	if d.Cameras == nil {
+		return nil, usage.Errorf("%s treats each camera differently, and %s names none: give the camera, one of %s",
+			info.Method, d.Name, strings.Join(info.Cameras, ", "))
+	}
+	cameras := slices.Clone(d.Cameras)
+	for i, own := range cameras {
+		var err error
+		if cameras[i], err = info.camera(d.CameraNames[own]); err != nil {
+			return nil, fmt.Errorf("%s: %w", d.Name, err)
+		}
+	}
+	return cameras, nil
+}

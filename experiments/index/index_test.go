@@ -1,0 +1,189 @@
+package index
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"image/png"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"ranklab/algos"
+	_ "ranklab/algos/all"
+	"ranklab/data"
+	"ranklab/experiments"
+	"ranklab/internal/linalg"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// generated writes a set of 24 classes, of 10 rows each from two cameras, whose
+// tags follow the class.
+func generated(t testing.TB) string {
+	const classes, each, width = 24, 10, 20
+	rng := rand.New(rand.NewPCG(1, 2))
+	centres := linalg.Gaussian[float32](classes, width, rng)
+	d := &data.Dataset{X: linalg.Gaussian[float32](classes*each, width, rng), CameraNames: []string{"east", "west"}, Tags: data.Sparse{Cols: classes}}
+	for i := range d.X.Rows {
+		linalg.Axpy(1.5, centres.Row(i/each), d.X.Row(i))
+		d.Labels, d.Cameras, d.Names = append(d.Labels, i/each), append(d.Cameras, i%2), append(d.Names, fmt.Sprintf("image-%03d", i))
+		d.Tags.AppendRow([]int32{int32(i / each)}, []float32{1})
+	}
+	for class := range classes {
+		d.ClassNames = append(d.ClassNames, fmt.Sprint("class-", class))
+	}
+	path := filepath.Join(t.TempDir(), "generated.npz")
+	if err := data.WriteDataset(path, d); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func train(t testing.TB, spec experiments.Spec) (*experiments.Runner, experiments.Summary) {
+	runner := must(experiments.NewRunner(experiments.Config{Home: t.TempDir()}))
+	spec.Splits = cmp.Or(spec.Splits, 1)
+	return runner, must(runner.Run(t.Context(), spec, experiments.RunOptions{})).Summary
+}
+
+func reopened(t testing.TB, ix *Index) *Index {
+	path := filepath.Join(t.TempDir(), "saved.idx")
+	if err := ix.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	return must(Open(path))
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got the error %v, want one with %q", err, text)
+	}
+}
+
+// The expected distances come from a model that is trained afresh, as evaluation's
+// was, and never stored. Queries go one at a time, where evaluation took a batch.
+func TestSearchGivesTheDistancesOfEvaluation(t *testing.T) {
+	path, short := generated(t), algos.Params{"bits": 12}
+	for _, spec := range []experiments.Spec{
+		{Method: "dhpe", Params: algos.Params{"bits": 70}, Protocol: "landmark"},
+		{Method: "dhpe", Params: short, Protocol: "landmark", Options: algos.Params{"database": "encoded"}},
+		{Method: "itq", Params: short, Protocol: "landmark"}, {Method: "agh", Params: short, Protocol: "landmark"},
+		{Method: "tprl"}, {Method: "xqda"}, {Method: "kcca"}, {Method: "klfda"}, {Method: "euclidean"},
+	} {
+		spec.Data, spec.Splits = path, 2
+		runner, run := train(t, spec)
+		for split := range 2 {
+			want := must(runner.Restore(t.Context(), run, split, algos.Discard))
+			ix, d := reopened(t, must(Build(t.Context(), runner, run, split, BuildOptions{}))), want.Dataset
+			for q, row := range want.Queries {
+				hits := must(ix.Search(t.Context(), d.X.Slice(row, row+1), SearchOptions{Top: 1000, Camera: d.CameraNames[d.Cameras[row]]}))[0]
+				checkHits(t, run.Method, hits, want, q)
+			}
+		}
+	}
+}
+
+func checkHits(t *testing.T, method string, hits []Hit, want *experiments.Trained, query int) {
+	t.Helper()
+	distances, tolerance := want.Distances(query, query+1).Data, 0.0
+	if want.GalleryEncoding.Codes.Rows == 0 {
+		tolerance = 1e-4 * float64(max(slices.Max(distances), -slices.Min(distances)))
+	}
+	if len(hits) != len(distances) || !slices.IsSortedFunc(hits, func(a, b Hit) int { return cmp.Compare(a.Distance, b.Distance) }) {
+		t.Fatalf("%s: the hits are not the gallery in order: %v", method, hits)
+	}
+	for i, hit := range hits {
+		row := slices.Index(want.Dataset.Names, hit.Name)
+		expected := distances[slices.Index(want.Gallery, row)]
+		if math.Abs(float64(hit.Distance-expected)) > tolerance || hit.Rank != i+1 || hit.Label != fmt.Sprint("class-", row/10) {
+			t.Fatalf("%s, query %d: got %+v, want the distance %v", method, query, hit, expected)
+		}
+	}
+}
+
+func TestReRankedRunGivesPlainDistancesAndSaysSo(t *testing.T) {
+	spec := experiments.Spec{Data: generated(t), Method: "xqda"}
+	runner, run := train(t, spec)
+	plain := must(runner.Restore(t.Context(), run, 0, nil))
+	spec.Options = algos.Params{"rerank": true}
+	runner, run = train(t, spec)
+	ix, row := reopened(t, must(Build(t.Context(), runner, run, 0, BuildOptions{}))), plain.Queries[0]
+	checkHits(t, "xqda", must(ix.Search(t.Context(), plain.Dataset.X.Slice(row, row+1), SearchOptions{Top: 1000}))[0], plain, 0)
+	if notes := strings.Join(ix.Info().Notes, " "); !strings.Contains(notes, "before re-ranking") {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
+func TestCollectionOfBareRowsNeedsItsCamera(t *testing.T) {
+	runner, run := train(t, experiments.Spec{Data: generated(t), Method: "kcca"})
+	rows, path := linalg.Gaussian[float32](7, 20, rand.New(rand.NewPCG(3, 4))), filepath.Join(t.TempDir(), "rows.npz")
+	if err := data.WriteNPZ(path, map[string]any{"X": rows}); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Build(t.Context(), runner, run, 0, BuildOptions{Data: path})
+	wantError(t, err, "one of east, west")
+	ix := must(Build(t.Context(), runner, run, 0, BuildOptions{Data: path, Camera: "west"}))
+	for i, answer := range must(ix.SearchFile(t.Context(), path, SearchOptions{Top: 1, Camera: "west"})) {
+		if hit := answer.Hits[0]; hit.Name != fmt.Sprint("row ", i) || hit.Label != "" || hit.Distance > 1e-4 {
+			t.Errorf("row %d finds %+v, not itself", i, hit)
+		}
+	}
+	_, err = ix.Search(t.Context(), rows, SearchOptions{Camera: "wset"})
+	wantError(t, err, "west")
+	_, err = ix.Search(t.Context(), linalg.Columns(rows, 0, 5), SearchOptions{})
+	wantError(t, err, "5 features")
+	_, err = ix.SearchPictures(t.Context(), []*image.NRGBA{image.NewNRGBA(image.Rect(0, 0, 9, 9))}, SearchOptions{})
+	wantError(t, err, "ready-made features")
+}
+
+func TestFolderOfPicturesIsSearchedWithoutTheStore(t *testing.T) {
+	runner, run := train(t, experiments.Spec{Data: "demo-people", Features: "pixels,size=8x4", Method: "euclidean"})
+	folder, pictures := t.TempDir(), must(runner.Open(t.Context(), "demo-people")).Pictures
+	for i := range pictureBatch + 2 {
+		file := must(os.Create(filepath.Join(folder, fmt.Sprintf("p%02d.png", i))))
+		if err := cmp.Or(png.Encode(file, must(pictures.Image(i))), file.Close()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ix := reopened(t, must(Build(t.Context(), runner, run, 0, BuildOptions{Data: folder})))
+	t.Setenv("RANKLAB_HOME", t.TempDir())
+	answers := must(ix.SearchFile(t.Context(), folder, SearchOptions{}))
+	answers = append(answers, must(ix.SearchFile(t.Context(), filepath.Join(folder, "p07.png"), SearchOptions{}))...)
+	if len(answers) != pictureBatch+3 {
+		t.Fatalf("got %d answers", len(answers))
+	}
+	for _, answer := range answers {
+		if len(answer.Hits) != DefaultTop || answer.Hits[0].Name != filepath.Base(answer.Query) {
+			t.Errorf("%s does not find itself: %v", answer.Query, answer.Hits)
+		}
+	}
+	ix.info.Descriptors[0].Revision--
+	_, err := ix.SearchFile(t.Context(), folder, SearchOptions{})
+	wantError(t, err, "whose values differ")
+}
+
+func TestSmallestAgreesWithAStableSort(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for range 200 {
+		values := make([]float32, 1+rng.IntN(60))
+		order := make([]int, len(values))
+		for i := range values {
+			values[i], order[i] = float32(rng.IntN(9)-4), i
+		}
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+		if k := 1 + rng.IntN(len(values)); !reflect.DeepEqual(smallest(values, k), order[:k]) {
+			t.Fatalf("the %d smallest of %v are not at %v", k, values, smallest(values, k))
+		}
+	}
+}
