@@ -45,6 +45,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	l.Terminal = output
 	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithOutput(output), tea.WithAltScreen(), tea.WithMouseCellMotion()}
 	if o.Input != nil {
 		options = append(options, tea.WithInput(o.Input))

@@ -108,13 +108,17 @@ func Run(ctx context.Context, t *task.Task, runner *experiments.Runner, spec exp
 	}
 	var pump sync.WaitGroup
 	stopped := make(chan struct{})
+	report := func() {
+		progress := options.Monitor.Progress()
+		t.Latest(func() { seen(progress) })
+	}
 	pump.Go(func() {
 		for {
 			select {
 			case <-options.Monitor.Changed():
-				progress := options.Monitor.Progress()
-				t.Latest(func() { seen(progress) })
+				report()
 			case <-stopped:
+				report()
 				return
 			}
 		}

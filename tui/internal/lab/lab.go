@@ -6,6 +6,7 @@ package lab
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	"ranklab/data"
@@ -27,6 +28,9 @@ type Screen interface {
 // Shower is a Screen that wants to know when it is turned to.
 type Shower interface{ Shown() }
 
+// Leaver is a Screen that wants to know when it is turned away from, or the app quits.
+type Leaver interface{ Left() }
+
 // The screens that others turn to.
 const (
 	DataScreen    = "Data"
@@ -41,6 +45,8 @@ type Lab struct {
 	Runner *experiments.Runner
 	Tasks  *task.Pool
 	Styles *look.Styles
+	// Terminal is the app's output, for what is not drawn as text. It may be nil.
+	Terminal io.Writer
 	// Dir is the folder that browsing starts in and exports go to.
 	Dir string
 	// Screen names the screen on show. Set it to turn to another.

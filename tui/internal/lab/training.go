@@ -110,7 +110,7 @@ func (l *Lab) finished(result *experiments.Result, err error) {
 		return
 	}
 	if l.Fail("The run is finished, but not kept", err); result.Reused {
-		l.Say(look.Muted, "This setting was in the store, so nothing was trained. T trains it again.")
+		l.Say(look.Muted, "This run was stored, so nothing was trained. F in Train runs it afresh.")
 	}
 	if key := result.Fingerprint + result.Method; result.Side == experiments.Test && !slices.Contains(l.triedOnTest[key], tuning(result)) {
 		l.triedOnTest[key] = append(l.triedOnTest[key], tuning(result))

@@ -28,7 +28,7 @@ func (b *Board) verdict(s *look.Styles, l *lab.Lab, width, height int) look.Bloc
 	case pinned.ID == run.ID:
 		return look.Block{s.Muted("This run is pinned.")}
 	case !lab.SameTable(run.Summary, pinned.Summary):
-		return s.Wrap(look.Muted, fmt.Sprintf("The pinned run is another test: %s.", look.Dotted(pinned.DataName, pinned.Protocol, string(pinned.Side))), width).Head(height, width)
+		return s.Wrap(look.Muted, fmt.Sprintf("Pinned, but not comparable: %s", look.Dotted(pinned.DataName, pinned.Protocol, string(pinned.Side))), width).Head(height, width)
 	}
 	metric, scale := experiments.KeyMetrics(run.Protocol)[0], report.ScaleOf(run.Protocol)
 	if b.last.run != run || b.last.pinned != pinned {

@@ -47,6 +47,11 @@ func (b *Board) Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most 
 	grid.Set(layout(peers, inner))
 	content := append(grid.View(s, inner, len(peers)+1), verdict...)
 	panel := look.Panel{Title: "Scores", Note: s.Muted(look.Dotted(string(run.Side), splitsDone(run.Result)))}
+	if run.Data != l.Spec.Data {
+		panel.Title += " of " + run.Method + " on " + run.DataName
+	} else if run.Method != l.Spec.Method {
+		panel.Title += " of " + run.Method
+	}
 	if report.ScaleOf(run.Protocol).Percent {
 		panel.Title += ", %"
 	}

@@ -38,7 +38,7 @@ func (m *Model) commonKeys() keys.Table {
 // lastKeys returns the bindings that always end the footer.
 func (m *Model) lastKeys() keys.Table {
 	return keys.Table{
-		{Keys: "tab", Short: "screen", Help: "next screen; with shift, previous", Off: m.tooSmall(), Do: func() { m.turn(1) }},
+		{Keys: "tab", Short: "screen", Help: "next screen (shift: previous)", Off: m.tooSmall(), Do: func() { m.turn(1) }},
 		{Keys: "shift+tab", Off: m.tooSmall(), Do: func() { m.turn(-1) }},
 		{Keys: "?", Short: "help", Off: m.tooSmall(), Do: m.help},
 		{Keys: "q", Short: "quit", Help: "quit; finished runs are kept", Do: m.quit},

@@ -131,6 +131,7 @@ func (m *Model) follow() {
 	if wanted == m.active {
 		return
 	}
+	m.leave()
 	m.active, m.lab.Screen = wanted, m.entries[wanted].Name
 	if screen, ok := m.screens[wanted].(lab.Shower); ok {
 		screen.Shown()
@@ -164,7 +165,19 @@ func (m *Model) point(mouse tea.MouseMsg) {
 	}
 }
 
-func (m *Model) quit() { m.quitting = true }
+func (m *Model) quit() {
+	m.quitting = true
+	m.leave()
+}
+
+func (m *Model) leave() {
+	if m.active < 0 {
+		return
+	}
+	if screen, ok := m.screens[m.active].(lab.Leaver); ok {
+		screen.Left()
+	}
+}
 
 // keys returns the bindings in force.
 func (m *Model) keys() keys.Table {

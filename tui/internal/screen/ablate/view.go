@@ -70,13 +70,16 @@ func (a *screen) setup(s *look.Styles, width int) look.Block {
 		pieces = append(pieces, s.Setting("b", lengths, a.askLengths))
 	}
 	pieces = append(pieces, s.Setting("o", a.lab.SplitsText(), a.lab.EditProtocol))
+	if changed := lab.Setting(a.lab.Spec); changed != "" {
+		pieces = append(pieces, s.Paint(look.Warning, "with "+changed))
+	}
 	if methods != "all methods" {
 		pieces = append(pieces, s.Clickable(s.Hint("a", "all methods"), func(int) { a.choose([]string{experiments.AllMethods}) }))
 	}
 	if len(a.kept.Methods) > 0 {
 		pieces = append(pieces, s.Clickable(s.Hint("V", "variants"), func(int) { a.choose(nil) }))
 	}
-	return look.Block{"  " + look.Flow(pieces, "   ", width-2)[0]}
+	return look.Block{"  " + strings.Join(pieces, "   ")}
 }
 
 // plan lists the methods that enter would run.

@@ -79,7 +79,7 @@ func damagedEntry(d experiments.Damage) *entry {
 // list reads the store in the background.
 func (r *screen) list() {
 	r.listing.Cancel()
-	store, first := r.lab.Runner.Store(), !r.ready
+	store, known := r.lab.Runner.Store(), r.byID // which is replaced, never changed
 	var entries []*entry
 	r.listed = r.lab.StoreChanges
 	r.listing = r.lab.Tasks.Go(func(ctx context.Context, t *task.Task) error {
@@ -89,13 +89,17 @@ func (r *screen) list() {
 		}
 		now := time.Now()
 		for i, run := range summaries {
-			if newest := slices.Clip(entries); i == firstRows && first {
+			if newest := slices.Clip(entries); i == firstRows && known == nil {
 				t.Post(func() { r.setEntries(newest) })
 			}
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			entries = append(entries, newEntry(run, now))
+			e := known[run.ID]
+			if e == nil || e.Label != run.Label || !e.Started.Equal(run.Started) {
+				e = newEntry(run, now)
+			}
+			entries = append(entries, e)
 		}
 		return err
 	}, func(err error) {
@@ -105,7 +109,7 @@ func (r *screen) list() {
 }
 
 func (r *screen) setEntries(entries []*entry) {
-	r.entries, r.byID, r.ready = entries, make(map[string]*entry, len(entries)), true
+	r.entries, r.byID = entries, make(map[string]*entry, len(entries))
 	for _, e := range entries {
 		r.byID[e.ID] = e
 	}
@@ -142,7 +146,7 @@ func (r *screen) View(s *look.Styles, width, height int) look.Block {
 	}
 	panel, inner := look.Panel{Title: "Runs", Focused: true}, width-4
 	switch {
-	case !r.ready:
+	case r.byID == nil:
 		return s.Panel(panel, look.Block{s.Muted("reading the store…")}.Center(inner, height-2), width, height)
 	case len(r.entries) == 0:
 		return s.Panel(panel, s.Notice("No runs yet", "Every run, from the app or the shell, is kept and listed here.", inner, height-2), width, height)

@@ -25,10 +25,9 @@ import (
 type screen struct {
 	lab     *lab.Lab
 	entries []*entry
-	byID    map[string]*entry
+	byID    map[string]*entry // nil until the store has been read
 	listing *task.Task
 	listed  int // lab.StoreChanges when listing began
-	ready   bool
 
 	grid   table.Table
 	marked map[string]bool

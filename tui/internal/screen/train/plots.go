@@ -71,7 +71,10 @@ func (t *screen) chart(peers []lab.Peer, quantity string) chart.Chart {
 // plots draws the objective, and below it each term if there is room.
 func (t *screen) plots(s *look.Styles, peers []lab.Peer, width, height int) look.Block {
 	inner := width - 4
-	remarks := t.remarks(s, inner).Head(height/3, inner)
+	var remarks look.Block
+	if len(peers) > 0 {
+		remarks = t.remarks(s, inner).Head(max(height/3, 4), inner)
+	}
 	if t.lab.Refusal != "" || len(peers) == 0 || len(peers[0].Trace) == 0 {
 		return s.Panel(look.Panel{Title: "Objective"}, append(t.waiting(s, inner, height-2-len(remarks)), remarks...), width, height)
 	}
@@ -153,7 +156,7 @@ func (t *screen) waiting(s *look.Styles, width, height int) look.Block {
 			lines[3] = s.Bar(share, min(width, 30))
 		}
 		return lines.Center(width, height)
-	case l.Current != nil && l.Current.Status == experiments.Done:
+	case l.Current != nil && l.Current.Status == experiments.Done && l.Current.Data == l.Spec.Data:
 		return s.Notice("No curve to draw", l.Current.Method+" does not iterate. Its scores are below, and its curves are in Results.", width, height)
 	case l.Dataset == nil:
 		return s.Notice("No data", "Choose a data set on the Data screen.", width, height)
@@ -166,7 +169,7 @@ func (t *screen) waiting(s *look.Styles, width, height int) look.Block {
 func (t *screen) remarks(s *look.Styles, width int) look.Block {
 	run := t.lab.Current
 	switch {
-	case run == nil || t.lab.Refusal != "" || t.lab.Training():
+	case t.lab.Refusal != "" || t.lab.Training():
 		return nil
 	case run.Status == experiments.Failed || run.Status == experiments.Limit:
 		return s.Bullet(look.Bad, "✗", run.Error, width)

@@ -107,16 +107,16 @@ func (t *screen) Keys() keys.Table {
 		{Keys: "enter", Short: "run", Help: "train and score this setting", Do: func() { l.Train(lab.TrainOptions{}) }},
 		{Keys: "esc", Short: "stop", Off: !training, Do: l.StopTraining},
 		{Keys: "space", Short: pause, Help: "pause or resume", Off: !training, Do: l.TogglePause},
-		{Keys: "n", Short: step, Help: "train one iteration, and hold", Do: l.Step},
+		{Keys: "n", Short: step, Help: "step by one iteration", Do: l.Step},
 	}, t.editor.Keys(), keys.Table{
-		{Keys: "p", Short: pin, Help: "pin this run, to compare with", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
+		{Keys: "p", Short: pin, Help: "pin this run, to compare", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
 		{Keys: "m", Short: "method", Off: l.Dataset == nil, Do: l.PickMethod},
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: func() { export.Peers(l) }},
 		{Keys: "g", Short: "terms", Help: "plot the next term", Off: l.Current == nil, Do: t.nextQuantity},
 		{Keys: "l", Short: "log", Help: "log or linear axis", Do: func() { t.plot.Log = !t.plot.Log }},
 		{Keys: "a", Short: "auto-run", Help: "run whenever a value changes", Do: t.toggleAutoRun},
 		{Keys: "c", Help: "clear the earlier curves", Do: func() { l.Earlier = nil }},
-		{Keys: "T", Help: "train again, though it is stored", Do: func() { l.Train(lab.TrainOptions{Fresh: true}) }},
+		{Keys: "F", Help: "train afresh, even if stored", Do: func() { l.Train(lab.TrainOptions{Fresh: true}) }},
 	})
 }
 
@@ -138,6 +138,9 @@ func (t *screen) View(s *look.Styles, width, height int) look.Block {
 	t.sync()
 	side := min(max(width*3/10, 33), 52, width/2-2)
 	peers := t.lab.Peers(min(max(height/7, 3), 7))
+	if len(peers) > 0 && peers[0].Data != t.lab.Spec.Data {
+		peers = nil // Results still has it
+	}
 	below := t.board.Panel(s, t.lab, peers, width-side, height/2)
 	return look.Beside(t.left(s, side, height), append(t.plots(s, peers, width-side, height-len(below)), below...))
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ranklab/tui/internal/look"
 )
@@ -92,7 +93,11 @@ func (sc scale) ticks(cells, gap int) []string {
 		values = slices.Compact([]float64{sc.low, sc.high})
 	}
 	labels := make([]string, cells)
-	for i, label := range distinctLabels(values) {
+	texts := distinctLabels(values)
+	if !sc.log {
+		evenDecimals(texts)
+	}
+	for i, label := range texts {
 		labels[sc.cell(values[i], cells)] = label
 	}
 	return labels
@@ -155,6 +160,23 @@ func distinctLabels(values []float64) []string {
 		}
 	}
 	return labels
+}
+
+// evenDecimals gives plain numbers the same number of decimals.
+func evenDecimals(labels []string) {
+	most := 0
+	for _, label := range labels {
+		if strings.Contains(label, "e") {
+			return
+		}
+		_, decimals, _ := strings.Cut(label, ".")
+		most = max(most, len(decimals))
+	}
+	for i, label := range labels {
+		if whole, decimals, _ := strings.Cut(label, "."); most > 0 {
+			labels[i] = whole + "." + decimals + look.Repeat("0", most-len(decimals))
+		}
+	}
 }
 
 // faithful reports whether each label is within a twentieth of a step of its value.

@@ -46,7 +46,7 @@ func (m Map) View(s *look.Styles, width, height int) look.Block {
 	if across < 1 || down < 1 {
 		return look.Block{s.Muted("no room for the map")}.Center(width, height)
 	}
-	cellWidth, cellHeight := min((width-margin-1)/across, 18), min((height-3)/down, 5)
+	cellWidth, cellHeight := min((width-margin-1)/across, 30), min((height-3)/down, 11)
 	left, top := look.Scroll(0, m.Column, len(m.Columns), across), look.Scroll(0, m.Row, len(m.Rows), down)
 	low, high := m.extremes()
 
