@@ -68,7 +68,7 @@ func ReadArrays(path string) (map[string]Array, error) {
 
 func readArray(ctx context.Context, v *array.Variable) (a Array, err error) {
 	a.Variable = Variable{v.Name, v.Type, v.Shape}
-	if v.CheckMatrix() != nil {
+	if v.Kind != array.Numeric && v.Kind != array.Sparse {
 		a.Strings, a.Err = v.Strings(ctx)
 		return a, nil
 	}

@@ -164,13 +164,13 @@ func TestMappingGoesHomeIfItCannotGoBeside(t *testing.T) {
 
 func TestBrokenMappings(t *testing.T) {
 	for text, want := range map[string]string{
-		"lables = 'x'":                             `line 2: unknown key "lables": did you mean "labels"?`,
-		"version = 2\nnew = 1":                     "update ranklab",
-		"version = '1'":                            "wrong type",
-		"samples = 'lines'":                        `samples is "lines"`,
-		"features = 'X'\nlabels = 'label'":         `did you mean "labels"?`,
-		"features = 'X'\nlabels = 'gone.npy'":      "gone.npy: ",
-		"samples = 'columns'":                      "same number of samples",
+		"lables = 'x'":                          `line 2: unknown key "lables": did you mean "labels"?`,
+		"version = 2\nnew = 1":                  "update ranklab",
+		"version = '1'":                         "wrong type",
+		"samples = 'lines'":                     `samples is "lines"`,
+		"features = 'X'\nlabels = 'label'":      `did you mean "labels"?`,
+		"features = 'X'\nlabels = 'gone.npy'":   "gone.npy: ",
+		"samples = 'columns'":                   "same number of samples",
 		"[splits]\ntrain = 'far'\ntest = 'far'": "those of another set",
 	} {
 		_, err := contents{"a.npz": variables{"X": ramp(3, 2), "labels": []int{0, 1, 1}, "far": []int{9}}, mappingFile: "file = 'a.npz'\n" + text}.try(t, "")

@@ -120,7 +120,7 @@ func (r *reading) noteLookalikes(kind string, names []string) {
 func (r *reading) labelsOf(ctx context.Context, s side) ([][]string, error) {
 	v := s.roles[naming.Labels].Variable
 	switch {
-	case v.CheckMatrix() == nil && !(v.IsVector() && v.Len() == s.rows):
+	case v.CheckMatrix() == nil && (!v.IsVector() || v.Len() != s.rows):
 		return hotLabels(ctx, s, v)
 	case v.Kind == array.Cell && v.Len() == s.rows:
 		return v.Lists(ctx)

@@ -2,6 +2,7 @@ package data
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"image"
 	"io"
@@ -74,7 +75,7 @@ func (p *filePictures) content(i int) ([]byte, error) {
 	content := make([]byte, info.Size())
 	if _, err = io.ReadFull(file, content); err == nil {
 		_, err = io.CopyN(io.Discard, file, 1) // an archive verifies its checksum at the end
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			err = nil
 		}
 	}

@@ -176,7 +176,7 @@ func unpackMember(ctx context.Context, member *zip.File, target string) error {
 			_, err = io.CopyN(out, content, 1<<22)
 		}
 	}
-	if closeErr := out.Close(); err == io.EOF {
+	if closeErr := out.Close(); errors.Is(err, io.EOF) {
 		return closeErr
 	}
 	return err

@@ -53,7 +53,7 @@ func Resume(ctx context.Context, url, path string, progress func(done, total int
 		watchdog.Reset(patience)
 		progress(done, total)
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return fmt.Errorf("the download stopped after %d bytes, and the same command resumes it: %w", done, err)
 	}
 	_ = os.Remove(versionFile(file)) // it is absent if the server gave none

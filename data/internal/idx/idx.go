@@ -23,18 +23,21 @@ var elements = map[byte]array.Element{
 
 // Read describes the array in a file.
 func Read(r io.ReaderAt, size int64, name string) (*array.Variable, error) {
-	open := func(offset int64) (io.Reader, error) { return io.NewSectionReader(r, offset, size-offset), nil }
-	held := size
 	var magic [4]byte
-	if n, _ := r.ReadAt(magic[:2], 0); n == 2 && string(magic[:2]) == "\x1f\x8b" {
+	n, _ := r.ReadAt(magic[:2], 0)
+	gzipped, held := string(magic[:n]) == "\x1f\x8b", size
+	if gzipped {
 		held *= array.MaxInflation
-		open = func(offset int64) (io.Reader, error) {
-			z, err := gzip.NewReader(bufio.NewReaderSize(io.NewSectionReader(r, 0, size), 1<<16))
-			if err == nil {
-				_, err = io.CopyN(io.Discard, z, offset)
-			}
-			return z, err
+	}
+	open := func(offset int64) (io.Reader, error) {
+		if !gzipped {
+			return io.NewSectionReader(r, offset, size-offset), nil
 		}
+		z, err := gzip.NewReader(bufio.NewReaderSize(io.NewSectionReader(r, 0, size), 1<<16))
+		if err == nil {
+			_, err = io.CopyN(io.Discard, z, offset)
+		}
+		return z, err
 	}
 	header, err := open(0)
 	if err == nil {

@@ -83,7 +83,7 @@ func (t *Table) findDialect(known func(string) bool) (best dialect, err error) {
 		for len(sample) < sampleRows && (len(sample) < 8 || r.csv.InputOffset() < sampleBytes) {
 			fields, line, err := r.next()
 			if err != nil && line == 0 {
-				if len(sample) == 0 && err != io.EOF {
+				if len(sample) == 0 && !errors.Is(err, io.EOF) {
 					return dialect{}, err
 				}
 				break

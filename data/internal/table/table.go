@@ -112,7 +112,7 @@ func (t *Table) eachBatch(ctx context.Context, do func(rows [][]string, lines []
 	for n, start := 0, int64(0); ; n++ {
 		fields, line, err := r.next()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			if last := len(rows) - 1; last > 0 && sums == 1 && isSum(rows[last]) {
 				return fmt.Errorf("line %d starts with %q, so it looks like a summary and not an image: remove it", lines[last], rows[last][0])
 			}
