@@ -63,7 +63,10 @@ func (r *reading) findSides(ctx context.Context) (sides []side, err error) {
 			}
 		}
 		if features := &s.roles[naming.Features]; features.Variable != nil {
-			if features.Variable, err = features.Stacked(ctx); err != nil {
+			if features.Variable, err = features.Stacked(ctx); errors.Is(err, array.ErrRagged) {
+				roles.Features += "/1"
+				return nil, r.ask("%v", err)
+			} else if err != nil {
 				return nil, err
 			}
 			if err := features.CheckMatrix(); err != nil {

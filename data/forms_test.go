@@ -1,6 +1,7 @@
 package data
 
 import (
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
@@ -144,6 +145,25 @@ func TestAskingAndSavingAMapping(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCellsOfViewsAreAskedAbout(t *testing.T) {
+	doubles := func(name string, rows, cols int) []byte {
+		return matVariable(name, 6, rows, cols, encoded(binary.LittleEndian, 9, 8*rows*cols, make([]float64, rows*cols)))
+	}
+	views := matVariable("X", 1, 1, 2, slices.Concat(doubles("a", 4, 2), doubles("b", 4, 3)))
+	_, err := contents{"a.mat": matFile(matCompressed(views), doubles("Y", 4, 1))}.try(t, "a.mat")
+	wantFailure(t, err, "4×3  double  X/2", "features = 'X/1'")
+}
+
+// The matrix is larger than what is kept in memory of a compressed cell.
+func TestLargeMatrixInACompressedCell(t *testing.T) {
+	stored := ramp(3, 40000)
+	x := matVariable("a", 7, 40000, 3, encoded(binary.LittleEndian, 7, 4*len(stored.Data), stored.Data))
+	y := matVariable("b", 9, 40000, 1, encoded(binary.LittleEndian, 2, 40000, make([]uint8, 40000)))
+	d := contents{"a.mat": matFile(matCompressed(matVariable("C", 1, 1, 2, slices.Concat(x, y)))),
+		mappingFile: "file = 'a.mat'\nfeatures = 'C/1'\nlabels = 'C/2'"}.open(t, "")
+	wantSame(t, "last row", d.X.Row(39999), []float32{39999, 79999, 119999})
 }
 
 func TestMappingGoesHomeIfItCannotGoBeside(t *testing.T) {

@@ -109,8 +109,8 @@ func TestBadFilesAreRefusedInLittleMemory(t *testing.T) {
 
 func TestGiantPictureIsRefused(t *testing.T) {
 	header := encoded(binary.BigEndian, "IHDR", 60000, 60000, "\x08\x02\x00\x00\x00")
-	for name, content := range (contents{"a.png": encoded(binary.BigEndian, "\x89PNG\r\n\x1a\n", 13, header, crc32.ChecksumIEEE(header)), "a.pgm": "P5 60000 60000 255\n"}) {
+	for name, content := range (contents{"a.png": encoded(binary.BigEndian, "\x89PNG\r\n\x1a\n", 13, header, crc32.ChecksumIEEE(header)), "a.pgm": "P5 60000 60000 255\n", "within.pgm": "P5 11500 11500 255\n"}) {
 		_, err := ReadPicture(filepath.Join(contents{name: content}.write(t), name))
-		wantFailure(t, err, name, "claims 60000×60000 pixels")
+		wantFailure(t, err, name, "claims", "00 pixels")
 	}
 }

@@ -61,7 +61,7 @@ def write_matlab(out: Path) -> None:
 
 
 def write_hdf5(out: Path) -> None:
-    with h5py.File(out / "chunked.h5", "w", libver="latest") as f:
+    with h5py.File(out / "chunked.h5", "w", libver=("v110", "v110")) as f:
         f.create_dataset("features", data=X.astype(">f4"), chunks=(7, 2), compression="gzip", shuffle=True)
         f["labels"], f["vocabulary"] = names.astype(object), np.char.encode(vocabulary)
         f["cameras"], f["groups"] = cameras > 0, groups

@@ -197,14 +197,25 @@ func readStraight[T number](ctx context.Context, r io.Reader, e Element, dst []T
 	})
 }
 
-// readTransposed fills dst from its columns, a band of them at a time. A band is
-// a cache line wide at least.
+// bandWidth is the fewest columns that are transposed at a time: four cache lines.
+const bandWidth = 64
+
+// readTransposed fills dst from its columns, a band of them at a time.
 func readTransposed(ctx context.Context, r io.Reader, e Element, dst linalg.Matrix) error {
 	var (
 		buffers scratch[byte]
 		bands   scratch[float32]
 	)
-	width := min(dst.Cols, max(16, blockValues/dst.Rows&^15))
+	// Every band touches every page, so threads would otherwise fault the same ones.
+	err := parallel.Blocks(ctx, len(dst.Data), 1<<20, func(from, to int) {
+		for k := from; k < to; k += 1024 {
+			dst.Data[k] = 0
+		}
+	})
+	if err != nil {
+		return err
+	}
+	width := min(dst.Cols, max(bandWidth, blockValues/dst.Rows/bandWidth*bandWidth))
 	return eachBlock(ctx, r, (dst.Cols+width-1)/width, width*dst.Rows*e.Size, func(i int, fill func([]byte) error) error {
 		from, to := i*width, min(dst.Cols, (i+1)*width)
 		buffer := bands.get(width * dst.Rows)
@@ -213,16 +224,32 @@ func readTransposed(ctx context.Context, r io.Reader, e Element, dst linalg.Matr
 		if err := fillDecoded(band, e, fill, &buffers); err != nil {
 			return err
 		}
-		parallel.Chunks(dst.Rows, 2048, func(top, bottom int) {
-			for row := top; row < bottom; row++ {
-				out := dst.Row(row)[from:to]
-				for j := range out {
-					out[j] = band[j*dst.Rows+row]
-				}
-			}
-		})
+		parallel.Chunks(dst.Rows, 2048, func(top, bottom int) { scatter(dst.Slice(top, bottom), from, to, band[top:], dst.Rows) })
 		return nil
 	})
+}
+
+// scatter fills the columns [from, to) of dst from band, in which each column starts
+// stride after the last. It goes through a small tile, so that both sides are read
+// and written in runs.
+func scatter(dst linalg.Matrix, from, to int, band []float32, stride int) {
+	const height = 64
+	var tile [height][bandWidth]float32
+	for left := from; left < to; left += bandWidth {
+		width := min(bandWidth, to-left)
+		for top := 0; top < dst.Rows; top += height {
+			rows := tile[:min(height, dst.Rows-top)]
+			for j := range uint(width) {
+				column := band[(left-from+int(j))*stride+top:][:len(rows)]
+				for i := range rows {
+					rows[i][j%bandWidth] = column[i]
+				}
+			}
+			for i := range rows {
+				copy(dst.Row(top + i)[left:], rows[i][:width])
+			}
+		}
+	}
 }
 
 // reverseAxes turns each row from a column-major array of that shape into a

@@ -3,6 +3,7 @@ package array
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -92,6 +93,9 @@ func OfBytes(name string, e Element, shape []int, content []byte) *Variable {
 		Open: func() (io.Reader, error) { return bytes.NewReader(content), nil }}
 }
 
+// ErrRagged is the cause when cells do not stack.
+var ErrRagged = errors.New("its cells are not vectors of one length, so it is not clear which holds the features")
+
 // Stacked returns a cell array with a vector of features in each cell as a
 // matrix, and any other variable as it is.
 func (v *Variable) Stacked(ctx context.Context) (*Variable, error) {
@@ -104,7 +108,7 @@ func (v *Variable) Stacked(ctx context.Context) (*Variable, error) {
 	}
 	for _, cell := range cells {
 		if cell.Kind != Numeric || !cell.IsVector() || cell.Len() != cells[0].Len() {
-			return nil, v.Errorf("its cells are not vectors of one length: name the cell that holds the features, as in %q", cell.Name)
+			return nil, v.Errorf("%w", ErrRagged)
 		}
 	}
 	m, err := NewMatrix(len(cells), cells[0].Len())

@@ -21,7 +21,7 @@ const (
 	objectDataset = 5
 )
 
-var errDamaged = fmt.Errorf("libhdf5 cannot read it: %w", array.ErrTruncated)
+var errDamaged = fmt.Errorf("libhdf5 cannot read it: a newer version of the library wrote it, or %w", array.ErrTruncated)
 
 // Is reports whether a file has the HDF5 signature, which stands at its start or
 // after a block of 512 bytes, 1024, 2048 and so on.

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"io"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/disintegration/imaging" // also registers JPEG, PNG, BMP and TIFF
 	_ "golang.org/x/image/webp"         // registers WebP
+
+	"ranklab/data/internal/array"
 )
 
 // The limits on one picture.
@@ -26,9 +27,10 @@ var endings = []string{".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".pgm",
 // HasEnding reports whether the name is that of a picture file.
 func HasEnding(name string) bool { return slices.Contains(endings, strings.ToLower(path.Ext(name))) }
 
-// CheckHeader refuses what is not a picture, or is too large a one.
-func CheckHeader(r io.Reader) error {
-	config, _, err := image.DecodeConfig(r)
+// checkHeader refuses what is not a picture, or is too large a one. The decoders
+// allocate whatever a header claims.
+func checkHeader(content []byte) error {
+	config, _, err := image.DecodeConfig(bytes.NewReader(content))
 	switch {
 	case errors.Is(err, image.ErrFormat):
 		return errors.New("it is not a JPEG, PNG, BMP, PGM, PPM, TIFF, WebP or GIF picture: convert or remove it")
@@ -38,8 +40,11 @@ func CheckHeader(r io.Reader) error {
 		return errors.New("the picture has no pixels: remove it")
 	case config.Width > MaxPixels/config.Height:
 		return fmt.Errorf("the picture claims %d×%d pixels, and the limit is %d: shrink or remove it", config.Width, config.Height, MaxPixels)
+	case config.Width*config.Height > max(1<<22, array.MaxInflation*len(content)):
+		return damaged(fmt.Sprintf("it claims %d×%d pixels in %d bytes", config.Width, config.Height, len(content)))
 	}
-	return nil
+	const bytesPerPixel = 12 // as decoded, and as RGB
+	return array.CheckMemory(int64(config.Width * config.Height * bytesPerPixel))
 }
 
 func damaged(cause any) error {
@@ -53,7 +58,7 @@ func Decode(content []byte) (picture *image.NRGBA, err error) {
 			picture, err = nil, damaged(cause)
 		}
 	}()
-	if err := CheckHeader(bytes.NewReader(content)); err != nil {
+	if err := checkHeader(content); err != nil {
 		return nil, err
 	}
 	decoded, _, err := image.Decode(bytes.NewReader(content))

@@ -12,7 +12,7 @@ func FuzzNetpbm(f *testing.F) {
 	f.Add([]byte("P5 2 1 255\n\n "))
 	f.Add([]byte("P3\n# c\n1 1 65535 5 0 1"))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		if !bytes.HasPrefix(content, []byte("P")) || CheckHeader(bytes.NewReader(content)) != nil {
+		if !bytes.HasPrefix(content, []byte("P")) || checkHeader(content) != nil {
 			return
 		}
 		if decoded, err := decodeNetpbm(bytes.NewReader(content)); err == nil && !decoded.(*image.NRGBA).Opaque() {
