@@ -23,7 +23,7 @@ i=0; while [ $i -le $last ]; do echo "$name|$i|PENDING|Priority" >> "$PATH/queue
 }
 
 func TestClusterJobsAreFollowedAfterReopening(t *testing.T) {
-	d := &driver{T: t, config: workspace(t, "tprl")}
+	d := &driver{TB: t, config: workspace(t, "tprl")}
 	for name, script := range idleSlurm {
 		if err := os.WriteFile(filepath.Join(os.Getenv("PATH"), name), []byte("#!/bin/sh\n"+script+"\n"), 0o777); err != nil {
 			t.Fatal(err)

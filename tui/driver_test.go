@@ -26,7 +26,7 @@ const patience = 2 * time.Minute
 // driver plays a user. It stands in for bubbletea's loop, so that a test decides
 // when background news arrives.
 type driver struct {
-	*testing.T
+	testing.TB
 	config lab.Config
 	lab    *lab.Lab
 	model  *shell.Model
@@ -54,7 +54,7 @@ func tinyArrays() (x, tags data.Matrix, labels, cameras []int) {
 // workspace returns a lab's settings within temporary folders. They hold tiny.npz,
 // and unclear.npz, whose names tell nothing. No program can be found from there,
 // so nothing is submitted to a cluster.
-func workspace(t *testing.T, method string) lab.Config {
+func workspace(t testing.TB, method string) lab.Config {
 	dir := filepath.Join(t.TempDir(), "work")
 	x, tags, labels, cameras := tinyArrays()
 	for name, arrays := range map[string]map[string]any{
@@ -70,21 +70,26 @@ func workspace(t *testing.T, method string) lab.Config {
 	return lab.Config{Home: t.TempDir(), Dir: dir, Data: filepath.Join(dir, "tiny.npz"), Method: method, Profile: termenv.TrueColor}
 }
 
-func start(t *testing.T, method string) *driver {
-	d := &driver{T: t, config: workspace(t, method)}
+func start(t testing.TB, method string) *driver {
+	d := &driver{TB: t, config: workspace(t, method)}
 	d.open()
 	t.Cleanup(d.close)
 	return d
 }
 
+// open starts the app, and waits for it to read its data.
 func (d *driver) open() {
+	d.launch()
+	d.settle()
+}
+
+func (d *driver) launch() {
 	ctx, stop := context.WithCancel(context.Background())
 	l, err := lab.New(ctx, d.config)
 	if err != nil {
 		d.Fatal(err)
 	}
 	d.lab, d.model, d.stop = l, shell.New(ctx, l, screens), stop
-	d.settle()
 }
 
 func (d *driver) close() {
@@ -161,7 +166,7 @@ func (d *driver) click(text string) {
 
 func (d *driver) screen() string { return ansi.Strip(d.model.View()) }
 
-func (d *driver) sees(texts ...string) { d.Helper(); looktest.Shows(d.T, d.screen(), texts...) }
+func (d *driver) sees(texts ...string) { d.Helper(); looktest.Shows(d.TB, d.screen(), texts...) }
 
 func (d *driver) lacks(text string) {
 	d.Helper()

@@ -41,7 +41,7 @@ func setting(t *testing.T, name string, usual int) int {
 func TestRandomInput(t *testing.T) {
 	steps, goroutines := setting(t, "RANKLAB_TEST_KEYS", 2000), runtime.NumGoroutine()
 	random := rand.New(rand.NewPCG(uint64(setting(t, "RANKLAB_TEST_SEED", 1)), 0))
-	d := &driver{T: t, config: workspace(t, "dhpe")}
+	d := &driver{TB: t, config: workspace(t, "dhpe")}
 	tiny := d.config.Data
 	d.open()
 	size := tea.WindowSizeMsg{Width: 80, Height: 24}

@@ -114,7 +114,9 @@ func TestImport(t *testing.T) {
 	d.sees("96, without pictures", "Methods it can feed")
 	d.press("b unclear enter")
 	d.sees("what is what?", "Aa", "96×20")
-	d.press("space aa enter down space cc enter")
+	d.press("space cc enter down space cc enter enter")
+	d.sees("Cc holds the labels", "do not make a data set")
+	d.press("up space aa enter")
 	d.sees("12, of 8 each")
 	d.press("enter mine enter")
 	d.sees("● mine", "ready for itq")
@@ -155,7 +157,7 @@ func TestStateFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	for state, want := range map[string]string{string(fixture): "0.3*", `{"format": 2}`: "Starting afresh", `{"format`: "Starting afresh"} {
-		d := &driver{T: t, config: workspace(t, "")}
+		d := &driver{TB: t, config: workspace(t, "")}
 		d.config.Data = ""
 		path := filepath.Join(d.config.Home, "app.json")
 		if err := os.WriteFile(path, []byte(state), 0o666); err != nil {

@@ -42,11 +42,16 @@ func TestRunTrainsAndRestoresTheTerminal(t *testing.T) {
 		config, screen := workspace(t, "dhpe"), &terminal{}
 		input, keyboard := io.Pipe()
 		ctx, interrupt := context.WithCancel(t.Context())
+		press := func(key string) {
+			if _, err := io.WriteString(keyboard, key); err != nil {
+				t.Fatal(err)
+			}
+		}
 		ended := make(chan error)
 		go func() {
 			ended <- Run(ctx, Options{Data: config.Data, Method: config.Method, Home: config.Home, Input: input, Output: screen})
 		}()
-		io.WriteString(keyboard, "\r")
+		press("\r")
 		for start := time.Now(); !strings.Contains(screen.String(), "pins this run"); time.Sleep(10 * time.Millisecond) {
 			if time.Since(start) > patience {
 				t.Fatalf("no run ended:\n%s", ansi.Strip(screen.String()))
@@ -55,7 +60,7 @@ func TestRunTrainsAndRestoresTheTerminal(t *testing.T) {
 		if interrupted {
 			interrupt()
 		} else {
-			io.WriteString(keyboard, "q")
+			press("q")
 		}
 		if err := <-ended; errors.Is(err, context.Canceled) != interrupted || !interrupted && err != nil {
 			t.Errorf("interrupted %v: Run returned %v", interrupted, err)

@@ -93,7 +93,7 @@ func Click(t *testing.T, view View, text string) {
 }
 
 // Shows checks that a screen holds each of the texts.
-func Shows(t *testing.T, screen string, texts ...string) {
+func Shows(t testing.TB, screen string, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
 		if !strings.Contains(screen, text) {

@@ -50,7 +50,7 @@ func (b *Board) verdict(s *look.Styles, l *lab.Lab, width, height int) look.Bloc
 	}
 	brief := fmt.Sprintf("%s %s on pinned: %s", Title(metric), scale.Signed(d.Mean), d.Verdict)
 	if d.N > 1 {
-		brief += fmt.Sprintf(" (%s to %s, won %d, lost %d, p %s)", scale.Signed(d.Low), scale.Signed(d.High), d.Wins, d.Losses, report.FormatP(d.Holm))
+		brief += fmt.Sprintf("\n[%s, %s] won %d, lost %d, p %s", scale.Signed(d.Low), scale.Signed(d.High), d.Wins, d.Losses, report.FormatP(d.Holm))
 	}
 	return s.Bullet(tone, mark, brief, width).Head(height, width)
 }

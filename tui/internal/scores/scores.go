@@ -8,6 +8,7 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
+	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/chart"
@@ -57,6 +58,9 @@ func (b *Board) Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most 
 	}
 	if run.Synthetic {
 		panel.Foot = s.Muted("synthetic data")
+	}
+	if run.Status == experiments.Done && l.Screen == lab.TrainScreen { // a narrow footer has no room for it there
+		panel.Foot = look.Dotted(panel.Foot, s.Clickable(s.Hint("x", "export"), func(int) { export.Peers(l) }))
 	}
 	return s.Panel(panel, content, width, max(len(content), leastRows)+2)
 }

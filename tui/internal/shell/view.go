@@ -46,7 +46,7 @@ func (m *Model) frame(s *look.Styles) (frame look.Block) {
 		return slices.Concat(look.Block{header}, body, look.Block{m.status(s), s.Raised(look.Spread(" "+own, last+" ", m.width))})
 	}
 	s.Cover()
-	body = s.Dimmed(body).Over(open.View(s, m.width-4, height), m.width)
+	body = s.Dimmed(body).Over(open.View(s, m.width, height), m.width)
 	footer := s.Raised(look.Fit(" "+open.Keys().Footer(s, m.width-2), m.width))
 	return slices.Concat(look.Block{header}, body, look.Block{m.status(s), footer})
 }

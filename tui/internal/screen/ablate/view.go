@@ -18,7 +18,7 @@ func (a *screen) View(s *look.Styles, width, height int) look.Block {
 	if a.lab.Dataset == nil {
 		return lab.NoData(s, width, height)
 	}
-	setup := a.setup(s, width)
+	setup := a.setup(s)
 	if height--; len(a.sheets) == 0 {
 		return append(setup, a.plan(s, width, height)...)
 	}
@@ -52,7 +52,7 @@ func (a *screen) View(s *look.Styles, width, height int) look.Block {
 }
 
 // setup draws the line that says what is compared, and how to change it.
-func (a *screen) setup(s *look.Styles, width int) look.Block {
+func (a *screen) setup(s *look.Styles) look.Block {
 	c := a.comparison()
 	methods := look.Count(len(c.Methods), "method")
 	switch {

@@ -66,7 +66,9 @@ func (m *screen) try() {
 	mapping, options := m.mapping, m.lab.DataOptions()
 	var set *data.Dataset
 	var report data.Report
-	m.set, m.problem = nil, ""
+	if m.set, m.problem = nil, leak(&mapping); m.problem != "" {
+		return
+	}
 	m.trying = m.lab.Start(&lab.Job{Title: "reading " + filepath.Base(mapping.File)}, func(ctx context.Context, _ *task.Task) (err error) {
 		if set, err = data.OpenMapping(ctx, mapping, options); err == nil {
 			report = data.Check(set)

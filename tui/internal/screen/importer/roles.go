@@ -40,3 +40,14 @@ func rolesOf(m *data.Mapping) []role {
 	}
 	return append(append(append(used, whole...), samples), unused...)
 }
+
+// leak says so if the labels have been given as features too, which would read
+// well and score perfectly.
+func leak(m *data.Mapping) string {
+	for _, side := range []data.Roles{m.Roles, m.Train, m.Test, m.Query, m.Gallery} {
+		if side.Labels != "" && (side.Features == side.Labels || side.Tags == side.Labels) {
+			return side.Labels + " holds the labels, so it cannot also be learned from"
+		}
+	}
+	return ""
+}

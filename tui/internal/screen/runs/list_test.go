@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"ranklab/algos"
-	_ "ranklab/algos/tprl"
+	_ "ranklab/algos/all"
 	"ranklab/experiments"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/looktest"

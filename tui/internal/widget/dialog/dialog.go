@@ -49,7 +49,7 @@ type Page struct {
 
 // Message returns a page of wrapped text.
 func Message(title string, tone look.Tone, text string) *Page {
-	return &Page{Title: title, Width: 72, Text: func(s *look.Styles, width int) look.Block { return s.Wrap(tone, text, width) }}
+	return &Page{Title: title, Width: 70, Text: func(s *look.Styles, width int) look.Block { return s.Wrap(tone, text, width) }}
 }
 
 // Keys implements Dialog.
