@@ -3,6 +3,7 @@ package checks
 
 import (
 	"fmt"
+	"strings"
 
 	"ranklab/data"
 	"ranklab/tui/internal/look"
@@ -24,9 +25,18 @@ func Counts(s *look.Styles, d *data.Dataset, r data.Report, width int) look.Bloc
 	if d.Pictures == nil {
 		images += ", without pictures"
 	}
+	// The user's own names, as far as the line has room, show that the right thing was read.
+	named := func(count string, names []string) string {
+		if count == "" || len(names) == 0 {
+			return count
+		}
+		text := count + ": " + strings.Join(names[:min(len(names), width/2)], ", ")
+		return look.Clip(s.Text(text), max(width-len("own splits  "), look.Width(count)+1))
+	}
 	return s.Facts([][2]string{
-		{"images", images}, {"classes", classes}, {"features", some(r.Features)}, {"cameras", some(r.Cameras)},
-		{"tags", some(r.Tags)}, {"groups", some(r.Groups)}, {"own splits", some(r.Splits)}, {"known as", d.Layout},
+		{"images", images}, {"classes", named(classes, d.ClassNames)}, {"features", some(r.Features)},
+		{"cameras", named(some(r.Cameras), d.CameraNames)}, {"tags", named(some(r.Tags), d.Vocabulary)},
+		{"groups", some(r.Groups)}, {"own splits", some(r.Splits)}, {"known as", d.Layout},
 	}, width)
 }
 

@@ -222,7 +222,11 @@ func (d *screen) methods(s *look.Styles, width int) look.Block {
 		lines = append(lines, s.Bullet(look.Plain, "✓", group[0]+": "+group[1], width)...)
 	}
 	for _, reason := range reasons {
-		lines = append(lines, s.Bullet(look.Muted, "✗", strings.Join(refused[reason], ", ")+": each "+reason, width)...)
+		names := strings.Join(refused[reason], ", ")
+		if len(refused[reason]) > 1 {
+			names += ": each"
+		}
+		lines = append(lines, s.Bullet(look.Muted, "✗", names+" "+reason, width)...)
 	}
 	return lines
 }

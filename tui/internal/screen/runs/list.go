@@ -45,6 +45,9 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 		score = table.Number(scores.Title(metric)+" "+report.ScaleOf(run.Protocol).Score(mean), mean)
 	}
 	changed := lab.Setting(run.Spec)
+	if run.Seed != 0 {
+		changed = look.Dotted(changed, fmt.Sprint("seed=", run.Seed))
+	}
 	if run.Splits == 1 {
 		changed = look.Dotted(changed, fmt.Sprint("split ", run.FirstSplit+1))
 	}
@@ -78,7 +81,9 @@ func damagedEntry(d experiments.Damage) *entry {
 
 // list reads the store in the background.
 func (r *screen) list() {
-	r.listing.Cancel()
+	if r.listing.Running() {
+		return
+	}
 	store, known := r.lab.Runner.Store(), r.byID // which is replaced, never changed
 	var entries []*entry
 	r.listed = r.lab.StoreChanges
@@ -141,7 +146,7 @@ func (r *screen) marks(s *look.Styles, id string) string {
 }
 
 func (r *screen) View(s *look.Styles, width, height int) look.Block {
-	if r.listed != r.lab.StoreChanges && !r.listing.Running() {
+	if r.listed != r.lab.StoreChanges {
 		r.list()
 	}
 	panel, inner := look.Panel{Title: "Runs", Focused: true}, width-4
@@ -164,7 +169,7 @@ func (r *screen) View(s *look.Styles, width, height int) look.Block {
 	if r.lab.Pinned != nil {
 		panel.Note = look.Dotted(s.Series(1, "◆")+s.Muted(" pinned"), panel.Note)
 	}
-	below := max(height/3, 7)
+	below := min(max(height/3, 7), 11)
 	content = append(content, r.grid.View(s, inner, height-below-2-len(content))...)
 	panel.Foot = r.grid.Position(s)
 	return append(s.Panel(panel, content, width, height-below), r.detail(s, width, below)...)

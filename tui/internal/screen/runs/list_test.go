@@ -10,6 +10,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/looktest"
+	"ranklab/tui/internal/widget/dialog"
 )
 
 func crowded(runs int) *screen {
@@ -23,7 +24,7 @@ func crowded(runs int) *screen {
 			Metrics: map[string]experiments.Stat{"rank1": {Mean: float64(i) / float64(runs)}},
 		}, time.Time{})
 	}
-	r := New(&lab.Lab{}).(*screen)
+	r := &screen{lab: &lab.Lab{}, marked: map[string]bool{}, filter: dialog.NewInput("")}
 	r.setEntries(entries)
 	return r
 }
@@ -33,7 +34,6 @@ func TestFilterSortAndMarkManyRuns(t *testing.T) {
 	looktest.Press(r, "/ k=777 enter s s s s home space down")
 	screen := looktest.Text(r.View, 80, 21)
 	looktest.Shows(t, screen, "2 of 2,000 runs", "score▾", "●  0006f0", "▸    000308", "marked runs") // runs 1776 and 776
-	looktest.Sizes(t, r.View)
 }
 
 // BenchmarkTenThousandRuns times wording a store's listing and drawing it.

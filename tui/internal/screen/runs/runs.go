@@ -39,6 +39,7 @@ type screen struct {
 func New(l *lab.Lab) lab.Screen {
 	r := &screen{lab: l, marked: map[string]bool{}, filter: dialog.NewInput("")}
 	r.grid.Open = r.open
+	r.list() // so that a large store has been read by the time it is asked for
 	return r
 }
 
