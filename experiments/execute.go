@@ -71,7 +71,7 @@ func (e *execution) runSplit() error {
 		e.fold = i
 		e.clock.startFit(e.Splits * len(folds))
 		e.monitor.update(func(p *Progress) {
-			*p = Progress{Split: e.split - e.FirstSplit, Splits: e.Splits, Remaining: e.clock.remaining(0, 0),
+			*p = Progress{Stage: "preparing rows", Split: e.split - e.FirstSplit, Splits: e.Splits, Remaining: e.clock.remaining(0, 0),
 				Paused: p.Paused, Result: e.snapshot()}
 		})
 		f := e.newFold(e.split, rows)

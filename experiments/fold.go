@@ -68,7 +68,6 @@ func (f *fold) unprepared() algos.Training {
 
 func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Stop, err error) {
 	d := f.protocol.Data
-	observer.Progress("preparing rows", 0, 0)
 	f.transform, err = stages.Do(ctx, f.scope, "scaling", "", func() (prepare.Transform, error) {
 		return prepare.Fit(d.X, d.Blocks, f.rows.Train, f.Options.Choice("scale") == "standard"), nil
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ranklab/internal/blas"
+	"ranklab/internal/memory"
 	"ranklab/internal/parallel"
 )
 
@@ -25,7 +26,9 @@ type Matrix64 = Dense[float64]
 
 // New returns a matrix of zeros.
 func New[T Float](rows, cols int) Dense[T] {
-	return Dense[T]{rows, cols, make([]T, rows*cols)}
+	data := make([]T, rows*cols)
+	memory.PreferHugePages(Bytes(data))
+	return Dense[T]{rows, cols, data}
 }
 
 // Identity returns the n×n identity.

@@ -10,7 +10,7 @@ import (
 const assumed = 16 << 30
 
 // Limit returns the bytes available to this process: the machine's memory, or
-// less under a container's or job's limit or GOMEMLIMIT.
+// less under a container's or job's limit, ulimit or GOMEMLIMIT.
 func Limit() int64 { return min(installed(), debug.SetMemoryLimit(-1)) }
 
 // Format words a number of bytes.

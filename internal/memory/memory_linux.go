@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"math"
 	"os"
 	"path"
 	"strconv"
@@ -14,7 +15,7 @@ func installed() int64 {
 	if unix.Sysinfo(&info) != nil {
 		return assumed
 	}
-	limit := int64(info.Totalram) * int64(info.Unit)
+	limit := min(int64(info.Totalram)*int64(info.Unit), addressLimit())
 	// A limit may sit on the process's control group or on any above it.
 	membership, _ := os.ReadFile("/proc/self/cgroup")
 	_, group, _ := strings.Cut(string(membership), "0::")
@@ -26,5 +27,27 @@ func installed() int64 {
 		if dir == "/" {
 			return limit
 		}
+	}
+}
+
+// addressLimit returns what ulimit, as clusters set it, leaves for data.
+func addressLimit() int64 {
+	const reserved = 3 << 29 // about what the runtime and the threads' stacks map
+	limit := uint64(math.MaxInt64)
+	var set unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_AS, &set) == nil {
+		limit = min(limit, set.Cur-min(reserved, set.Cur/4*3))
+	}
+	if unix.Getrlimit(unix.RLIMIT_DATA, &set) == nil {
+		limit = min(limit, set.Cur)
+	}
+	return int64(limit)
+}
+
+// PreferHugePages spares a large, untouched block most of its page faults, which
+// otherwise cost more than filling it does.
+func PreferHugePages(block []byte) {
+	if len(block) >= 1<<22 {
+		_ = unix.Madvise(block, unix.MADV_HUGEPAGE) // only advice
 	}
 }

@@ -60,7 +60,7 @@ func CheckMemory(bytes int64) error {
 	if bytes < 1<<26 {
 		return nil
 	}
-	if limit := min(memory.Limit(), addressLimit()); bytes > limit/10*9 {
+	if limit := memory.Limit(); bytes > limit/10*9 {
 		return fmt.Errorf("reading it needs %s of memory, and the program has %s in all: use fewer rows or columns, or a larger machine",
 			memory.Format(bytes), memory.Format(limit))
 	}

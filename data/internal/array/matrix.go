@@ -44,9 +44,7 @@ func NewMatrix(rows, cols int) (linalg.Matrix, error) {
 	if err := CheckMemory(4 * int64(rows) * int64(cols)); err != nil {
 		return linalg.Matrix{}, err
 	}
-	m := linalg.New[float32](rows, cols)
-	preferHugePages(linalg.Bytes(m.Data))
-	return m, nil
+	return linalg.New[float32](rows, cols), nil
 }
 
 // CheckMatrix refuses a variable that is not made of numbers.
