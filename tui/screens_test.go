@@ -81,6 +81,7 @@ func TestRuns(t *testing.T) {
 	d.press("enter p down e 3 enter enter r")
 	d.visit("Runs")
 	d.sees("2 runs", "β=3", "Differences from the pinned run", "◆")
+	d.sees("▸    " + d.lab.Current.ID[:6])
 	d.press("n mine enter / beta=3 enter")
 	d.sees("1 of 2 runs", "mine")
 	d.press("w enter w enter")

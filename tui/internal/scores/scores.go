@@ -67,7 +67,7 @@ func (b *Board) Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most 
 
 func splitsDone(run *experiments.Result) string {
 	if done := len(run.PerSplit); done < run.Splits {
-		return fmt.Sprintf("%d of %d splits", done, run.Splits)
+		return fmt.Sprintf("%d of %s", done, look.Count(run.Splits, "split"))
 	}
 	return look.Count(run.Splits, "split")
 }

@@ -113,7 +113,14 @@ func (a *screen) choose(methods []string) {
 }
 
 func (a *screen) pickMethods() {
-	a.lab.Open(picker.Many("Methods to compare", a.lab.MethodItems(a.lab.Spec.Protocol), a.comparison().Methods, a.choose))
+	ticked := a.comparison().Methods
+	if slices.Contains(ticked, experiments.AllMethods) { // the runs say what it came to
+		ticked = nil
+		for _, run := range a.results {
+			ticked = append(ticked, run.Method)
+		}
+	}
+	a.lab.Open(picker.Many("Methods to compare", a.lab.MethodItems(a.lab.Spec.Protocol), slices.Compact(ticked), a.choose))
 }
 
 func (a *screen) askLengths() {

@@ -119,7 +119,12 @@ func (r *screen) setEntries(entries []*entry) {
 		r.byID[e.ID] = e
 	}
 	maps.DeleteFunc(r.marked, func(id string, _ bool) bool { return r.byID[id] == nil })
-	r.fill()
+	rows := r.grid.Rows()
+	stay := r.onNewest && len(rows) > 0 && rows[0].Key == r.grid.Selected()
+	if r.fill(); stay && len(r.grid.Rows()) > 0 {
+		r.grid.Select(r.grid.Rows()[0].Key)
+	}
+	r.onNewest = false
 }
 
 // fill puts the runs that have every word of the filter in the table.

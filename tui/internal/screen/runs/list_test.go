@@ -33,7 +33,7 @@ func TestFilterSortAndMarkManyRuns(t *testing.T) {
 	r := crowded(2000)
 	looktest.Press(r, "/ k=777 enter s s s s home space down")
 	screen := looktest.Text(r.View, 80, 21)
-	looktest.Shows(t, screen, "2 of 2,000 runs", "score▾", "●  0006f0", "▸    000308", "marked runs") // runs 1776 and 776
+	looktest.Shows(t, screen, "2 of 2,000 runs", "▾score", "●  0006f0", "▸    000308", "marked runs") // runs 1776 and 776
 }
 
 // BenchmarkTenThousandRuns times wording a store's listing and drawing it.

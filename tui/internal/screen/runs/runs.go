@@ -33,6 +33,8 @@ type screen struct {
 	marked map[string]bool
 	filter *dialog.Input
 	typing bool
+	// onNewest keeps a cursor that is on the first row there when the listing under way arrives.
+	onNewest bool
 }
 
 // New returns the screen.
@@ -43,7 +45,10 @@ func New(l *lab.Lab) lab.Screen {
 	return r
 }
 
-func (r *screen) Shown() { r.list() }
+func (r *screen) Shown() {
+	r.onNewest = true
+	r.list()
+}
 
 func (r *screen) Keys() keys.Table {
 	if r.typing {

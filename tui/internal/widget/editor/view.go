@@ -31,7 +31,7 @@ func (e *Editor) View(s *look.Styles, width, height int) look.Block {
 }
 
 func (e *Editor) line(s *look.Styles, i, labelWidth, room int) string {
-	const valueWidth = 7
+	const valueWidth = 8
 	field := e.Fields[i]
 	if field.Absent != "" {
 		return look.Fit(s.Muted(field.Label()), labelWidth) + " " + s.Muted(field.Absent)
@@ -46,7 +46,7 @@ func (e *Editor) line(s *look.Styles, i, labelWidth, room int) string {
 		if e.Stale {
 			link = " was "
 		}
-		return line + text + s.Muted(look.Fitting(room-look.Width(text), link+look.Number(resolved), link+look.Digits(resolved, 2)))
+		return line + text + s.Muted(look.Fitting(room-look.Width(text), link+look.Number(resolved), link+look.Digits(resolved, 2), ""))
 	}
 	if number, ok := value.(float64); ok && look.Width(text) < valueWidth {
 		return line + look.Fit(text, valueWidth) + e.slider(s, i, number, min(room-valueWidth, 24))

@@ -83,13 +83,17 @@ func (t *Table) layout(width int) (slots []slot, gap string) {
 
 func (t *Table) title(column int) string {
 	title := safetext.Line(t.columns[column].Title)
-	switch {
-	case t.sortBy != column+1:
+	if t.sortBy != column+1 {
 		return title
-	case t.columns[column].Numeric != t.reversed:
-		return title + "▾"
 	}
-	return title + "▴"
+	numeric, arrow := t.columns[column].Numeric, "▴"
+	if numeric != t.reversed {
+		arrow = "▾"
+	}
+	if numeric { // its end stays over the numbers' ends
+		return arrow + title
+	}
+	return title + arrow
 }
 
 func (t *Table) header(s *look.Styles, slots []slot, gap string) string {
