@@ -5,9 +5,11 @@ import (
 	"ranklab/tui/internal/screen/ablate"
 	"ranklab/tui/internal/screen/datasets"
 	"ranklab/tui/internal/screen/importer"
+	"ranklab/tui/internal/screen/inspect"
 	"ranklab/tui/internal/screen/results"
 	"ranklab/tui/internal/screen/runs"
 	"ranklab/tui/internal/screen/sweeps"
+	"ranklab/tui/internal/screen/tour"
 	"ranklab/tui/internal/screen/train"
 	"ranklab/tui/internal/shell"
 )
@@ -20,6 +22,8 @@ var screens = []shell.Entry{
 	{Name: lab.ResultsScreen, New: results.New},
 	{Name: "Ablate", New: ablate.New},
 	{Name: lab.SweepScreen, New: sweeps.New},
+	{Name: inspect.Name, New: inspect.New},
 	{Name: "Runs", New: runs.New},
 	{Name: lab.ImportScreen, New: importer.New, Hidden: true},
+	{Name: tour.Name, New: tour.New, Hidden: true, Key: tour.Key, Help: "take the tour"},
 }

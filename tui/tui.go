@@ -13,6 +13,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"ranklab/tui/internal/lab"
+	"ranklab/tui/internal/screen/tour"
 	"ranklab/tui/internal/shell"
 )
 
@@ -21,6 +22,8 @@ import (
 type Options struct {
 	// Data, Method and Theme are as the command's flags take them.
 	Data, Method, Theme string
+	// Tour opens the app on the guided tour.
+	Tour bool
 	// Home overrides RANKLAB_HOME.
 	Home string
 	// Input and Output default to the process's own.
@@ -46,6 +49,9 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	l.Terminal = output
+	if o.Tour {
+		l.Screen = tour.Name
+	}
 	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithOutput(output), tea.WithAltScreen(), tea.WithMouseCellMotion()}
 	if o.Input != nil {
 		options = append(options, tea.WithInput(o.Input))

@@ -1,0 +1,197 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ranklab/experiments"
+	"ranklab/tui/internal/insight"
+	"ranklab/tui/internal/keys"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/widget/picker"
+)
+
+const anyClass = -1
+
+// queryPage shows a query beside its ranked results.
+type queryPage struct {
+	*subject
+	order  insight.Order
+	class  int
+	listed []insight.Query
+	cursor int
+
+	ranked     lazy[ranking]
+	top, shown int // the first result on show, and how many fit
+}
+
+type ranking struct {
+	query, first int // the place of the first true match, or −1
+	matches      []experiments.Match
+}
+
+func (p *queryPage) arranged(order insight.Order, class int) []insight.Query {
+	return slices.DeleteFunc(insight.Sorted(p.scores, order), func(q insight.Query) bool {
+		return class != anyClass && p.Dataset.Labels[q.Row] != class
+	})
+}
+
+// refresh follows new scores, staying with the query on show.
+func (p *queryPage) refresh() {
+	index := 0
+	if p.listed != nil {
+		index = p.listed[p.cursor].Index
+	}
+	p.listed = p.arranged(p.order, p.class)
+	if p.cursor = slices.IndexFunc(p.listed, func(q insight.Query) bool { return q.Index == index }); p.cursor < 0 {
+		p.order, p.class, p.listed, p.cursor = insight.AsListed, anyClass, p.scores, index
+	}
+}
+
+// jump turns to the first query in an order.
+func (p *queryPage) jump(order insight.Order, class int) {
+	l, listed := p.screen.lab, p.arranged(order, class)
+	switch compared := order == insight.Gained || order == insight.Lost; {
+	case compared && !slices.ContainsFunc(p.scores, insight.Query.Compared):
+		l.Say(look.Warning, "Pin another run with this data, protocol, seed and split (p) to compare with.")
+	case len(listed) == 0:
+		l.Say(look.Muted, "There is no such query.")
+	default:
+		p.order, p.class, p.listed, p.cursor, p.screen.kept.Page = order, class, listed, 0, "Queries"
+	}
+}
+
+// jumps returns the bindings that lead here from every view.
+func (p *queryPage) jumps() keys.Table {
+	to := func(order insight.Order) func() { return func() { p.jump(order, anyClass) } }
+	gained, lost := "", ""
+	if p.pinned != nil {
+		gained, lost = "gained", "lost"
+	}
+	return keys.Table{
+		{Keys: "w", Short: "worst", Help: "the worst queries first", Do: to(insight.Worst)},
+		{Keys: "g", Short: gained, Help: "most gained on the pinned run", Do: to(insight.Gained)},
+		{Keys: "l", Short: lost, Help: "most lost to the pinned run", Do: to(insight.Lost)},
+		{Keys: "b", Help: "the best queries first", Do: to(insight.Best)},
+		{Keys: "a", Help: "all queries, as listed", Do: to(insight.AsListed)},
+		{Keys: "/", Help: "find a query by name or class", Do: p.find},
+	}
+}
+
+func (p *queryPage) find() {
+	items, index := make([]picker.Item, len(p.scores)), map[string]int{}
+	for i, q := range p.scores {
+		items[i] = picker.Item{Name: look.Dotted(p.Dataset.RowName(q.Row), p.Dataset.RowLabel(q.Row)), Summary: "AP " + p.score(q.AP)}
+		index[items[i].Name] = i
+	}
+	p.screen.lab.Open(picker.One("Find a query", items, items[p.listed[p.cursor].Index].Name, func(name string) {
+		p.jump(insight.AsListed, anyClass)
+		p.cursor = index[name]
+	}))
+}
+
+func (p *queryPage) keys() keys.Table {
+	own := slices.Clone(p.jumps()[:3])
+	for i := range own {
+		own[i].Help = "" // the screen lists them
+	}
+	return slices.Concat(keys.Move(&p.cursor, len(p.listed), 10, "query", "next query"), own, p.zooming(), paging(&p.top, p.shown, len(p.ranked.value.matches), "ranks"),
+		keys.Table{{Keys: "enter", Short: "match", Help: "go to the first match, and back", Do: func() {
+			if p.top > 0 {
+				p.top = 0
+			} else {
+				p.top = max(p.ranked.value.first-p.shown/2, 0)
+			}
+		}}})
+}
+
+// paging returns the bindings that turn pages of pictures.
+func paging(top *int, shown, count int, what string) keys.Table {
+	return keys.Table{
+		{Keys: "] .", Label: "[]", Short: what, Help: "earlier or later " + what, Off: count <= shown, Do: func() {
+			if *top+shown < count {
+				*top += shown
+			}
+		}},
+		{Keys: "[ ,", Do: func() { *top = max(*top-shown, 0) }},
+	}
+}
+
+func (p *queryPage) view(s *look.Styles, width, height int) (look.Block, string) {
+	index, trained := p.listed[p.cursor].Index, p.Trained
+	if index != p.ranked.wanted {
+		p.top = 0
+	}
+	p.ranked.ask(p.subject, index, func(context.Context) (ranking, error) {
+		matches := trained.Ranking(index)
+		return ranking{index, slices.IndexFunc(matches, func(m experiments.Match) bool { return m.Relevant }), matches}, nil
+	})
+	if !p.ranked.ready {
+		return p.ranked.waiting(s, width, height)
+	}
+	r := p.ranked.value
+	q := p.scores[r.query]
+	lead := []tile{{row: q.Row, tone: look.Accent, heading: "query"}}
+	if r.first >= 0 {
+		first := r.tile(r.first)
+		first.heading = fmt.Sprint("✓ rank ", r.first+1)
+		lead = append(lead, first)
+	}
+	head := p.heading(s, q, r, width)
+	height = max(height-len(head)-1, 0)
+	wanted := p.zoomed(width, height)
+	p.shown, p.top = p.room(len(lead), wanted, width, height), max(min(p.top, len(r.matches)-1), 0)
+	var results []tile
+	for rank := p.top; rank < min(p.top+p.shown, len(r.matches)); rank++ {
+		results = append(results, r.tile(rank))
+	}
+	place := fmt.Sprintf("query %d/%d", p.cursor+1, len(p.listed))
+	if p.class != anyClass {
+		place += " of " + p.Dataset.ClassNames[p.class]
+	}
+	return slices.Concat(head, look.Block{p.strip(s, r, width)}, p.show(s, lead, results, wanted, width, height)), s.Text(look.Dotted(place, string(p.order)))
+}
+
+func (r ranking) tile(place int) tile {
+	m := r.matches[place]
+	if m.Relevant {
+		return tile{m.Row, look.Good, fmt.Sprint("✓ ", place+1), look.Digits(float64(m.Distance), 3)}
+	}
+	return tile{m.Row, look.Bad, fmt.Sprint("✗ ", place+1), look.Digits(float64(m.Distance), 3)}
+}
+
+func (p *queryPage) heading(s *look.Styles, q insight.Query, r ranking, width int) look.Block {
+	verdict := s.Paint(look.Warning, "no match in the gallery, so not scored")
+	switch among := look.Thousands(len(r.matches)); {
+	case r.first == 0:
+		verdict = s.Paint(look.Good, "✓ first match at rank 1 of "+among)
+	case r.first > 0:
+		verdict = s.Paint(look.Bad, fmt.Sprintf("✗ first match at rank %s of %s", look.Thousands(r.first+1), among))
+	}
+	if r.first >= 0 {
+		verdict += s.Muted("  AP ") + s.Text(p.score(q.AP))
+	}
+	if q.Compared() {
+		verdict += s.Muted("  pinned: ") + s.Text(fmt.Sprintf("rank %s, AP %s", look.Thousands(q.Pinned.FirstMatch), p.score(q.Pinned.AP)))
+	}
+	about := look.Dotted(s.Strong(p.subject.class(q.Row)), s.Text(p.Dataset.RowName(q.Row)), s.Muted(p.tags(q.Row)))
+	return look.Block{look.Clip(about, width), look.Clip(verdict, width)}
+}
+
+// strip draws a glyph per rank, from the first on show, as far as there is room.
+// A click on one turns to it.
+func (p *queryPage) strip(s *look.Styles, r ranking, width int) string {
+	from := p.top
+	count := max(min(len(r.matches)-from, width-14-2*len(fmt.Sprint(from)), 100)/10*10, min(len(r.matches)-from, 10))
+	var glyphs strings.Builder
+	for _, m := range r.matches[from : from+count] {
+		if m.Relevant {
+			glyphs.WriteString(s.Paint(look.Good, "●"))
+		} else {
+			glyphs.WriteString(s.Muted("·"))
+		}
+	}
+	return s.Muted(fmt.Sprintf("ranks %d–%d ", from+1, from+count)) + s.Clickable(glyphs.String(), func(x int) { p.top = from + x })
+}
