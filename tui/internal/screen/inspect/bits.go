@@ -43,7 +43,7 @@ func (p *bitPage) view(s *look.Styles, width, height int) (look.Block, string) {
 	return look.Beside(balance.Fit(left+3, height), correlation.Fit(right, height)), s.Text(look.Count(codes.Bits, "bit"))
 }
 
-// correlations draws |r| in a square; a pixel that covers several pairs shows their mean.
+// correlations draws |r| in a square; a pixel that covers several pairs shows the largest.
 func correlations(s *look.Styles, r algos.Matrix, rows int) look.Block {
 	side := 2 * rows
 	if side >= r.Rows && r.Rows%2 == 0 {
@@ -53,15 +53,15 @@ func correlations(s *look.Styles, r algos.Matrix, rows int) look.Block {
 		from = pixel * r.Rows / side
 		return from, max((pixel+1)*r.Rows/side, from+1)
 	}
-	return heat(s, side, side/2, func(x, y int) (mean float64) {
+	return heat(s, side, side/2, func(x, y int) (largest float64) {
 		top, bottom := span(y)
 		left, right := span(x)
 		for i := top; i < bottom; i++ {
 			for _, value := range r.Row(i)[left:right] {
-				mean += math.Abs(float64(value))
+				largest = max(largest, math.Abs(float64(value)))
 			}
 		}
-		return mean / float64((bottom-top)*(right-left))
+		return largest
 	})
 }
 
@@ -102,5 +102,5 @@ func (p *hammingPage) view(s *look.Styles, width, height int) (look.Block, strin
 	}
 	head := s.Wrap(look.Plain, "A match is nearer to a query than a non-match "+percent(h.Nearer())+" of the time.", width)
 	histogram := bars.Histogram{Whole: true, Samples: []bars.Sample{sample("✓ matches", look.Good, h.Matches), sample("✗ non-matches", look.Bad, h.Others)}}
-	return append(head, histogram.View(s, width, max(height-len(head), 0))...), s.Text(fmt.Sprintf("%d of %d queries", h.Queries, len(p.Queries)))
+	return append(head, histogram.View(s, width, max(height-len(head), 0))...), s.Text(fmt.Sprintf("over %s queries", look.Thousands(h.Queries)))
 }

@@ -126,8 +126,8 @@ func (p *impostorPage) triplet(s *look.Styles, t insight.Triplet, width, height 
 		anchor = "anchor"
 	}
 	tiles := []tile{{row: t.Anchor, tone: look.Accent, heading: anchor},
-		{t.Impostor, look.Bad, "✗ impostor", look.Digits(t.ImpostorDistance, 3)},
-		{t.Match, look.Good, "✓ match", look.Digits(t.MatchDistance, 3)}}
+		{t.Impostor, look.Bad, "✗ impostor", distance(t.ImpostorDistance)},
+		{t.Match, look.Good, "✓ match", distance(t.MatchDistance)}}
 	return append(look.Block{look.Clip(verdict, width)}, p.showInLine(s, tiles, width, max(height-1, 0))...)
 }
 

@@ -157,10 +157,12 @@ func (p *queryPage) view(s *look.Styles, width, height int) (look.Block, string)
 func (r ranking) tile(place int) tile {
 	m := r.matches[place]
 	if m.Relevant {
-		return tile{m.Row, look.Good, fmt.Sprint("✓ ", place+1), look.Digits(float64(m.Distance), 3)}
+		return tile{m.Row, look.Good, fmt.Sprint("✓ ", place+1), distance(float64(m.Distance))}
 	}
-	return tile{m.Row, look.Bad, fmt.Sprint("✗ ", place+1), look.Digits(float64(m.Distance), 3)}
+	return tile{m.Row, look.Bad, fmt.Sprint("✗ ", place+1), distance(float64(m.Distance))}
 }
+
+func distance(value float64) string { return "d=" + look.Digits(value, 3) }
 
 func (p *queryPage) heading(s *look.Styles, q insight.Query, r ranking, width int) look.Block {
 	verdict := s.Paint(look.Warning, "no match in the gallery, so not scored")

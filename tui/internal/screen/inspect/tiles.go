@@ -45,6 +45,9 @@ func (u *subject) plan(lead, wanted, width, height int) (best grid) {
 		g.width = min(room/columns-gap, max(int(math.Round(2*float64(g.picture)*u.aspect)), leastWidth))
 		g.picture = min(g.picture, max(int(math.Round(float64(g.width)/u.aspect/2)), 1))
 		if g.width >= leastWidth && g.width*g.picture > best.width*best.picture {
+			if narrower := room/(room/(g.width+gap)+1) - gap; 10*narrower >= 9*g.width { // a column more, at little cost
+				g.width = narrower
+			}
 			g.columns = room/(g.width+gap) - g.leadColumns
 			best = g
 		}

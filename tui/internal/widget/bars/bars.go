@@ -78,8 +78,10 @@ func (c Chart) View(s *look.Styles, width, height int) look.Block {
 	})
 	for y := range block {
 		label, axis := "", " │"
-		if y == 0 || len(block) > 3 && y == len(block)/2 {
-			label, axis = c.Label(top*float64(len(block)-y)/float64(len(block))), " ┤"
+		if y == 0 {
+			label, axis = c.Label(top), " ┤"
+		} else if len(block) > 3 && y == len(block)/2 {
+			label, axis = c.Label(top/2), " ┤"
 		}
 		block[y] = look.FitRight(s.Muted(label), margin-2) + s.Paint(look.Border, axis) + block[y]
 	}

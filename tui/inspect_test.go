@@ -1,0 +1,109 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/tui/internal/screen/inspect"
+	"ranklab/tui/internal/screen/tour"
+)
+
+func inspecting(t *testing.T, method string, edit func(*experiments.Spec)) *driver {
+	d := start(t, method)
+	d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
+	d.lab.Edit(func(spec *experiments.Spec) { spec.Splits = 2; edit(spec) })
+	d.press("enter")
+	d.visit(inspect.Name)
+	return d
+}
+
+func shortCodes(spec *experiments.Spec) { spec.Params["bits"] = 8 }
+
+func demoPeople(spec *experiments.Spec) {
+	spec.Data, spec.Features, spec.Params["K"] = "demo-people", "pixels,size=8x4", 16
+}
+
+// everyView visits each view, at each size, and checks that it shows its text.
+func (d *driver) everyView(texts ...string) {
+	d.Helper()
+	for _, text := range texts {
+		for _, size := range []tea.WindowSizeMsg{{Width: 60, Height: 18}, {Width: 160, Height: 50}, {Width: 80, Height: 24}} {
+			d.send(size)
+			d.press("down + ] - [")
+			d.lacks("internal error")
+		}
+		d.sees(text)
+		d.press("right")
+	}
+}
+
+func TestInspectShowsEveryViewOfAHashingRun(t *testing.T) {
+	d := inspecting(t, "dhpe", shortCodes)
+	d.everyView("first match at rank", "worst rank", "Representative tags", "unexplained", "different codes", "bits differ", "nearest code")
+	d.press("left home")
+	d.sees("Iteration  0/30")
+	d.press("end up space")
+	d.sees("Iteration 30/30")
+	d.press("n")
+	d.sees("split 2/2")
+}
+
+func TestInspectShowsEveryViewOfAReIDRun(t *testing.T) {
+	d := inspecting(t, "tprl", demoPeople)
+	d.everyView("▀▀▀▀", "worst rank", "τ = 1", "at first", "✗ impostor", "atoms carry", "nearest code")
+}
+
+func TestInspectMapsAMethodWithoutIterations(t *testing.T) {
+	d := inspecting(t, "xqda", func(*experiments.Spec) {})
+	d.everyView("row ", "worst rank", "hardest non-match", "✗ impostor", "The gallery's codes")
+}
+
+// The expected ranks are those that evaluation stored.
+func TestWorstQueryIsOneKeyAway(t *testing.T) {
+	d := inspecting(t, "tprl", demoPeople)
+	worst := slices.Max(d.lab.Current.Queries[0].FirstMatch)
+	d.press("w")
+	d.sees(fmt.Sprint("✗ first match at rank ", worst, " of"), fmt.Sprint("✓ rank ", worst), "✗ 1 ", "worst first")
+	d.press("enter")
+	d.sees(fmt.Sprint("✓ ", worst, " "))
+}
+
+func TestInspectComparesWithThePinnedRun(t *testing.T) {
+	d := inspecting(t, "tprl", demoPeople)
+	d.press("g")
+	d.sees("Pin another run")
+	d.press("p")
+	d.visit("Train")
+	d.lab.Edit(func(spec *experiments.Spec) { spec.Params = algos.Params{"K": 3} })
+	d.press("enter")
+	d.visit(inspect.Name)
+	now, before, most := d.lab.Current.Queries[0], d.lab.Pinned.Queries[0], 0
+	for i := range now.AP {
+		if now.AP[i]-before.AP[i] < now.AP[most]-before.AP[most] {
+			most = i
+		}
+	}
+	d.press("l")
+	d.sees("most lost first", fmt.Sprint("first match at rank ", now.FirstMatch[most], " of"), fmt.Sprint("pinned: rank ", before.FirstMatch[most], ","))
+	d.press("right")
+	d.sees("vs pinned")
+}
+
+func TestHelpOffersTheTour(t *testing.T) {
+	d := start(t, "itq")
+	d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
+	d.press("?")
+	d.sees("take the tour")
+	d.press(tour.Key)
+	d.sees("step 1/")
+	if lines := strings.Split(d.screen(), "\n"); len(lines) != 24 || ansi.StringWidth(lines[5]) != 80 {
+		t.Errorf("the tour does not fill the window:\n%s", d.screen())
+	}
+}
