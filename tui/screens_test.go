@@ -112,7 +112,7 @@ func TestRuns(t *testing.T) {
 func TestImport(t *testing.T) {
 	d := start(t, "dhpe")
 	d.visit("Data")
-	d.sees("96, without pictures", "Methods it can feed")
+	d.sees("▸ ● tiny", "96, without pictures", "Methods it can feed")
 	d.press("b unclear enter")
 	d.sees("what is what?", "Aa", "96×20")
 	d.press("space cc enter down space cc enter enter")

@@ -51,8 +51,8 @@ const usualFeatures, networkFeatures, typedFeatures = "default", "onnx…", "typ
 // PickFeatures asks for the descriptors.
 func (l *Lab) PickFeatures() {
 	items := []picker.Item{
-		{Name: usualFeatures, Summary: "the file's own features, or else lomo for people and chl for other pictures"},
-		{Name: "lomo", Summary: "local maximal occurrences of colour and texture; made for people"},
+		{Name: usualFeatures, Summary: "the file's own; else lomo for people, chl for the rest"},
+		{Name: "lomo", Summary: "local maxima of colour and texture; for people"},
 		{Name: "gog", Summary: "Gaussians of Gaussians; made for people, and slower than lomo"},
 		{Name: "lomo+gog", Summary: "both, joined"},
 		{Name: "chl", Summary: "colour histogram, HOG and LBP; for scenes"},

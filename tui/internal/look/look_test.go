@@ -73,3 +73,13 @@ func TestPanelAtAnySize(t *testing.T) {
 		return s.Panel(panel, s.Notice(looktest.Awkward, looktest.Awkward, width-4, height-2), width, height)
 	})
 }
+
+// The indices are from xterm's table: 235 is #262626, 231 white, and 75 #5fafff.
+func TestTintedGreysStayGreyIn256Colours(t *testing.T) {
+	s := look.New(themes.Dark(), termenv.ANSI256)
+	for color, index := range map[themes.Color]string{0x252b30: "235", 0xffffff: "231", 0x6cb6ff: "75"} {
+		if got := s.Colored(color, color, "x"); !strings.Contains(got, "38;5;"+index+";") {
+			t.Errorf("%s is drawn as %q, want colour %s", color.Hex(), got, index)
+		}
+	}
+}

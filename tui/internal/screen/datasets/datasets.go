@@ -20,7 +20,10 @@ import (
 // browsing is the entry that opens the file browser.
 var browsing = data.Entry{Name: "browse…", About: "Open a file or folder: NumPy, MATLAB, HDF5, CSV, fvecs, IDX, pictures in folders or a zip, or a dataset.toml."}
 
-var headings = map[data.Kind]string{data.BuiltIn: "Built in", data.Added: "Yours", "": "Yours", data.Published: "The papers' sets"}
+// unlisted is the kind of a set that is in use but was never added.
+const unlisted data.Kind = "unlisted"
+
+var headings = map[data.Kind]string{unlisted: "Yours", data.BuiltIn: "Built in", data.Added: "Yours", "": "Yours", data.Published: "The papers' sets"}
 
 type screen struct {
 	lab         *lab.Lab
@@ -48,13 +51,16 @@ func (d *screen) Shown() {
 			own = len(entries)
 		}
 		d.entries = slices.Insert(entries, own, browsing)
+		if set := d.lab.Dataset; set != nil && !slices.ContainsFunc(d.entries, d.inUse) {
+			d.entries = slices.Insert(d.entries, own, data.Entry{Name: set.Name, Kind: unlisted, About: set.Source})
+		}
 		d.cursor = max(slices.IndexFunc(d.entries, d.inUse), 0)
 	})
 }
 
 func (d *screen) inUse(e data.Entry) bool {
 	set := d.lab.Dataset
-	return set != nil && (e.Kind == data.BuiltIn && e.Name == set.Source || e.Kind == data.Added && e.About == set.Source)
+	return set != nil && (e.Kind == data.BuiltIn && e.Name == set.Source || e.About == set.Source)
 }
 
 func (d *screen) Keys() keys.Table {
@@ -80,6 +86,8 @@ func (d *screen) open() {
 		d.browse()
 	case d.inUse(e):
 		d.lab.Screen = lab.TrainScreen
+	case e.Kind == unlisted:
+		d.lab.UseData(e.About, lab.OwnName)
 	case e.Kind != data.Published:
 		d.lab.UseData(e.Name, "")
 	}
@@ -129,7 +137,7 @@ func (d *screen) checkPictures() {
 }
 
 func (d *screen) View(s *look.Styles, width, height int) look.Block {
-	if d.listed != d.lab.SetChanges {
+	if d.listed != d.lab.SetChanges || d.checked != d.lab.Dataset {
 		d.Shown()
 	}
 	if d.checked != d.lab.Dataset {
