@@ -83,3 +83,16 @@ func TestTintedGreysStayGreyIn256Colours(t *testing.T) {
 		}
 	}
 }
+
+func TestTextStandsOutIn16Colours(t *testing.T) {
+	for _, theme := range themes.All() {
+		s := look.New(theme, termenv.ANSI)
+		for _, ink := range []themes.Color{theme.Text, theme.Muted, theme.Accent, theme.Good, theme.Warning, theme.Bad, theme.Border} {
+			for _, ground := range []themes.Color{theme.Background, theme.Surface} {
+				if s.Colored(ink, ground, "x") == s.Colored(ground, ground, "x") {
+					t.Errorf("%s: %s is lost on %s", theme.Name, ink.Hex(), ground.Hex())
+				}
+			}
+		}
+	}
+}

@@ -85,29 +85,7 @@ func (s *Styles) color(c themes.Color) lipgloss.TerminalColor {
 	if s.Mono {
 		return lipgloss.NoColor{}
 	}
-	return lipgloss.CompleteColor{TrueColor: c.Hex(), ANSI256: strconv.Itoa(nearest256(c)), ANSI: strconv.Itoa(int(ansi.Convert16(c)))}
-}
-
-// nearest256 returns the closest of xterm's colour cube and greys. lipgloss's own
-// choice turns the themes' tinted greys to navy and teal.
-func nearest256(c themes.Color) int {
-	r, g, b := c.RGB()
-	channels := []int{int(r), int(g), int(b)}
-	grey := min(max((channels[0]+channels[1]+channels[2])/3-3, 0)/10, 23)
-	cube, cubeError, greyError := 0, 0, 0
-	for _, value := range channels {
-		step, level := 0, 0 // the cube's levels are 0, 95, 135, 175, 215 and 255
-		if value >= 48 {
-			step = max((value-35)/40, 1)
-			level = 55 + 40*step
-		}
-		cube, cubeError = 6*cube+step, cubeError+(value-level)*(value-level)
-		greyError += (value - 8 - 10*grey) * (value - 8 - 10*grey)
-	}
-	if greyError < cubeError {
-		return 232 + grey
-	}
-	return 16 + cube
+	return lipgloss.CompleteColor{TrueColor: c.Hex(), ANSI256: strconv.Itoa(nearest256(c)), ANSI: strconv.Itoa(nearest16(c))}
 }
 
 // opening returns the sequence that starts a style. Keeping it spares rendering
