@@ -3,8 +3,6 @@ package algos
 import (
 	"context"
 	"encoding/gob"
-	"fmt"
-	"io"
 
 	"ranklab/internal/hamming"
 )
@@ -57,19 +55,7 @@ type ExemplarModel interface {
 	TagResiduals() []float32
 }
 
-// RegisterModel lets SaveModel and LoadModel handle a type of model, whose
+// RegisterModel lets a type of model be stored, through encoding/gob, so its
 // state must lie in exported fields. The name is written into stored files, so
 // it and the fields' names must never change. Call it from an init function.
 func RegisterModel(name string, prototype Model) { gob.RegisterName(name, prototype) }
-
-// SaveModel writes a model whose type is registered.
-func SaveModel(w io.Writer, model Model) error { return gob.NewEncoder(w).Encode(&model) }
-
-// LoadModel reads what SaveModel wrote.
-func LoadModel(r io.Reader) (Model, error) {
-	var model Model
-	if err := gob.NewDecoder(r).Decode(&model); err != nil {
-		return nil, fmt.Errorf("cannot read the model: %w", err)
-	}
-	return model, nil
-}

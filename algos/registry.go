@@ -38,6 +38,7 @@ func Register(methods ...Method) {
 		}
 		registry.Lock()
 		registry.methods = append(registry.methods, m)
+		slices.SortStableFunc(registry.methods, func(a, b Method) int { return groupPlace(a) - groupPlace(b) })
 		registry.Unlock()
 	}
 }
@@ -46,23 +47,28 @@ func Register(methods ...Method) {
 func Methods() []Method {
 	registry.RLock()
 	defer registry.RUnlock()
-	place := func(m Method) int {
-		if i := slices.Index(groupOrder, m.Group); i >= 0 {
-			return i
-		}
-		return len(groupOrder)
+	return slices.Clone(registry.methods)
+}
+
+func groupPlace(m Method) int {
+	if i := slices.Index(groupOrder, m.Group); i >= 0 {
+		return i
 	}
-	return slices.SortedStableFunc(slices.Values(registry.methods), func(a, b Method) int { return place(a) - place(b) })
+	return len(groupOrder)
 }
 
 // Lookup returns the method of that name or alias, in any case.
 func Lookup(name string) (Method, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	var names []string
-	for _, m := range Methods() {
-		if m.Name == name || slices.Contains(m.Aliases, name) {
-			return m, nil
+	registry.RLock()
+	defer registry.RUnlock()
+	for i := range registry.methods {
+		if m := &registry.methods[i]; m.Name == name || slices.Contains(m.Aliases, name) {
+			return *m, nil
 		}
+	}
+	var names []string
+	for _, m := range registry.methods {
 		names = append(names, m.Name)
 	}
 	return Method{}, suggest.Unknown("method", name, names)

@@ -36,13 +36,13 @@ func distancesAmong(t *testing.T, model algos.Model, rows algos.Rows) algos.Matr
 func saved(t *testing.T, model algos.Model) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	toy.Must(t, algos.SaveModel(&out, model))
+	toy.Must(t, saveModel(&out, model))
 	return out.Bytes()
 }
 
 func checkSavedModel(t *testing.T, stored []byte, rows algos.Rows, want algos.Matrix) {
 	t.Helper()
-	model, err := algos.LoadModel(bytes.NewReader(stored))
+	model, err := loadModel(bytes.NewReader(stored))
 	toy.Must(t, err)
 	if gap, size := toy.Gap(distancesAmong(t, model, rows), want), linalg.SumSquares(want.Data); !(gap < 1e-8*size) {
 		t.Errorf("the loaded model's distances are off by %g in %g, squared", gap, size)

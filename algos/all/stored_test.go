@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"flag"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +16,14 @@ import (
 )
 
 var addModels = flag.Bool("add-models", false, "write the stored models that testdata lacks")
+
+// saveModel and loadModel store a model as the run store and indexes do.
+func saveModel(w io.Writer, model algos.Model) error { return gob.NewEncoder(w).Encode(&model) }
+
+func loadModel(r io.Reader) (model algos.Model, err error) {
+	err = gob.NewDecoder(r).Decode(&model)
+	return model, err
+}
 
 // storedModel is a saved model, with rows and the codes that it gave them.
 type storedModel struct {
@@ -28,7 +37,7 @@ func writeStoredModel(t *testing.T, path, method string, params algos.Params) {
 	toy.Must(t, err)
 	model, _ := toy.Fit[algos.Model](t, m, toy.Clusters(40, 9, 4), with(params, "bits", 8))
 	var saved, file bytes.Buffer
-	toy.Must(t, algos.SaveModel(&saved, model))
+	toy.Must(t, saveModel(&saved, model))
 	x := toy.Clusters(16, 9, 4).X
 	toy.Must(t, gob.NewEncoder(&file).Encode(storedModel{saved.Bytes(), x, toy.Encode(t, model, x).Codes}))
 	toy.Must(t, os.WriteFile(path, file.Bytes(), 0o644))
@@ -51,7 +60,7 @@ func TestStoredHashFunctionsGiveTheirCodes(t *testing.T) {
 			toy.Must(t, err)
 			var stored storedModel
 			toy.Must(t, gob.NewDecoder(bytes.NewReader(file)).Decode(&stored))
-			model, err := algos.LoadModel(bytes.NewReader(stored.Model))
+			model, err := loadModel(bytes.NewReader(stored.Model))
 			toy.Must(t, err)
 			// Another processor may round a value that lies at its threshold the other way.
 			if flipped := toy.Gap(toy.Encode(t, model, stored.X).Codes.Signs(), stored.Codes.Signs()) / 4; flipped > 1 {

@@ -218,8 +218,8 @@ func checkCodes(t *testing.T, m algos.Method, model algos.Model, seen outcome) {
 
 func checkSaving(t *testing.T, model algos.Model, set algos.Training, want outcome) {
 	var stored bytes.Buffer
-	toy.Must(t, algos.SaveModel(&stored, model))
-	loaded, err := algos.LoadModel(&stored)
+	toy.Must(t, saveModel(&stored, model))
+	loaded, err := loadModel(&stored)
 	toy.Must(t, err)
 	got := observe(t, loaded, set)
 	// A model of vectors may store a product of its factors, which rounds otherwise.

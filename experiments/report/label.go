@@ -130,7 +130,8 @@ func sharedSettings(runs []*experiments.Result) (notes []string) {
 	return notes
 }
 
-var folders = regexp.MustCompile(`:[^+]*[/\\]`)
+// folders matches those of a path, and stops short of options such as layer=fire9/concat_1.
+var folders = regexp.MustCompile(`:[^+=]*[/\\]`)
 
 // usualSpellings maps the built-in descriptors, spelt in full at their usual
 // settings, to their names.

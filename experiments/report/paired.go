@@ -200,22 +200,22 @@ func (t Table) Differences(base, column int) []*Difference {
 	return differences
 }
 
-// Contrast is a row's difference from the first row of its table.
-type Contrast struct {
+// contrast is a row's difference from the first row of its table.
+type contrast struct {
 	Row, Column int
 	Difference
 }
 
-// Contrasts sets the rows against the first: on the main metric, or at each code
+// contrasts sets the rows against the first: on the main metric, or at each code
 // length.
-func (t Table) Contrasts() (contrasts []Contrast) {
+func (t Table) contrasts() (contrasts []contrast) {
 	for j, column := range t.Columns {
 		if column.Metric != t.Columns[0].Metric {
 			continue
 		}
 		for i, d := range t.Differences(0, j) {
 			if d != nil {
-				contrasts = append(contrasts, Contrast{i, j, *d})
+				contrasts = append(contrasts, contrast{i, j, *d})
 			}
 		}
 	}

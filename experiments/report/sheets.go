@@ -91,7 +91,7 @@ func (t Table) differenceSheet() sheet.Sheet {
 		Header: []string{"method", "difference", "95% interval", "wins", "losses", "p", "Holm p", "verdict"},
 	}
 	tested := false
-	for _, c := range t.Contrasts() {
+	for _, c := range t.contrasts() {
 		interval, p, holm := "–", "–", "–"
 		if c.Verdict != NoTest {
 			interval, p, holm, tested = c.interval(t.Scale), FormatP(c.P), FormatP(c.Holm), true

@@ -169,3 +169,9 @@ func TestCommandQuotes(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestShortFeaturesKeepsTheModelAndItsLayer(t *testing.T) {
+	if got := shortFeatures("onnx:/models/net.onnx,layer=fire9/concat_1+file:C:\\sets\\deep.npy"); got != "onnx:net.onnx,layer=fire9/concat_1+file:deep.npy" {
+		t.Errorf("got %s", got)
+	}
+}
