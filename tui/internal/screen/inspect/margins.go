@@ -64,10 +64,10 @@ func (p marginPage) view(s *look.Styles, width, height int) (look.Block, string)
 	beyond := func(margin float64) string {
 		return percent(float64(len(gaps)-insight.Below(found.value, margin)) / float64(max(len(gaps), 1)))
 	}
-	text := fmt.Sprintf("The match beats every impostor for %s of %s %s", beyond(0), look.Thousands(len(gaps)), noun)
+	text := fmt.Sprintf("The match comes first for %s of %s %s", beyond(0), look.Thousands(len(gaps)), noun)
 	lead := bars.Histogram{Samples: []bars.Sample{{Name: "by how much the match is nearer", Values: gaps}}, Marks: []bars.Mark{{Name: "0"}}}
 	if tau, ok := p.tau(); ok {
-		text += fmt.Sprintf(", by τ for %s", beyond(tau))
+		text += fmt.Sprintf(", and by τ for %s", beyond(tau))
 		lead.Marks = slices.Insert(lead.Marks, 0, bars.Mark{Name: "τ = " + look.Number(tau), At: tau})
 	}
 	distances := bars.Histogram{Samples: []bars.Sample{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ranklab/algos"
@@ -157,10 +158,14 @@ func (u *subject) tags(row int) string {
 
 // class names a row's class, and its camera if it has one.
 func (u *subject) class(row int) string {
-	if d := u.Dataset; d.Cameras != nil {
-		return look.Dotted(d.RowLabel(row), d.CameraNames[d.Cameras[row]])
+	d, name := u.Dataset, u.Dataset.RowLabel(row)
+	if _, err := strconv.Atoi(name); err == nil { // a bare number could be anything
+		name = "class " + name
 	}
-	return u.Dataset.RowLabel(row)
+	if d.Cameras != nil {
+		return look.Dotted(name, d.CameraNames[d.Cameras[row]])
+	}
+	return name
 }
 
 // score writes a score in the protocol's custom, with its unit.

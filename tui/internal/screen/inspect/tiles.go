@@ -126,7 +126,10 @@ func (u *subject) tile(s *look.Styles, t tile, g grid) look.Block {
 	if left := g.width - look.Width(heading) - 1; left > 0 {
 		heading += " " + s.Paint(t.tone, look.Repeat(stroke, left))
 	}
-	label := look.Fitting(g.width-2, s.Text(u.class(t.row)), s.Text(u.Dataset.RowLabel(t.row)))
+	label := s.Text(u.Dataset.RowLabel(t.row))
+	if g.width >= 20 {
+		label = s.Text(u.class(t.row))
+	}
 	captions := look.Block{label, look.ClipStart(s.Muted(u.Dataset.RowName(t.row)), g.width)}
 	return slices.Concat(look.Block{look.Fit(heading, g.width)}, u.screen.shelf.View(s, t.row, g.width, g.picture), captions.Fit(g.width, g.captions))
 }

@@ -4,6 +4,7 @@ package tour
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"ranklab/experiments"
@@ -12,10 +13,15 @@ import (
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/screen/inspect"
 	"ranklab/tui/internal/task"
+	"ranklab/tui/internal/widget/picture"
 )
 
-// Name is the screen's name.
-const Name = "Tour"
+const (
+	// Name is the screen's name.
+	Name = "Tour"
+	// Key opens the tour from any screen.
+	Key = "L"
+)
 
 // splits is the fewest on which a paired test can pass.
 const splits = 6
@@ -34,15 +40,23 @@ type screen struct {
 	job     *lab.Job
 	monitor *experiments.Monitor
 	running trial
+
+	shelf   *picture.Shelf
+	set     sampleSet
+	reading *task.Task
 }
 
 // New returns the screen.
 func New(l *lab.Lab) lab.Screen {
-	return &screen{lab: l, splits: splits, chosen: make([]int, len(steps)), runs: map[trial]*experiments.Result{}}
+	return &screen{lab: l, splits: splits, chosen: make([]int, len(steps)), runs: map[trial]*experiments.Result{},
+		shelf: picture.NewShelf(l.Tasks, picture.Sharp(l.Terminal, os.Getenv))}
 }
 
 // Left implements lab.Leaver.
-func (t *screen) Left() { t.job.Cancel() }
+func (t *screen) Left() {
+	t.job.Cancel()
+	t.shelf.Clear()
+}
 
 func (t *screen) trial(step int) trial { return trial{step, t.chosen[step]} }
 
@@ -143,6 +157,3 @@ func (t *screen) Keys() keys.Table {
 		{Keys: "esc", Help: "stop the run, or leave the tour", Off: running, Do: leave},
 	})
 }
-
-// Key opens the tour from any screen.
-const Key = "L"

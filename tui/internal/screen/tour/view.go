@@ -8,6 +8,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/scores"
 	"ranklab/tui/internal/widget/chart"
@@ -17,6 +18,7 @@ import (
 const widest = 116
 
 func (t *screen) View(s *look.Styles, width, height int) look.Block {
+	t.shelf.Begin()
 	inner, room := max(min(width-4, widest), 0), max(height-2, 0)
 	panel := look.Panel{Title: "What the runs showed", Focused: true, Note: t.progress(s)}
 	var content look.Block
@@ -57,12 +59,12 @@ func (t *screen) lesson(s *look.Styles, st step, width, height int) look.Block {
 	top := slices.Concat(space, s.Wrap(look.Plain, st.idea, width), look.Block{""}, formula(s, st, width), space, space)
 	bottom := t.account(s, st, width)
 	// The account's room is kept while a run is under way, so that the plot does not jump.
-	bottom = slices.Concat(space, bottom.Fit(width, max(len(bottom), 4)))
+	bottom = slices.Concat(space, bottom.Fit(width, max(len(bottom), 3)))
 	return slices.Concat(top, t.plots(s, st, width, max(min(height-len(top)-len(bottom), 26), 0)), bottom)
 }
 
 // formula draws the paper's objective with the step's term picked out, by
-// colour and by a rule beneath it.
+// colour and by a mark beneath it.
 func formula(s *look.Styles, st step, width int) look.Block {
 	method, _ := algos.Lookup(st.method) // if it is not linked in, running it says so
 	var block look.Block
@@ -81,12 +83,12 @@ func formula(s *look.Styles, st step, width int) look.Block {
 		painted, under := s.Muted(term.Formula), ""
 		switch st.term {
 		case term.Name:
-			painted, under = s.Inverted(term.Formula), s.Accent(look.Repeat("▔", size))
+			painted, under = s.Inverted(term.Formula), s.Accent("▲ "+term.Name)
 		case "":
-			painted, under = s.Strong(term.Formula), s.Muted(look.Clip(term.Name, size+2))
+			painted, under = s.Strong(term.Formula), s.Muted(term.Name)
 		}
 		line += s.Muted(plus) + painted
-		rule = look.Fit(rule, look.Width(line)-size+(size-look.Width(under))/2) + under
+		rule += look.Spaces(look.Width(line)-size+(size-look.Width(under))/2-look.Width(rule)) + under
 	}
 	flush()
 	return block
@@ -135,7 +137,8 @@ func (t *screen) plots(s *look.Styles, st step, width, height int) look.Block {
 	now, first := t.trial(t.at), baseOf(t.at)
 	objective := chart.Chart{X: chart.Axis{Label: "iteration", Whole: true}, Y: chart.Axis{Label: "objective"}, NoLegend: true}
 	var curves chart.Chart
-	var legend []string
+	var metric string
+	var legend, gauges look.Block
 	for _, tr := range slices.Compact([]trial{now, first}) {
 		run, style := t.runs[tr], 0
 		if run == nil || len(run.Trace) == 0 {
@@ -162,9 +165,15 @@ func (t *screen) plots(s *look.Styles, st step, width, height int) look.Block {
 			name += "  " + s.Strong(scoreOf(run))
 		}
 		legend = slices.Insert(legend, 0, name)
+		gauge := s.Series(style, look.Repeat("█", int(run.Metrics[mainMetric(run)].Mean*float64(width/3)+0.5)))
+		gauges = slices.Insert(gauges, 0, name, gauge+s.Paint(look.Border, look.Repeat("░", width/3-look.Width(gauge))), "")
+		metric = report.MetricTitle(mainMetric(run))
 	}
-	if len(legend) == 0 || height < 7 {
-		return look.Block{look.FitCenter(strings.Join(legend, "     "), width)}.Fit(width, height)
+	if len(legend) == 0 {
+		return t.samples(s, st.paper, width, height)
+	}
+	if left := width - width/3 - 4; height < 14 { // too low for two curves to be told apart
+		return look.Beside(objective.View(s, left, height).Fit(left+4, height), append(look.Block{s.Muted(metric)}, gauges...).Fit(width/3, height))
 	}
 	half := width / 2
 	return append(look.Beside(objective.View(s, half-2, height-1).Fit(half, height-1), curves.View(s, width-half, height-1)),

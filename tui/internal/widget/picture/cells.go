@@ -52,8 +52,8 @@ func Shade(share float64) string {
 // shaded draws a picture without colour. With only five shades to spend, it
 // stretches the contrast, leaving out the darkest and lightest twentieth.
 func shaded(picture image.Image, columns, rows int, darkInk bool) look.Block {
-	grey := imaging.Grayscale(imaging.Resize(picture, columns, rows, imaging.CatmullRom))
-	levels := make([]float64, columns*rows)
+	grey := imaging.Grayscale(imaging.Resize(picture, 2*columns, 2*rows, imaging.CatmullRom))
+	levels := make([]float64, 4*columns*rows)
 	for i := range levels {
 		if levels[i] = float64(grey.Pix[4*i]); darkInk {
 			levels[i] = 255 - levels[i]
@@ -65,10 +65,33 @@ func shaded(picture image.Image, columns, rows int, darkInk bool) look.Block {
 		low, high = 0, 255
 	}
 	block := make(look.Block, rows)
-	for i, level := range levels {
-		block[i/columns] += Shade((level - low) / (high - low))
+	for y := range block {
+		for x := range columns {
+			var quarters [4]float64
+			for q := range quarters {
+				quarters[q] = max(min((levels[(2*y+q/2)*2*columns+2*x+q%2]-low)/(high-low), 1), 0)
+			}
+			block[y] += glyph(quarters)
+		}
 	}
 	return block
+}
+
+// glyph returns an even shade for a cell's four quarters, or quadrants where an
+// edge runs through it.
+func glyph(quarters [4]float64) string {
+	const edge = 0.45
+	least, most := slices.Min(quarters[:]), slices.Max(quarters[:])
+	if most-least < edge {
+		return Shade((quarters[0] + quarters[1] + quarters[2] + quarters[3]) / 4)
+	}
+	inked := 0
+	for q, level := range quarters {
+		if level > (least+most)/2 {
+			inked |= 1 << q
+		}
+	}
+	return string([]rune(" ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█")[inked])
 }
 
 // framed puts a drawn picture in the middle of an area.

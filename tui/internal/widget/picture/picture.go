@@ -4,6 +4,7 @@ package picture
 
 import (
 	"context"
+	"slices"
 
 	"ranklab/data"
 	"ranklab/themes"
@@ -95,7 +96,7 @@ func (h *Shelf) View(s *look.Styles, row, width, height int) look.Block {
 	case d.block == nil:
 		return look.Block{s.Muted("·")}.Center(width, height)
 	}
-	return d.block
+	return slices.Clip(d.block)
 }
 
 func (h *Shelf) start(s *look.Styles, r request) *drawing {
