@@ -12,7 +12,7 @@ import (
 func TestIndexThenSearchWithAnEmptyStore(t *testing.T) {
 	freshStore(t)
 	set, file := smallLandmarks(t), filepath.Join(t.TempDir(), "set.idx")
-	run := decoded[experiments.Result](t, line("run --method itq --set bits=16 --splits 2 --json --data PATH", set)...)
+	run := decoded[experiments.Result](t, "run", "--data", set, "--method", "itq", "--set", "bits=16", "--splits", "2")
 	if out := succeed(t, "index", run.ID[:6], "--split", "1", "--data", set, "--out", file); !strings.Contains(out, "300 images") || !strings.Contains(out, "split 1") {
 		t.Errorf("index printed %q", out)
 	}
@@ -25,11 +25,11 @@ func TestIndexThenSearchWithAnEmptyStore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	one := decoded[[]map[string]any](t, "search", file, generated(t, map[string]any{"X": rows.Row(7)}), "--top", "3", "--json")
+	one := decoded[[]map[string]any](t, "search", file, generated(t, map[string]any{"X": rows.Row(7)}), "--top", "3")
 	if len(one) != 3 || len(one[0]) != 4 || one[0]["rank"] != 1.0 || one[0]["distance"] != 0.0 || one[0]["name"] == nil || one[0]["label"] == nil {
 		t.Errorf("a bare vector finds %v", one)
 	}
-	two := decoded[[]map[string]any](t, "search", file, generated(t, map[string]any{"X": rows.Slice(0, 2)}), "--json")
+	two := decoded[[]map[string]any](t, "search", file, generated(t, map[string]any{"X": rows.Slice(0, 2)}))
 	if len(two) != 20 || two[0]["query"] != "row 0" || two[10]["query"] != "row 1" || two[10]["rank"] != 1.0 {
 		t.Errorf("two rows find %v", two)
 	}

@@ -48,7 +48,7 @@ func (p *atomPage) view(s *look.Styles, width, height int) (look.Block, string) 
 		bars.Chart{Values: shares, Label: fine, Cursor: p.cursor}.View(s, width, height/4),
 		look.Block{s.Text(fmt.Sprintf("Atom %d has %s. The images that use it most, either way:", atom.Number+1, fine(atom.Share)))})
 	height = max(height-len(block), 0)
-	order, wanted := p.ends.value, p.zoomed(width, height)
+	order, wanted := p.ends.value, max(p.zoomed(width, height)*2/3, 2)
 	count := min(p.room(0, wanted, width, height)&^1, len(order.rows))
 	var tiles []tile
 	for _, i := range slices.Concat(order.rows[:count/2], order.rows[len(order.rows)-count/2:]) {

@@ -56,10 +56,13 @@ func New(l *lab.Lab) lab.Screen {
 }
 
 // Left implements lab.Leaver.
-func (i *screen) Left() { i.shelf.Clear() }
+func (i *screen) Left() { i.shelf.Hide() }
 
 // Shown implements lab.Shower.
-func (i *screen) Shown() { i.follow() }
+func (i *screen) Shown() {
+	i.shelf.Show()
+	i.follow()
+}
 
 // unfit says why the current run cannot be inspected, or returns "" if it can.
 func (i *screen) unfit() (headline, advice string) {

@@ -101,8 +101,11 @@ func (p *impostorPage) view(s *look.Styles, width, height int) (look.Block, stri
 	if p.Dataset.Pictures == nil {
 		down = max(height/5, 1)
 	} else if p.screen.kept.Zoom <= 0 {
-		across = max(min(int(float64(width)/(3*2*float64(max(height-3, 1))*p.aspect)+0.5)-p.screen.kept.Zoom, width/24), 1)
-		down = max(int(float64(height)/(float64(width)/float64(3*across)/p.aspect/2+3)+0.2), 1)
+		const text = 3 // lines of a triplet besides its pictures
+		fullHeightWidth := 3 * 2 * float64(max(height-text, 1)) * p.aspect
+		across = max(min(int(float64(width)/fullHeightWidth+0.5)-p.screen.kept.Zoom, width/24), 1)
+		pictureRows := float64(width) / float64(3*across) / p.aspect / 2
+		down = max(int(float64(height)/(pictureRows+text)+0.5), 1)
 	}
 	var block look.Block
 	each := (width+divider)/across - divider

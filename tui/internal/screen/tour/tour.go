@@ -55,8 +55,11 @@ func New(l *lab.Lab) lab.Screen {
 // Left implements lab.Leaver.
 func (t *screen) Left() {
 	t.job.Cancel()
-	t.shelf.Clear()
+	t.shelf.Hide()
 }
+
+// Shown implements lab.Shower.
+func (t *screen) Shown() { t.shelf.Show() }
 
 func (t *screen) trial(step int) trial { return trial{step, t.chosen[step]} }
 
@@ -140,6 +143,9 @@ func (t *screen) Keys() keys.Table {
 	}
 	now, running := t.trial(t.at), t.job.Running()
 	done, several := t.finished(now), len(steps[t.at].changes) > 1
+	if t.finished(baseOf(t.at)) == nil { // it was started again and stopped
+		done = nil
+	}
 	return slices.Concat(keys.Table{
 		{Keys: "enter", Short: "run", Help: "run the change; then go on", Off: running || done != nil, Do: func() { t.run(now, false) }},
 		{Keys: "enter", Short: "next", Off: done == nil, Do: func() { t.turn(1) }},

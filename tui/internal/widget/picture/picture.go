@@ -24,6 +24,7 @@ type Shelf struct {
 	pictures data.Pictures
 	drawings map[request]*drawing
 	frame    int
+	hidden   bool
 	turns    chan struct{} // bounds the pictures that are decoded at once
 }
 
@@ -47,12 +48,21 @@ func NewShelf(pool *task.Pool, terminal *Terminal) *Shelf {
 
 // Use turns to another set's pictures.
 func (h *Shelf) Use(pictures data.Pictures) {
-	h.Clear()
+	h.forget()
 	h.pictures = pictures
 }
 
-// Clear forgets every drawing, and deletes those that the terminal holds.
-func (h *Shelf) Clear() {
+// Hide deletes the pictures that the terminal holds, and draws no more until Show.
+// The app draws one more frame after it has been told to quit.
+func (h *Shelf) Hide() {
+	h.forget()
+	h.hidden = true
+}
+
+// Show undoes Hide.
+func (h *Shelf) Show() { h.hidden = false }
+
+func (h *Shelf) forget() {
 	for _, d := range h.drawings {
 		d.task.Cancel()
 	}
@@ -81,7 +91,7 @@ func (h *Shelf) Begin() {
 
 // View returns a row's picture at exactly that size, or a blank while it is being drawn.
 func (h *Shelf) View(s *look.Styles, row, width, height int) look.Block {
-	if width < 1 || height < 1 {
+	if width < 1 || height < 1 || h.hidden {
 		return look.Block{}.Fit(width, height)
 	}
 	r := request{row, width, height, s.Mono && themes.TextOn(s.Theme.Background) == 0}

@@ -111,8 +111,8 @@ func TestSharpPicturesAreSentShownAndDeleted(t *testing.T) {
 		t.Errorf("the terminal holds %d pictures", held)
 	}
 	h.View(looktest.Styles(), 1, 5, 5) // on its way while the screen is left
-	h.Clear()
-	h.pool.Wait()
+	h.Hide()
+	h.drawn(looktest.Styles(), 1)
 	if sent, deleted := strings.Count(out.String(), "a=T"), strings.Count(out.String(), "d=I"); sent != deleted {
 		t.Errorf("%d pictures were sent, and %d deleted", sent, deleted)
 	}
