@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"context"
 	"sync"
 	"time"
 )
@@ -88,21 +87,13 @@ func (m *Monitor) stage(name string, done, total int) {
 	m.update(func(p *Progress) { p.Stage, p.Done, p.Total = name, done, total })
 }
 
-// iterated is update for the end of an iteration, where a pause takes hold. It
-// returns how long it waited.
-func (m *Monitor) iterated(ctx context.Context, change func(*Progress)) time.Duration {
-	var resume chan struct{}
-	m.update(func(p *Progress) {
-		change(p)
-		resume = m.resume
-	})
-	if resume == nil {
-		return 0
+// pause returns the channel that the next Step or Resume closes, or nil if
+// training is not paused.
+func (m *Monitor) pause() <-chan struct{} {
+	if m == nil {
+		return nil
 	}
-	start := time.Now()
-	select {
-	case <-resume:
-	case <-ctx.Done():
-	}
-	return time.Since(start)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.resume
 }

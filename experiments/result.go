@@ -42,8 +42,8 @@ type Summary struct {
 	Metrics map[string]Stat `json:"metrics"`
 	Version string          `json:"version"` // of the program
 	Started time.Time       `json:"started"`
-	// TrainSeconds is the mean time to train one model. Stages that were reused
-	// count at what they first cost.
+	// TrainSeconds is the mean time to train one model, beside any other splits in
+	// flight. Stages that were reused count at what they first cost.
 	TrainSeconds float64 `json:"train_seconds"`
 	Label
 }

@@ -162,6 +162,33 @@ func TestPauseStepAndStop(t *testing.T) {
 	}
 }
 
+func TestSplitsSideBySideAreSteppedInTurn(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	monitor, ended := NewMonitor(), make(chan *Result)
+	r, spec := newRunner(t), Spec{Data: landmarks(t), Method: "scripted", Splits: 3}
+	monitor.Pause()
+	go func() {
+		result, _ := r.Run(t.Context(), spec, RunOptions{Monitor: monitor})
+		ended <- result
+	}()
+	for iteration := 1; iteration <= 4; iteration++ {
+		for monitor.Progress().Iteration < iteration {
+			<-monitor.Changed()
+		}
+		if p := monitor.Progress(); p.Split != 0 || len(p.Result.Trace) != iteration {
+			t.Errorf("at step %d the monitor shows split %d with %d points", iteration, p.Split, len(p.Result.Trace))
+		}
+		monitor.Step()
+	}
+	monitor.Resume()
+	trace := (<-ended).Trace
+	for i, point := range trace {
+		if len(trace) != 12 || point.Split != i/4 || point.Iteration != i%4+1 {
+			t.Fatalf("point %d of %d is %+v", i, len(trace), point)
+		}
+	}
+}
+
 func TestLearnedCodesGoIntoTheDatabase(t *testing.T) {
 	r, spec := newRunner(t), Spec{Data: landmarks(t), Method: "dhpe", Splits: 1}
 	learned := must(r.Restore(t.Context(), run(t, r, spec).Summary, 0, nil))

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"ranklab/internal/memory"
 	"syscall"
 	"time"
 
@@ -19,8 +19,7 @@ const stopGrace = 3 * time.Second
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		// The heap is mostly matrices, which are free to scan but costly to hold twice.
-		debug.SetGCPercent(30)
+		memory.BoundGarbage()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {

@@ -5,14 +5,9 @@ package parallel
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
-
-// helpers counts the goroutines that work beside their callers. Bounding it
-// keeps nested loops from starting more of them than there are processors.
-var helpers atomic.Int64
 
 // Each calls do(i) for every i in [0, n), in any order.
 func Each(n int, do func(i int)) {
@@ -22,7 +17,6 @@ func Each(n int, do func(i int)) {
 	}
 	var (
 		next     atomic.Int64
-		done     sync.WaitGroup
 		panicked atomic.Pointer[any]
 	)
 	work := func() {
@@ -36,19 +30,7 @@ func Each(n int, do func(i int)) {
 			do(i)
 		}
 	}
-	spare := int64(runtime.GOMAXPROCS(0) - 1)
-	for range n - 1 {
-		if helpers.Add(1) > spare {
-			helpers.Add(-1)
-			break
-		}
-		done.Go(func() {
-			defer helpers.Add(-1)
-			work()
-		})
-	}
-	work()
-	done.Wait()
+	share(work, n-1)
 	if cause := panicked.Load(); cause != nil {
 		panic(*cause)
 	}

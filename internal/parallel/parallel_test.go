@@ -54,13 +54,19 @@ func TestNestedLoopsShareTheThreads(t *testing.T) {
 	}
 }
 
+func busyHelpers() int {
+	helpers.Lock()
+	defer helpers.Unlock()
+	return helpers.count - len(helpers.idle)
+}
+
 func TestAPanicReachesTheCaller(t *testing.T) {
 	useThreads(t, 4)
 	for _, n := range []int{1, 100} {
 		func() {
 			defer func() {
-				if cause := recover(); cause != "broken" || helpers.Load() != 0 {
-					t.Errorf("recovered %v, with %d helpers left", cause, helpers.Load())
+				if cause := recover(); cause != "broken" || busyHelpers() != 0 {
+					t.Errorf("recovered %v, with %d helpers still busy", cause, busyHelpers())
 				}
 			}()
 			Each(n, func(i int) {

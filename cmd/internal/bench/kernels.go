@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"ranklab/algos"
@@ -128,8 +129,15 @@ func (b *bench) itq() ([]row, error) {
 	if failure != nil {
 		return nil, failure
 	}
-	r, err := b.againstPeer(b.python, "`itq` training, 8,000 × 945, 64 bits", ours, "≥ 1×", "itq", rows, cols, bits)
-	return []row{r}, err
+	var table []row
+	for python := range strings.SplitSeq(b.faiss, ",") {
+		r, err := b.againstPeer(python, "`itq` training, 8,000 × 945, 64 bits", ours, "≥ 1×", "itq", rows, cols, bits)
+		if err != nil {
+			return nil, err
+		}
+		table = append(table, r)
+	}
+	return table, nil
 }
 
 func (b *bench) hamming() (rows []row, err error) {
@@ -145,10 +153,7 @@ func (b *bench) hamming() (rows []row, err error) {
 	for _, bits := range []int{64, 256} {
 		asked, codes := random(queries, bits), random(size, bits)
 		ours := b.timed(func() { hamming.Nearest(asked, codes, top) })
-		for i, python := range []string{b.python, b.faissPython} {
-			if i > 0 && python == "" {
-				continue
-			}
+		for python := range strings.SplitSeq(b.faiss, ",") {
 			r, err := b.againstPeer(python, fmt.Sprintf("top 50 of a million %d-bit codes, 100 queries", bits), ours,
 				"≥ 3× generic, ≥ 1× vectorised", "hamming", size, bits, queries, top)
 			if err != nil {
@@ -163,7 +168,7 @@ func (b *bench) hamming() (rows []row, err error) {
 // rerun times what the app does on a demo set: a first run from nothing, and
 // then runs with β moved, each scored and stored.
 func (b *bench) rerun() (rows []row, err error) {
-	for _, spec := range []experiments.Spec{{Data: "demo-landmarks", Method: "dhpe", Splits: 1}, {Data: "demo-people", Method: "tprl", Splits: 1}} {
+	for _, spec := range []experiments.Spec{{Data: "demo-landmarks", Method: "dhpe", Splits: 3}, {Data: "demo-people", Method: "tprl", Splits: 3}} {
 		runner, failure := experiments.NewRunner(experiments.Config{Home: filepath.Join(b.scratch, spec.Data)})
 		if failure != nil {
 			return nil, failure
@@ -180,7 +185,7 @@ func (b *bench) rerun() (rows []row, err error) {
 		if failure != nil {
 			return nil, failure
 		}
-		rows = append(rows, row{fmt.Sprintf("`%s` on %s after moving β, 1 split", spec.Method, spec.Data),
+		rows = append(rows, row{fmt.Sprintf("`%s` on %s after moving β, 3 splits", spec.Method, spec.Data),
 			duration(again), "itself from a cold start, " + duration(cold), duration(again), "< 1 s"})
 	}
 	return rows, nil

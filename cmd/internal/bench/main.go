@@ -21,9 +21,9 @@ import (
 
 // bench holds the peers' paths, any of which may be empty, and a scratch folder.
 type bench struct {
-	python, faissPython, reference, data string
-	repeats                              int
-	scratch, ranklab                     string
+	python, faiss, reference, data string
+	repeats                        int
+	scratch, ranklab               string
 }
 
 // row is one line of the table.
@@ -50,8 +50,8 @@ var groups = []struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
-	flag.StringVar(&b.python, "python", "", "a Python with NumPy, SciPy, scikit-learn and FAISS")
-	flag.StringVar(&b.faissPython, "faiss-python", "", "a second Python, with another build of FAISS")
+	flag.StringVar(&b.python, "python", "", "a Python with NumPy, SciPy and scikit-learn")
+	flag.StringVar(&b.faiss, "faiss", "", "Pythons with FAISS, one for each build, separated by commas")
 	flag.StringVar(&b.reference, "reference", "", "a folder with the NumPy implementations dhpe.py and tprl.py")
 	flag.StringVar(&b.data, "data", "", "a folder with div150.npz and viper/")
 	flag.IntVar(&b.repeats, "repeats", 3, "times to run each side; the median counts")
