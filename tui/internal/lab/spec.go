@@ -161,6 +161,9 @@ func (l *Lab) open(ref string, opened func(*data.Dataset)) {
 	})
 }
 
+// demoSplits is few enough that a demo set answers a change within a second.
+const demoSplits = 3
+
 // specFor returns a spec for a data set with the named method, or else with the
 // old one if that is for the same task, or else with the paper's.
 func (l *Lab) specFor(d *data.Dataset, old experiments.Spec, named string) experiments.Spec {
@@ -174,6 +177,9 @@ func (l *Lab) specFor(d *data.Dataset, old experiments.Spec, named string) exper
 	}
 	if d.Source != old.Data {
 		old = experiments.Spec{Seed: old.Seed, Side: old.Side}
+		if d.Synthetic {
+			old.Splits = demoSplits
+		}
 	}
 	old.Data, old.Method, old.Params = d.Source, method.Name, l.settings[Family(method.Name)]
 	old.Protocol = experiments.DefaultProtocol(d, method)
