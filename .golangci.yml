@@ -17,6 +17,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # avo is meant to be dot-imported, so that a generator reads like assembly.
+      - path: internal/kernels/gen/
+        text: dot-imports
 formatters:
   enable:
     - gofmt
