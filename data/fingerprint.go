@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/zeebo/xxh3"
+
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -19,6 +21,8 @@ const junkClass = "-1"
 
 // fingerprint hashes all that decides a score. Pictures count only where there
 // are no features; their digests are hashed, so that each file is read once.
+// Bulk values go through XXH3-128, as SHA-256 would take three times as long as
+// reading them: a fingerprint tells versions of data apart, and is no signature.
 func fingerprint(ctx context.Context, d *Dataset, o Options) (string, error) {
 	h := sha256.New()
 	fmt.Fprintf(h, "ranklab data 1 %q %q %d %t\n", d.Layout, d.Protocol, d.TestIdentities, d.DenseText)
@@ -31,8 +35,10 @@ func fingerprint(ctx context.Context, d *Dataset, o Options) (string, error) {
 	fmt.Fprintf(h, "%q %v", d.Vocabulary, d.Blocks)
 	for _, content := range [][]byte{linalg.Bytes(d.X.Data), linalg.Bytes(d.Tags.Index), linalg.Bytes(d.Tags.Value)} {
 		const chunk = 1 << 20
-		err := hashEach(ctx, h, (len(content)+chunk-1)/chunk, func(i int) ([32]byte, error) {
-			return sha256.Sum256(content[i*chunk : min(len(content), (i+1)*chunk)]), nil
+		err := hashEach(ctx, h, (len(content)+chunk-1)/chunk, func(i int) (sum [32]byte, _ error) {
+			short := xxh3.Hash128(content[i*chunk : min(len(content), (i+1)*chunk)]).Bytes()
+			copy(sum[:], short[:])
+			return sum, nil
 		})
 		if err != nil {
 			return "", err

@@ -22,7 +22,7 @@ func formatOneStore(t *testing.T) string {
 }
 
 func TestFormatOneRunsOpenWhole(t *testing.T) {
-	const id, storedMAP, set = "b383a34036b3e101", 0.5283227073136129, "testdata/format1/set.csv"
+	const id, storedMAP, set = "eb38ec854435f77d", 0.5283227073136129, "testdata/format1/set.csv"
 	home := formatOneStore(t)
 	if runs := decodedRuns(t, "runs"); len(runs) != 3 {
 		t.Errorf("%d runs, want two and a sweep's tuned result", len(runs))
@@ -62,7 +62,7 @@ func TestFormatOneRunsOpenWhole(t *testing.T) {
 	if again.Method != "dhpe" || again.Params["bits"] != 4.0 {
 		t.Errorf("the spec gives %+v", again.Spec)
 	}
-	if tuned := decoded[experiments.Result](t, "show", "0d38"); len(tuned.TunedBy) == 0 || tuned.Params["bits"] != 8.0 {
+	if tuned := decoded[experiments.Result](t, "show", "b497"); len(tuned.TunedBy) == 0 || tuned.Params["bits"] != 8.0 {
 		t.Errorf("the sweep gives %+v", tuned)
 	}
 }
