@@ -4,8 +4,6 @@ package main
 
 import (
 	"context"
-	_ "embed"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -18,44 +16,6 @@ import (
 	"ranklab/internal/linalg"
 	"ranklab/internal/seeded"
 )
-
-//go:embed peers.py
-var peersScript string
-
-// timed returns the median time of do after a warm-up, from at least repeats
-// calls and at least half a second of them. The peers time themselves alike.
-func (b *bench) timed(do func()) float64 {
-	do()
-	var times []float64
-	for begin := time.Now(); len(times) < b.repeats || time.Since(begin) < time.Second/2; {
-		start := time.Now()
-		do()
-		times = append(times, time.Since(start).Seconds())
-	}
-	return median(times)
-}
-
-// againstPeer sets our time beside that of one of the functions of peers.py.
-func (b *bench) againstPeer(python, work string, ours float64, target string, args ...any) (row, error) {
-	var peer struct {
-		Name    string
-		Seconds float64
-	}
-	if python != "" {
-		words := []string{"-c", peersScript, fmt.Sprint(b.repeats)}
-		for _, arg := range args {
-			words = append(words, fmt.Sprint(arg))
-		}
-		c, err := b.measure(python, words...)
-		if err == nil {
-			err = json.Unmarshal(c.output, &peer)
-		}
-		if err != nil {
-			return row{}, err
-		}
-	}
-	return race(work, ours, peer.Name, peer.Seconds, target), nil
-}
 
 // product is C (m×n) = op(A)·op(B), with an inner length of k.
 type product struct {

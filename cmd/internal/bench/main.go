@@ -45,12 +45,13 @@ var groups = []struct {
 	{"itq", (*bench).itq},
 	{"hamming", (*bench).hamming},
 	{"rerun", (*bench).rerun},
+	{"reading", (*bench).reading},
 }
 
 func main() {
 	log.SetFlags(0)
 	var b bench
-	flag.StringVar(&b.python, "python", "", "a Python with NumPy, SciPy and scikit-learn")
+	flag.StringVar(&b.python, "python", "", "a Python with NumPy, SciPy, scikit-learn and h5py")
 	flag.StringVar(&b.faiss, "faiss", "", "Pythons with FAISS, one for each build, separated by commas")
 	flag.StringVar(&b.reference, "reference", "", "a folder with the NumPy implementations dhpe.py and tprl.py")
 	flag.StringVar(&b.data, "data", "", "a folder with div150.npz and viper/")

@@ -1,4 +1,4 @@
-"""Times one operation of NumPy or FAISS: peers.py REPEATS FUNCTION NUMBER..."""
+"""Times one operation of NumPy, SciPy, h5py or FAISS: peers.py REPEATS FUNCTION ARGUMENT..."""
 
 import json
 import statistics
@@ -49,6 +49,36 @@ def hamming(size: int, bits: int, queries: int, top: int) -> Peer:
     return faiss_build(), lambda: index.search(asked, top)
 
 
+def reading(path: str, form: str, megabytes: int) -> Peer:
+    """Writes about so many megabytes of features to path, and returns the reading of them."""
+    columns, packed = 1024, form == "compressed"
+    kind, size = (np.float64, 8) if form == "double" else (np.float32, 11 if form == "text" else 4)
+    rows = megabytes * 10**6 // (columns * size)
+    arrays = {"X": rng.random((rows, columns), kind), "labels": np.arange(rows) % 10}
+    if path.endswith(".npy"):
+        np.save(path, arrays["X"])
+        np.save(path.replace(".npy", "_labels.npy"), arrays["labels"])
+        return "NumPy", lambda: np.load(path)
+    if path.endswith(".npz"):
+        (np.savez_compressed if packed else np.savez)(path, **arrays)
+        return "NumPy", lambda: dict(np.load(path))
+    if path.endswith(".mat"):
+        import scipy.io
+
+        scipy.io.savemat(path, arrays, do_compression=packed)
+        return "SciPy", lambda: scipy.io.loadmat(path)
+    if path.endswith(".h5"):
+        import h5py
+
+        with h5py.File(path, "w") as file:
+            file.update(arrays)
+        return "h5py", lambda: [values[()] for values in h5py.File(path).values()]
+    header = ",".join(["label", *(f"f{j}" for j in range(columns))])
+    table = np.column_stack([arrays["labels"], arrays["X"]])
+    np.savetxt(path, table, ["%d"] + ["%.8f"] * columns, ",", header=header, comments="")
+    return "NumPy", lambda: np.loadtxt(path, np.float32, delimiter=",", skiprows=1)
+
+
 def median_seconds(work: Callable[[], object], repeats: int) -> float:
     work()
     times: list[float] = []
@@ -60,8 +90,8 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
 
 
 def main() -> None:
-    peers: dict[str, Callable[..., Peer]] = {"product": product, "eigen": eigen, "itq": itq, "hamming": hamming}
-    name, work = peers[sys.argv[2]](*map(int, sys.argv[3:]))
+    peers: dict[str, Callable[..., Peer]] = {peer.__name__: peer for peer in (product, eigen, itq, hamming, reading)}
+    name, work = peers[sys.argv[2]](*(int(word) if word.isdigit() else word for word in sys.argv[3:]))
     print(json.dumps({"name": name, "seconds": median_seconds(work, int(sys.argv[1]))}))
 
 
