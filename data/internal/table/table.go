@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"ranklab/data/internal/array"
@@ -99,56 +98,6 @@ func (t *Table) nameColumns(known func(string) bool) error {
 		c.kept = j < edge || j >= t.width-edge || known(c.name)
 	}
 	return nil
-}
-
-// eachBatch hands over the data rows, cut to the table's width, with their lines.
-func (t *Table) eachBatch(ctx context.Context, do func(rows [][]string, lines []int) error) error {
-	var (
-		rows  [][]string
-		lines []int
-		sums  int
-	)
-	r := t.records(t.separator)
-	for n, start := 0, int64(0); ; n++ {
-		fields, line, err := r.next()
-		switch {
-		case errors.Is(err, io.EOF):
-			if last := len(rows) - 1; last > 0 && sums == 1 && isSum(rows[last]) {
-				return fmt.Errorf("line %d starts with %q, so it looks like a summary and not an image: remove it", lines[last], rows[last][0])
-			}
-			return do(rows, lines)
-		case n < t.skip && line > 0:
-			continue
-		case err != nil:
-			return err
-		case len(fields) < t.width && filled(t.headerFrom(len(fields))) > 0, len(fields) > t.width && filled(fields[t.width:]) > 0:
-			return fmt.Errorf("line %d has %d cells where the table has %d columns: mend the row, and put in quotes any cell that holds %q",
-				line, len(fields), t.width, t.separator)
-		}
-		if len(rows) > 0 && r.csv.InputOffset()-start > 1<<20 {
-			if err := errors.Join(ctx.Err(), do(rows, lines)); err != nil {
-				return err
-			}
-			rows, lines, start = rows[:0], lines[:0], r.csv.InputOffset()
-		}
-		if isSum(fields) {
-			sums++
-		}
-		fields = append(fields, make([]string, max(0, t.width-len(fields)))...)
-		rows, lines = append(rows, fields[:t.width]), append(lines, line)
-	}
-}
-
-// headerFrom returns the names that a row of n cells leaves without a value.
-func (t *Table) headerFrom(n int) []string {
-	if t.header == nil {
-		return []string{t.columns[n].name}
-	}
-	return t.header[n:]
-}
-
-func isSum(fields []string) bool {
-	return slices.ContainsFunc([]string{"total", "sum", "mean", "average"}, func(word string) bool { return strings.EqualFold(fields[0], word) })
 }
 
 func (t *Table) add(rows [][]string, lines []int) error {
