@@ -20,11 +20,11 @@ func Text(results []*experiments.Result, width int) string {
 }
 
 // sheetsOf puts tables into words. Tables of the same runs, one per metric, share
-// their notes and are followed by one sheet of differences.
+// their notes and training times, and are followed by one sheet of differences.
 func sheetsOf(tables []Table) (sheets []sheet.Sheet) {
 	first := 0
 	for i, t := range tables {
-		s := t.sheet()
+		s := t.sheet(i == first)
 		if i+1 < len(tables) && len(t.Runs) > 0 && slices.Equal(t.Runs, tables[i+1].Runs) {
 			s.Notes = nil
 			sheets = append(sheets, s)
@@ -39,7 +39,7 @@ func sheetsOf(tables []Table) (sheets []sheet.Sheet) {
 	return sheets
 }
 
-func (t Table) sheet() sheet.Sheet {
+func (t Table) sheet(withTimes bool) sheet.Sheet {
 	s := sheet.Sheet{Title: t.Title, Caption: t.Caption, Header: []string{"method"}, Notes: t.Notes()}
 	if slices.ContainsFunc(t.Runs, func(run *experiments.Result) bool { return len(run.PerSplit) > 1 }) {
 		s.Title += ", mean ± deviation"
@@ -62,7 +62,7 @@ func (t Table) sheet() sheet.Sheet {
 	if measured < 0 {
 		measured = len(t.Columns)
 	}
-	if slices.ContainsFunc(t.Rows, func(row Row) bool { return row.TrainSeconds > 0 }) {
+	if withTimes && slices.ContainsFunc(t.Rows, func(row Row) bool { return row.TrainSeconds > 0 }) {
 		measured++
 		s.Header = slices.Insert(s.Header, measured, "training")
 		for i, row := range t.Rows {

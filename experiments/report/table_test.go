@@ -62,6 +62,14 @@ func TestCodeLengthsBecomeColumns(t *testing.T) {
 	}
 }
 
+func TestTablesOfTheSameRunsGiveTrainingTimesOnce(t *testing.T) {
+	runs := []*experiments.Result{made("itq", bits(16), 0.5), made("itq", bits(64), 0.6)}
+	runs[0].TrainSeconds, runs[1].TrainSeconds = 1, 2
+	if text := Text(runs, 100); strings.Count(text, "64 bits") != 3 || strings.Count(text, "training") != 1 {
+		t.Errorf("want three tables and one column of times in:\n%s", text)
+	}
+}
+
 func TestLabelsShowWhatDiffersAndNotesTheRest(t *testing.T) {
 	tuned := made("dhpe", algos.Params{"mu": 7}, 0.4)
 	tuned.TunedBy = []string{"sweep", "--grid", "mu=1,7"}
