@@ -100,6 +100,7 @@ func Published(run experiments.Summary) (rank1 float64, sentence string, ok bool
 		{"xqda", "lomo"}: "Liao et al. 2015",
 		{"nfst", "lomo"}: "Zhang et al. 2016b",
 		{"xqda", "gog"}:  "Matsukawa et al. 2016",
+		{"kcca", "chl"}:  "Lisanti et al. 2014",
 	}
 	label, known := rows[[2]string{run.Method, shortFeatures(run.Features)}]
 	_, options := run.Changes()
