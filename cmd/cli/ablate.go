@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"ranklab/algos"
+	"ranklab/internal/usage"
+)
+
+func init() { register(newAblateCommand) }
+
+func newAblateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ablate --data D --method dhpe|tprl",
+		Short: "Run a method and its variants on the same splits",
+		Example: `  ranklab ablate --data demo-landmarks --method dhpe --bits 16,64
+  ranklab ablate --data demo-people --method tprl --set tau=2`,
+		Args: cobra.NoArgs,
+	}
+	flags := addTableFlags(cmd)
+	flags.addMethod("the method whose variants are run")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		base, err := flags.spec()
+		if err != nil {
+			return err
+		}
+		if base.Method == "" {
+			return usage.Errorf("no method: give --method dhpe or --method tprl")
+		}
+		method, err := algos.Lookup(base.Method)
+		if err != nil {
+			return err
+		}
+		var names []string
+		for _, variant := range algos.Variants(method) {
+			names = append(names, variant.Name)
+		}
+		if len(names) < 2 {
+			return usage.Errorf("%s has no variants: use `ranklab compare` to set it beside other methods", method.Name)
+		}
+		return flags.runTable(base, names)
+	}
+	return cmd
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"ranklab/algos"
+	"ranklab/internal/usage"
+	"ranklab/themes"
+	"ranklab/tui"
+)
+
+func init() { attachments = append(attachments, attachApp) }
+
+// attachApp makes the bare command open the app.
+func attachApp(root *cobra.Command) {
+	var options tui.Options
+	flags := root.Flags()
+	flags.StringVar(&options.Data, "data", "", "data set to open: a name or a path")
+	flags.StringVar(&options.Method, "method", "", "method to start with")
+	flags.StringVar(&options.Theme, "theme", "", "colours: "+strings.Join(themes.Names(), ", "))
+	root.RunE = func(cmd *cobra.Command, _ []string) error { return runApp(cmd, options) }
+}
+
+func runApp(cmd *cobra.Command, options tui.Options) error {
+	if _, err := themes.Lookup(options.Theme); options.Theme != "" && err != nil {
+		return err
+	}
+	if _, err := algos.Lookup(options.Method); options.Method != "" && err != nil {
+		return err
+	}
+	if out, ok := cmd.OutOrStdout().(*os.File); !ok || !term.IsTerminal(out.Fd()) || !term.IsTerminal(os.Stdin.Fd()) || os.Getenv("TERM") == "dumb" {
+		return usage.Errorf(`the app needs a terminal. From a script or a pipe, run a command instead:
+  ranklab run --data demo-landmarks --method dhpe
+  ranklab ablate --data demo-people --method tprl
+  ranklab --help`)
+	}
+	return tui.Run(cmd.Context(), options)
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"ranklab/experiments"
+)
+
+func init() { register(newCompareCommand) }
+
+func newCompareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare --data D --methods a,b,c",
+		Short: "Run several methods on the same splits",
+		Example: `  ranklab compare --data demo-landmarks --methods dhpe,itq,lsh --bits 16,64
+  ranklab compare --data VIPeR --methods tprl,xqda --set tprl.beta=0.3
+  ranklab compare --data photos.npz --methods all --set protocol.database=encoded`,
+		Args: cobra.NoArgs,
+	}
+	flags := addTableFlags(cmd)
+	methods := cmd.Flags().StringSlice("methods", nil, "the methods, or all; the first is the one that the others are set against")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		base, err := flags.spec()
+		if err != nil {
+			return err
+		}
+		return flags.runTable(base, *methods)
+	}
+	return cmd
+}
+
+// tableFlags holds the flags of the commands that fill a table.
+type tableFlags struct {
+	*specFlags
+	bits    *[]int
+	fresh   *bool
+	cluster *slurmFlags
+}
+
+func addTableFlags(cmd *cobra.Command) tableFlags {
+	return tableFlags{addSpecFlags(cmd), cmd.Flags().IntSlice("bits", nil, "code lengths, such as 16,64"), addFreshFlag(cmd), addSlurmFlags(cmd)}
+}
+
+func (f tableFlags) runTable(base experiments.Spec, methods []string) error {
+	runner, err := experiments.NewRunner(experiments.Config{})
+	if err != nil {
+		return err
+	}
+	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: methods, Bits: *f.bits, Set: f.set})
+	if err != nil {
+		return err
+	}
+	if err := planAll(f.cmd, runner, specs); err != nil {
+		return err
+	}
+	results, err := f.cluster.runAll(f.cmd, runner, specs, *f.fresh)
+	if len(results) == 0 {
+		return err
+	}
+	return errors.Join(err, printTable(f.cmd, results, f.json))
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/internal/safetext"
+	"ranklab/internal/usage"
+)
+
+func init() { register(newExportCommand) }
+
+func newExportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export ID… --out FILE",
+		Short: "Write stored runs as a table, a figure, arrays or a report",
+		Long: `Write stored runs to a file, in the form that its ending names:
+
+  .tex .md .csv .json   a table, with paired differences from the first run
+  .pdf .svg .png        a figure
+  .html                 a report that needs no other file
+  .npz                  one run's codes or embeddings, and its distances
+  .toml                 one run's spec
+
+A run is given by its ID, the start of one, or its name.`,
+		Example: `  ranklab export 3fa9 c41e --out table.tex
+  ranklab export 3fa9 c41e --out objective.pdf --figure convergence
+  ranklab export tuned --out codes.npz`,
+		ValidArgsFunction: completeRuns,
+	}
+	out := cmd.Flags().StringP("out", "o", "", "the `file` to write")
+	figure := cmd.Flags().String("figure", "", "cmc, precision-scope, precision-recall or convergence (default: by protocol)")
+	split := cmd.Flags().Int("split", 0, "the split that a .npz file holds, counting from the run's first")
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, refs []string) (err error) {
+		if len(refs) == 0 || *out == "" {
+			return usage.Errorf("give one or more runs and --out FILE (`ranklab runs` lists the runs)")
+		}
+		results := make([]*experiments.Result, len(refs))
+		for i, ref := range refs {
+			if results[i], err = loadRun(runner, ref); err != nil {
+				return err
+			}
+		}
+		options := report.ExportOptions{Figure: report.FigureKind(*figure), Split: *split}
+		if err := report.Export(cmd.Context(), runner, *out, results, options); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.ErrOrStderr(), "wrote", safetext.Line(*out))
+		return nil
+	})
+	return cmd
+}

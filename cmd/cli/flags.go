@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"ranklab/experiments"
+	"ranklab/internal/usage"
+)
+
+// specFlags holds the flags that every command that trains has in common.
+type specFlags struct {
+	cmd                     *cobra.Command
+	given                   experiments.Spec
+	file                    string
+	set                     []string
+	validate, crossValidate bool
+	json                    bool
+}
+
+func addSpecFlags(cmd *cobra.Command) *specFlags {
+	f := &specFlags{cmd: cmd}
+	flags := cmd.Flags()
+	flags.StringVar(&f.given.Data, "data", "", "a data set's name, or the path of a file or folder")
+	flags.StringVar(&f.given.Features, "features", "", "descriptors for pictures, such as lomo+gog+onnx:MODEL")
+	flags.StringArrayVar(&f.set, "set", nil, "`name=value`, method.name=value or protocol.name=value (repeatable)")
+	flags.StringVar(&f.given.Protocol, "protocol", "", "landmark, single-shot, multi-shot or market (default: by method and data)")
+	flags.IntVar(&f.given.Splits, "splits", 0, "number of seeded splits (default: the data's own, 3 for landmarks, 10 for people)")
+	flags.IntVar(&f.given.FirstSplit, "first-split", 0, "number of the first split")
+	flags.Uint64Var(&f.given.Seed, "seed", 0, "seed of the splits and of training")
+	flags.BoolVar(&f.validate, "validate", false, "score a validation split, cut from the training side")
+	flags.BoolVar(&f.crossValidate, "cross-validate", false, "score by 5-fold cross-validation on the training side")
+	flags.StringVar(&f.file, "spec", "", "start from the spec in this TOML `file`; other flags override it")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	cmd.MarkFlagsMutuallyExclusive("validate", "cross-validate")
+	return f
+}
+
+func (f *specFlags) addMethod(help string) {
+	f.cmd.Flags().StringVar(&f.given.Method, "method", "", help)
+}
+
+// spec returns the spec file's content, overridden by the flags that were given.
+// It leaves the --set values to Runner.Expand.
+func (f *specFlags) spec() (spec experiments.Spec, err error) {
+	if f.file != "" {
+		if spec, err = experiments.ReadSpec(f.file); err != nil {
+			return spec, err
+		}
+	}
+	if f.cmd.Flags().Changed("splits") && f.given.Splits < 1 {
+		return spec, usage.Errorf("--splits must be 1 or more")
+	}
+	for name, override := range map[string]func(){
+		"data":        func() { spec.Data = f.given.Data },
+		"features":    func() { spec.Features = f.given.Features },
+		"splits":      func() { spec.Splits = f.given.Splits },
+		"first-split": func() { spec.FirstSplit = f.given.FirstSplit },
+		"seed":        func() { spec.Seed = f.given.Seed },
+		"method":      func() { spec = spec.WithMethod(f.given.Method) },
+		"protocol":    func() { spec = spec.WithProtocol(f.given.Protocol) },
+	} {
+		if f.cmd.Flags().Changed(name) {
+			override()
+		}
+	}
+	switch {
+	case f.validate:
+		spec.Side = experiments.Validation
+	case f.crossValidate:
+		spec.Side = experiments.CrossValidation
+	}
+	return spec, nil
+}

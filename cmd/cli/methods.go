@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+)
+
+func init() { register(newMethodsCommand) }
+
+func newMethodsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "methods [METHOD | PROTOCOL]",
+		Short: "List the methods, or the parameters of a method or protocol",
+		Example: `  ranklab methods
+  ranklab methods dhpe
+  ranklab methods landmark`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeMethods,
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		out := cmd.OutOrStdout()
+		switch {
+		case len(args) == 0 && *asJSON:
+			return printJSON(cmd, algos.Methods())
+		case len(args) == 0:
+			listMethods(out)
+			return nil
+		case slices.Contains(experiments.Protocols(), args[0]) && *asJSON:
+			return printJSON(cmd, experiments.ProtocolOptions(args[0]))
+		case slices.Contains(experiments.Protocols(), args[0]):
+			printParams(out, experiments.ProtocolOptions(args[0]))
+			return nil
+		}
+		method, err := algos.Lookup(args[0])
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(cmd, method)
+		}
+		describeMethod(out, method)
+		return nil
+	}
+	return cmd
+}
+
+func originNote(m algos.Method) string {
+	if m.Origin == algos.Published || m.Origin == "" {
+		return ""
+	}
+	return " (" + string(m.Origin) + ")"
+}
+
+func listMethods(out io.Writer) {
+	var rows [][]string
+	group := ""
+	for _, m := range algos.Methods() {
+		if m.Group != group {
+			group, rows = m.Group, append(rows, []string{m.Group})
+		}
+		rows = append(rows, []string{"  " + m.Name, m.Title + originNote(m)})
+	}
+	printColumns(out, rows)
+}
+
+func describeMethod(out io.Writer, m algos.Method) {
+	fmt.Fprintf(out, "%s: %s%s\n%s\n%s\n", m.Name, m.Title, originNote(m), m.Summary, m.Citation)
+	if len(m.Objective) > 0 {
+		fmt.Fprintln(out, "\nObjective")
+		var rows [][]string
+		for _, term := range m.Objective {
+			rows = append(rows, []string{"  " + term.Name, term.Formula})
+		}
+		printColumns(out, rows)
+	}
+	if len(m.Params) > 0 {
+		fmt.Fprintln(out, "\nParameters")
+		printParams(out, m.Params)
+	}
+	for _, preset := range m.Presets {
+		var settings []string
+		for _, name := range slices.Sorted(maps.Keys(preset.Values)) {
+			settings = append(settings, "--set "+name+"="+algos.FormatValue(preset.Values[name]))
+		}
+		fmt.Fprintf(out, "\nPreset %s: %s\n  %s\n", preset.Name, preset.Help, strings.Join(settings, " "))
+	}
+}
+
+func printParams(out io.Writer, params []algos.Param) {
+	for _, p := range params {
+		name, facts := p.Name, []string{"default " + algos.FormatValue(p.Default)}
+		if p.Label() != p.Name {
+			name += " (" + p.Symbol + ")"
+		}
+		if p.Paper != nil {
+			facts = append(facts, "paper "+algos.FormatValue(p.Paper))
+		}
+		fmt.Fprintf(out, "  %s: %s; %s\n      %s\n", name, strings.Join(facts, ", "), p.Range(), p.Help)
+	}
+}

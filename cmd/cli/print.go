@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/internal/safetext"
+)
+
+const printWidth = 100
+
+// printRun writes one run's scores, its ID, and the numbers behind its auto values.
+func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error {
+	results := []*experiments.Result{result}
+	defer printRemarks(cmd, results)
+	if asJSON {
+		return printJSON(cmd, result)
+	}
+	var facts []string
+	if result.ID != "" {
+		facts = append(facts, "run "+result.ID)
+	}
+	if resolved := report.ResolvedText(result); resolved != "" {
+		facts = append(facts, "resolved on the first split: "+resolved)
+	}
+	text := report.Text(results, printWidth)
+	if len(facts) > 0 {
+		text += "\n" + ansi.Wrap(safetext.Lines(strings.Join(facts, "\n")), printWidth, "") + "\n"
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+	return err
+}
+
+// printTable writes the scores of runs, and their differences from the first.
+func printTable(cmd *cobra.Command, results []*experiments.Result, asJSON bool) error {
+	defer printRemarks(cmd, results)
+	if asJSON {
+		return printJSON(cmd, report.WithDifferences(results))
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), report.Text(results, printWidth))
+	return err
+}
+
+// printRemarks writes the runs' notes and advice, and how many were not trained anew.
+func printRemarks(cmd *cobra.Command, results []*experiments.Result) {
+	printNotes(cmd, report.Remarks(results)...)
+	reused := 0
+	for _, result := range results {
+		if result.Reused {
+			reused++
+		}
+	}
+	switch {
+	case reused == 1 && len(results) == 1:
+		printNotes(cmd, "reused from the store (--fresh trains again)")
+	case reused > 0:
+		printNotes(cmd, fmt.Sprintf("%d of %d runs reused from the store (--fresh trains again)", reused, len(results)))
+	}
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"ranklab/experiments"
+	"ranklab/internal/usage"
+)
+
+func init() { register(newRunCommand) }
+
+func newRunCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run --data D --method M",
+		Short: "Run one experiment",
+		Example: `  ranklab run --data demo-landmarks --method dhpe --set bits=32
+  ranklab run --data VIPeR --method tprl --set β=0.3 --set K=150 --splits 5 --json
+  ranklab run --spec tuned.toml --seed 1`,
+		Args: cobra.NoArgs,
+	}
+	flags := addSpecFlags(cmd)
+	flags.addMethod("the method to train (see ranklab methods)")
+	fresh := addFreshFlag(cmd)
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, _ []string) error {
+		spec, err := flags.single(runner)
+		if err != nil {
+			return err
+		}
+		result, err := runOne(cmd, runner, spec, spec.Method, *fresh)
+		if len(result.PerSplit) == 0 && result.Status != experiments.Diverged {
+			return err
+		}
+		return errors.Join(err, printRun(cmd, result, flags.json))
+	})
+	return cmd
+}
+
+func addFreshFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("fresh", false, "train again even if the store has the run")
+}
+
+// single returns the one run that the flags describe.
+func (f *specFlags) single(runner *experiments.Runner) (experiments.Spec, error) {
+	base, err := f.spec()
+	if err != nil {
+		return base, err
+	}
+	if base.Method == experiments.AllMethods {
+		return base, usage.Errorf("this command takes one method: use `ranklab compare --methods all`")
+	}
+	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: []string{base.Method}, Set: f.set})
+	if err != nil {
+		return base, err
+	}
+	return specs[0], nil
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ranklab/algos"
+	"ranklab/experiments"
+	"ranklab/experiments/sweep"
+	"ranklab/internal/usage"
+)
+
+func init() { register(newRunsCommand) }
+
+func newRunsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "runs",
+		Short: "List the stored runs",
+		Example: `  ranklab runs --filter "tprl viper" --sort rank1
+  ranklab runs name 3fa9 best-so-far
+  ranklab runs delete 3fa9`,
+		Args: noSubcommand,
+	}
+	filter := cmd.Flags().String("filter", "", "list only the runs whose line has all of these `words`")
+	order := cmd.Flags().String("sort", "", "sort by this `metric`, best first (default: newest first)")
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, _ []string) error {
+		runs, err := listRuns(cmd, runner.Store())
+		if err != nil {
+			return err
+		}
+		runs = slices.DeleteFunc(runs, func(run experiments.Summary) bool { return !hasWords(runColumns(run), *filter) })
+		if err := sortRuns(runs, *order); err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(cmd, runs)
+		}
+		rows := [][]string{{"id", "started", "data", "method", "protocol", "n", "score", "name", "settings"}}
+		for _, run := range runs {
+			rows = append(rows, runColumns(run))
+		}
+		printColumns(cmd.OutOrStdout(), rows)
+		return nil
+	})
+	cmd.AddCommand(newNameCommand(), newDeleteCommand())
+	return cmd
+}
+
+// listRuns returns the stored runs and the sweeps' tuned results, newest first,
+// and reports those that cannot be opened.
+func listRuns(cmd *cobra.Command, store *experiments.Store) ([]experiments.Summary, error) {
+	runs, damage, err := store.List()
+	for _, d := range damage {
+		printNotes(cmd, d.Err.Error())
+	}
+	sweeps, sweepErr := sweep.List(store)
+	if sweepErr != nil {
+		printNotes(cmd, strings.Split(sweepErr.Error(), "\n")...)
+	}
+	for _, o := range sweeps {
+		if o.Tuned != nil {
+			runs = append(runs, o.Tuned.Summary)
+			runs[len(runs)-1].Name = "(tuned by a sweep)"
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b experiments.Summary) int { return b.Started.Compare(a.Started) })
+	return runs, err
+}
+
+func runColumns(run experiments.Summary) []string {
+	score := string(run.Status)
+	if metric := experiments.KeyMetrics(run.Protocol)[0]; run.Status == experiments.Done {
+		score = metric + " " + formatStat(run.Metrics[metric])
+	}
+	var settings []string
+	if run.Side != experiments.Test {
+		settings = append(settings, string(run.Side))
+	}
+	params, options := run.Changes()
+	for _, c := range slices.Concat(params, options) {
+		settings = append(settings, c.Param.Name+"="+algos.FormatValue(c.Value))
+	}
+	if run.Pinned {
+		run.Name = strings.TrimSpace(run.Name + " (pinned)")
+	}
+	return []string{run.ID, run.Started.Local().Format("2006-01-02 15:04"), run.DataName, run.Method, run.Protocol,
+		fmt.Sprint(run.Splits), score, run.Name, strings.Join(settings, " ")}
+}
+
+func hasWords(cells []string, words string) bool {
+	line := strings.ToLower(strings.Join(cells, " "))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(words)), func(word string) bool { return !strings.Contains(line, word) })
+}
+
+func sortRuns(runs []experiments.Summary, metric string) error {
+	if metric == "" || len(runs) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(runs, func(run experiments.Summary) bool { return run.Metrics[metric].Values != nil }) {
+		return usage.Errorf("--sort: no run has a metric %q; try map, map@50 or rank1", metric)
+	}
+	slices.SortStableFunc(runs, func(a, b experiments.Summary) int { return cmp.Compare(b.Metrics[metric].Mean, a.Metrics[metric].Mean) })
+	return nil
+}
+
+func newNameCommand() *cobra.Command {
+	return &cobra.Command{Use: "name ID NAME", Short: "Name a run; the name then serves as its ID",
+		Args: cobra.ExactArgs(2), ValidArgsFunction: completeRuns,
+		RunE: withRunner(func(_ *cobra.Command, runner *experiments.Runner, args []string) error {
+			run, err := runner.Store().Load(args[0])
+			if err != nil {
+				return err
+			}
+			return runner.Store().SetLabel(run.ID, experiments.Label{Name: args[1], Pinned: run.Pinned})
+		})}
+}
+
+func newDeleteCommand() *cobra.Command {
+	return &cobra.Command{Use: "delete ID…", Short: "Delete runs for good",
+		Args: cobra.MinimumNArgs(1), ValidArgsFunction: completeRuns,
+		RunE: withRunner(func(_ *cobra.Command, runner *experiments.Runner, args []string) error {
+			for _, ref := range args {
+				if err := runner.Store().Delete(ref); err != nil {
+					return err
+				}
+			}
+			return nil
+		})}
+}

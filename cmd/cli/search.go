@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ranklab/experiments/index"
+	"ranklab/internal/usage"
+)
+
+func init() { register(newSearchCommand) }
+
+func newSearchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "search FILE QUERY...",
+		Short: "Find the nearest images in an index",
+		Long: `Find the nearest images in a file that "ranklab index" wrote. A QUERY is a
+picture, a folder of pictures, or a file of raw feature rows.`,
+		Example: `  ranklab search landmarks.idx photo.jpg
+  ranklab search landmarks.idx rows.npy --top 5 --json`,
+		Args: cobra.MinimumNArgs(2),
+	}
+	var options index.SearchOptions
+	flags := cmd.Flags()
+	flags.IntVar(&options.Top, "top", index.DefaultTop, "results per query")
+	flags.StringVar(&options.Camera, "camera", "", "the camera that took the queries, for a model that treats cameras differently")
+	flags.StringArrayVar(&options.Networks, "onnx", nil, "where the run's ONNX `file` has moved to (repeatable)")
+	asJSON := flags.Bool("json", false, "print JSON")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if options.Top < 1 {
+			return usage.Errorf("--top must be 1 or more")
+		}
+		ix, err := index.Open(args[0])
+		if err != nil {
+			return err
+		}
+		var answers []index.Answer
+		for _, query := range args[1:] {
+			found, err := ix.SearchFile(cmd.Context(), query, options)
+			if err != nil {
+				return err
+			}
+			answers = append(answers, found...)
+		}
+		printSearchNotes(cmd, ix.Info(), options.Camera)
+		if *asJSON {
+			return printJSON(cmd, flatHits(answers))
+		}
+		printAnswers(cmd, answers)
+		return nil
+	}
+	return cmd
+}
+
+func printSearchNotes(cmd *cobra.Command, info index.Info, camera string) {
+	printNotes(cmd, info.Notes...)
+	switch {
+	case camera == "" && len(info.Cameras) > 0:
+		printNotes(cmd, fmt.Sprintf("%s treats each camera differently, and took the queries for the first camera's: --camera chooses among %s",
+			info.Method, strings.Join(info.Cameras, ", ")))
+	case camera != "" && len(info.Cameras) == 0:
+		printNotes(cmd, info.Method+" treats all cameras alike, so --camera changes nothing")
+	}
+}
+
+// queryHit is a hit that names its query, if there are several.
+type queryHit struct {
+	Query string `json:"query,omitempty"`
+	index.Hit
+}
+
+func flatHits(answers []index.Answer) (hits []queryHit) {
+	for _, answer := range answers {
+		if len(answers) == 1 {
+			answer.Query = ""
+		}
+		for _, hit := range answer.Hits {
+			hits = append(hits, queryHit{answer.Query, hit})
+		}
+	}
+	return hits
+}
+
+func printAnswers(cmd *cobra.Command, answers []index.Answer) {
+	rows := [][]string{{"query", "rank", "distance", "name", "label"}}
+	for _, hit := range flatHits(answers) {
+		rows = append(rows, []string{hit.Query, strconv.Itoa(hit.Rank), fmt.Sprintf("%.5g", hit.Distance), hit.Name, hit.Label})
+	}
+	for i := 0; len(answers) == 1 && i < len(rows); i++ {
+		rows[i] = rows[i][1:]
+	}
+	printColumns(cmd.OutOrStdout(), rows)
+}

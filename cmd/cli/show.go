@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ranklab/experiments"
+	"ranklab/experiments/sweep"
+)
+
+func init() { register(newShowCommand) }
+
+func newShowCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Show a stored run",
+		Long:  "Show a stored run. ID may be the start of one, a run's name, or a sweep's ID for its tuned result.",
+		Example: `  ranklab show 3fa9
+  ranklab show 3fa9 --json | jq .metrics.map.mean`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeRuns,
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, args []string) error {
+		run, err := loadRun(runner, args[0])
+		if err != nil {
+			return err
+		}
+		return printRun(cmd, run, *asJSON)
+	})
+	return cmd
+}
+
+// loadRun returns a stored run, or else the tuned result of a stored sweep.
+func loadRun(runner *experiments.Runner, ref string) (*experiments.Result, error) {
+	id, err := runner.Store().Find(ref)
+	if err == nil {
+		return runner.Store().Load(id)
+	}
+	sweeps, _ := sweep.List(runner.Store())
+	for _, o := range sweeps {
+		if o.Tuned != nil && len(ref) >= 4 && strings.HasPrefix(o.ID, ref) {
+			return o.Tuned, nil
+		}
+	}
+	return nil, err
+}
