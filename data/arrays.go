@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"ranklab/data/internal/array"
-	"ranklab/data/internal/npy"
+	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/npy"
 	"ranklab/internal/atomicfile"
 	"ranklab/internal/parallel"
 )

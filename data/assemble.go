@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"slices"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/naming"
 	"ranklab/internal/parallel"
 )

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"ranklab/data/internal/array"
-	"ranklab/data/internal/hdf5"
+	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/hdf5"
 	"ranklab/data/internal/layout"
 	"ranklab/data/internal/naming"
 	"ranklab/data/internal/picture"

@@ -7,7 +7,7 @@ import (
 	"image"
 	"slices"
 
-	"ranklab/data/internal/demo"
+	"ranklab/data/internal/catalog/demo"
 	"ranklab/internal/suggest"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"ranklab/data/internal/featurecache"
+	"ranklab/data/internal/describe/featurecache"
 	"ranklab/internal/linalg"
 	"ranklab/internal/memory"
 	"ranklab/internal/usage"

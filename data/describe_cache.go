@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"ranklab/data/internal/featurecache"
+	"ranklab/data/internal/describe/featurecache"
 	"ranklab/internal/home"
 	"ranklab/internal/usage"
 )

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ranklab/data/internal/featurecache"
-	"ranklab/data/internal/raster"
+	"ranklab/data/internal/describe/featurecache"
+	"ranklab/data/internal/describe/raster"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )

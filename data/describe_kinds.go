@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ranklab/data/internal/chl"
-	"ranklab/data/internal/gog"
-	"ranklab/data/internal/lomo"
-	"ranklab/data/internal/pixels"
-	"ranklab/data/internal/raster"
+	"ranklab/data/internal/describe/chl"
+	"ranklab/data/internal/describe/gog"
+	"ranklab/data/internal/describe/lomo"
+	"ranklab/data/internal/describe/pixels"
+	"ranklab/data/internal/describe/raster"
 	"ranklab/internal/usage"
 )
 

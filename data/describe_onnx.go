@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ranklab/data/internal/onnx"
-	"ranklab/data/internal/raster"
+	"ranklab/data/internal/describe/onnx"
+	"ranklab/data/internal/describe/raster"
 	"ranklab/internal/usage"
 )
 

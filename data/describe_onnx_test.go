@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"ranklab/data/internal/onnx"
+	"ranklab/data/internal/describe/onnx"
 	"ranklab/internal/testenv"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"ranklab/data/internal/download"
+	"ranklab/data/internal/catalog/download"
 	"ranklab/data/internal/layout"
 	"ranklab/internal/home"
 )

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"ranklab/data/internal/array"
-	"ranklab/data/internal/hdf5"
-	"ranklab/data/internal/idx"
-	"ranklab/data/internal/mat"
+	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/hdf5"
+	"ranklab/data/internal/format/idx"
+	"ranklab/data/internal/format/mat"
+	"ranklab/data/internal/format/npy"
+	"ranklab/data/internal/format/table"
+	"ranklab/data/internal/format/vecs"
 	"ranklab/data/internal/naming"
-	"ranklab/data/internal/npy"
-	"ranklab/data/internal/table"
-	"ranklab/data/internal/vecs"
 )
 
 var (

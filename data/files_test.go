@@ -16,8 +16,8 @@ import (
 	"strings"
 	"testing"
 
-	"ranklab/data/internal/hdf5"
-	"ranklab/data/internal/npy"
+	"ranklab/data/internal/format/hdf5"
+	"ranklab/data/internal/format/npy"
 	"ranklab/internal/testenv"
 )
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/layout"
 	"ranklab/data/internal/picture"
 )

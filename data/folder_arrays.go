@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/naming"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/table"
 	"ranklab/data/internal/naming"
 	"ranklab/data/internal/picture"
-	"ranklab/data/internal/table"
 )
 
 // candidate is a variable whose name has a meaning.

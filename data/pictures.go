@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"sync/atomic"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/picture"
 	"ranklab/internal/linalg"
 )

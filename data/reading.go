@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/table"
 	"ranklab/data/internal/naming"
-	"ranklab/data/internal/table"
 	"ranklab/internal/suggest"
 )
 

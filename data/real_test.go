@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 	"ranklab/internal/testenv"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 )
 
 // The variables that WriteDataset adds to the usual ones.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 )
 
 // wholeNumbers parses one list for numberLists.

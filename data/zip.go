@@ -15,7 +15,7 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/layout"
 	"ranklab/internal/home"
 	"ranklab/internal/memory"

@@ -13,7 +13,7 @@ import (
 	"github.com/disintegration/imaging" // also registers JPEG, PNG, BMP and TIFF
 	_ "golang.org/x/image/webp"         // registers WebP
 
-	"ranklab/data/internal/array"
+	"ranklab/data/internal/format/array"
 )
 
 // The limits on one picture.
