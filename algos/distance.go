@@ -16,12 +16,13 @@ const (
 	Euclidean DistanceKind = "euclidean" // ‖a − b‖²
 	Cosine    DistanceKind = "cosine"    // 1 − a·b/(‖a‖‖b‖), and 1 if either is zero
 	Quadratic DistanceKind = "quadratic" // (a − b)M(a − b)ᵀ + 2·aBbᵀ, which can be negative
+	Own       DistanceKind = "own"       // whatever the model's Compare method gives
 )
 
-// Distance compares a model's encodings.
+// Distance compares a model's encodings. The zero value is Euclidean.
 type Distance struct {
 	Kind DistanceKind
-	// M and B are the symmetric matrices of a Quadratic distance. Either may be
+	// M and B are the symmetric matrices of a Quadratic distance. One may be
 	// left empty, which counts as zero.
 	M, B Matrix
 }
@@ -31,6 +32,11 @@ type Distance struct {
 // for concurrent use.
 type Scorer func(from int, dst Matrix)
 
+// Precomputed returns the Scorer of a whole matrix of distances, queries × gallery.
+func Precomputed(distances Matrix) Scorer {
+	return func(from int, dst Matrix) { copy(dst.Data, distances.Slice(from, from+dst.Rows).Data) }
+}
+
 // Between returns the distance from every query to every gallery item.
 func (d Distance) Between(queries, gallery Encoding) Matrix {
 	distances := NewMatrix(queries.Len(), gallery.Len())
@@ -38,7 +44,8 @@ func (d Distance) Between(queries, gallery Encoding) Matrix {
 	return distances
 }
 
-// Scorer prepares the comparison of queries with a gallery.
+// Scorer prepares the comparison of queries with a gallery. It panics on an
+// unknown kind and on Own: Compare takes any model, and returns an error.
 func (d Distance) Scorer(queries, gallery Encoding) Scorer {
 	switch d.Kind {
 	case Hamming:
@@ -47,9 +54,13 @@ func (d Distance) Scorer(queries, gallery Encoding) Scorer {
 		return cosineScorer(queries.Vectors, gallery.Vectors)
 	case Quadratic:
 		return d.quadraticScorer(queries.Vectors, gallery.Vectors)
+	case Euclidean, "":
+		q, g := queries.Vectors, gallery.Vectors
+		return productScorer(q, g, linalg.SquaredNorms(q), linalg.SquaredNorms(g), 0)
+	case Own:
+		panic("a model's own distance is reached through algos.Compare")
 	}
-	q, g := queries.Vectors, gallery.Vectors
-	return productScorer(q, g, linalg.SquaredNorms(q), linalg.SquaredNorms(g), 0)
+	panic(d.unknown())
 }
 
 func hammingScorer(queries, gallery Codes) Scorer {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ranklab/internal/linalg"
+	"ranklab/internal/stages"
 	"ranklab/internal/usage"
 )
 
@@ -14,7 +15,7 @@ type Task string
 
 // The tasks.
 const (
-	Hashing Task = "hashing" // binary codes, learned without labels
+	Hashing Task = "hashing" // compact codes
 	ReID    Task = "re-id"   // a distance, learned from identities
 	AnyTask Task = "any"     // nothing is learned, so it suits both
 )
@@ -33,6 +34,9 @@ const (
 type Needs struct {
 	Tags    bool `json:"tags"`
 	Cameras bool `json:"cameras"` // at least two
+	// Labels asks for the training rows' classes, which a ReID method gets anyway.
+	// Tables mark any other method that asks as supervised.
+	Labels bool `json:"labels"`
 }
 
 // Method declares a retrieval method. The editor, --set, sweeps and the
@@ -48,13 +52,21 @@ type Method struct {
 	Origin    Origin   `json:"origin"`
 	VariantOf string   `json:"variant_of,omitempty"` // the method whose ablation it belongs to
 	// Revision is raised whenever the method's results change, so that stored
-	// runs are not mistaken for current ones.
+	// runs are not mistaken for current ones. While it is 0 the method counts as
+	// unfinished, and its stored runs are never reused.
 	Revision int      `json:"revision"`
 	Needs    Needs    `json:"needs"`
 	Params   []Param  `json:"params,omitempty"`
 	Presets  []Preset `json:"presets,omitempty"`
 	// Objective is the formula that training minimises, if it reports one.
 	Objective []TermInfo `json:"objective,omitempty"`
+	// Tune lists the two or three parameters that matter most, for tuning to try.
+	Tune []Tunable `json:"tune,omitempty"`
+	// EncodesText says that its models are TextEncoders.
+	EncodesText bool `json:"encodes_text,omitempty"`
+	// SeesGallery says that the distance to one gallery item depends on the others,
+	// as in re-ranking. Tables mark such a method.
+	SeesGallery bool `json:"sees_gallery,omitempty"`
 
 	// Check, if set, refuses settings before any work is done: with a *LimitError
 	// if they are too much for data of this shape.
@@ -64,6 +76,14 @@ type Method struct {
 	// Train does the work of Fit, which has validated its arguments. It must not
 	// modify them.
 	Train func(context.Context, Training, Params, Observer) (Model, Stop, error) `json:"-"`
+}
+
+// Tunable is a parameter and the values worth trying, on the parameter's own
+// scale. Of a Choice or a Bool all values are tried, and Min and Max are unused.
+type Tunable struct {
+	Param string  `json:"param"`
+	Min   float64 `json:"min"`
+	Max   float64 `json:"max"`
 }
 
 // TermInfo describes one term of an objective.
@@ -104,6 +124,9 @@ func (e *LimitError) Error() string {
 	return fmt.Sprintf("%s = %d is past the limit of %d (%s)", e.Param, e.Value, e.Limit, e.Reason)
 }
 
+// Supervised reports whether the method is given the training rows' labels.
+func (m Method) Supervised() bool { return m.Needs.Labels || m.Task == ReID }
+
 // Accepts reports why the method cannot train on data of this shape with these
 // complete parameters, or nil if it can.
 func (m Method) Accepts(shape Shape, params Params) error {
@@ -114,6 +137,8 @@ func (m Method) Accepts(shape Shape, params Params) error {
 		return fmt.Errorf("%s needs images from two cameras", m.Name)
 	case m.Task == ReID && (shape.Classes < 2 || shape.Classes == shape.Rows):
 		return fmt.Errorf("%s needs two or more training identities, and one with two images", m.Name)
+	case m.Needs.Labels && shape.Classes < 2:
+		return fmt.Errorf("%s learns from labels, and needs two or more classes among the training rows", m.Name)
 	case m.Task != AnyTask && shape.Rows < 2:
 		return fmt.Errorf("%s needs two or more training rows", m.Name)
 	case m.Check == nil:
@@ -130,20 +155,23 @@ func (m Method) Accepts(shape Shape, params Params) error {
 }
 
 // Fit trains the method. Parameters left out take their defaults, and observer
-// may be nil. Only a re-id method gets to see labels. A panic in the method
-// comes back as an error.
+// may be nil. Only a supervised method gets to see labels. A panic in the
+// method comes back as an error.
 func (m Method) Fit(ctx context.Context, set Training, params Params, observer Observer) (model Model, stop Stop, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%s hit an internal error: %v", m.Name, cause)
+		} else if err == nil && model == nil {
+			err = fmt.Errorf("%s returned neither a model nor an error", m.Name)
 		}
 		if err != nil {
 			model, stop = nil, stopFor(err)
 		}
 	}()
-	if m.Task != ReID {
-		set.Labels = nil
+	if !m.Supervised() {
+		set.Labels, set.LabelSets = nil, nil
 	}
+	set.Stages = stages.OwnedBy(set.Stages, m.Name)
 	if observer == nil {
 		observer = Discard
 	}

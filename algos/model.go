@@ -15,7 +15,7 @@ type Codes = hamming.Codes
 func Pack(m Matrix) Codes { return hamming.Pack(m) }
 
 // Encoding is what a model makes of some rows: Codes if its distance is
-// Hamming, Vectors otherwise.
+// Hamming, either or both if it is Own, and Vectors otherwise.
 type Encoding struct {
 	Codes   Codes
 	Vectors Matrix
@@ -31,6 +31,27 @@ type Model interface {
 	Encode(ctx context.Context, rows Rows) (Encoding, error)
 	// Distance says how encodings are compared.
 	Distance() Distance
+}
+
+// Comparer is a Model whose distance is of the kind Own.
+type Comparer interface {
+	// Compare prepares the distances from queries to a whole gallery. Work that can
+	// fail or takes long belongs here, since a Scorer does neither. A query's
+	// distances must not depend on the other queries, nor one item's on the other
+	// items unless the method declares SeesGallery.
+	Compare(ctx context.Context, queries, gallery Encoding) (Scorer, error)
+}
+
+// QueryEncoder is a Model that encodes queries otherwise than its gallery.
+type QueryEncoder interface {
+	EncodeQueries(ctx context.Context, rows Rows) (Encoding, error)
+}
+
+// TextEncoder is a Model that can put text where it puts images.
+type TextEncoder interface {
+	// EncodeText takes rows like those of Training.Tags. Its result must serve both
+	// as queries and as a gallery.
+	EncodeText(ctx context.Context, text Sparse) (Encoding, error)
 }
 
 // CodeLearner is a hashing Model whose training gave codes to training rows

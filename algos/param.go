@@ -42,6 +42,10 @@ type Param struct {
 	// Common marks a parameter that means the same to every method that has it, so
 	// that one setting may apply to unrelated methods.
 	Common bool `json:"-"`
+	// Added marks a parameter that came after its method's first release, and whose
+	// default keeps the method as it was. It enters a run's ID only off that default,
+	// so that stored runs stay valid.
+	Added bool `json:"-"`
 }
 
 // Bits declares the code length, which every hashing method has.

@@ -36,6 +36,11 @@ func Register(methods ...Method) {
 		if _, err := Complete(m.Params, nil); err != nil {
 			panic(fmt.Sprintf("algos: %s: %v", m.Name, err))
 		}
+		for _, tunable := range m.Tune {
+			if _, err := FindParam(m.Params, tunable.Param); err != nil {
+				panic(fmt.Sprintf("algos: %s: Tune: %v", m.Name, err))
+			}
+		}
 		registry.Lock()
 		registry.methods = append(registry.methods, m)
 		slices.SortStableFunc(registry.methods, func(a, b Method) int { return groupPlace(a) - groupPlace(b) })

@@ -3,6 +3,7 @@ package algos
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"ranklab/internal/linalg"
 	"ranklab/internal/seeded"
@@ -20,6 +21,17 @@ type Sparse = linalg.Sparse
 // NewMatrix returns a matrix of zeros.
 func NewMatrix(rows, cols int) Matrix { return linalg.New[float32](rows, cols) }
 
+// Mul returns A·B, on every core and with the processor's vector instructions. A
+// row of the result depends neither on the other rows nor on the number of cores.
+// It panics if the shapes do not fit, as do MulNT and MulTN.
+func Mul(a, b Matrix) Matrix { return linalg.Mul(a, b) }
+
+// MulNT returns A·Bᵀ.
+func MulNT(a, b Matrix) Matrix { return linalg.MulNT(a, b) }
+
+// MulTN returns Aᵀ·B.
+func MulTN(a, b Matrix) Matrix { return linalg.MulTN(a, b) }
+
 // Rows is a set of images to train on or to encode.
 type Rows struct {
 	X       Matrix
@@ -36,10 +48,32 @@ type Training struct {
 	Tags Sparse
 	// DenseText says that Tags holds real vectors, such as topics, not counts.
 	DenseText bool
-	// Labels numbers the identities from 0 without gaps. Hashing methods get none.
+	// Labels numbers the classes from 0 without gaps. Only supervised methods get them.
 	Labels []int
 	Seed   uint64
 	Split  int
+	// LabelSets takes the place of Labels if a row can have several classes, or none.
+	LabelSets [][]int
+}
+
+// Classes returns a 0/1 matrix with a row per image and a column per class, from
+// Labels or LabelSets. It has no rows if there are neither.
+func (t Training) Classes() Sparse {
+	var y Sparse
+	add := func(classes ...int) {
+		columns := make([]int32, len(classes))
+		for k, class := range classes {
+			columns[k], y.Cols = int32(class), max(y.Cols, class+1)
+		}
+		y.AppendRow(columns, slices.Repeat([]float32{1}, len(classes)))
+	}
+	for _, classes := range t.LabelSets {
+		add(classes...)
+	}
+	for _, class := range t.Labels {
+		add(class)
+	}
+	return y
 }
 
 // Rand returns the random stream of a stage. It is the same for every method,
@@ -56,7 +90,7 @@ type Shape struct {
 
 // Shape returns the set's sizes.
 func (t Training) Shape() Shape {
-	return Shape{t.X.Rows, t.X.Cols, t.Tags.Cols, distinct(t.Labels), distinct(t.Cameras)}
+	return Shape{t.X.Rows, t.X.Cols, t.Tags.Cols, distinct(append(slices.Concat(t.LabelSets...), t.Labels...)), distinct(t.Cameras)}
 }
 
 func distinct(values []int) int {
@@ -68,9 +102,16 @@ func distinct(values []int) int {
 }
 
 // Stage returns the result of a named step on rows, computing it only if no
-// earlier run has. The key must spell out every parameter and model that the
-// step depends on; the rows, their tags and labels, and the seed are implied.
-// The result is shared between runs and must not be modified.
+// earlier run of the same method has. The key must spell out every parameter and
+// model that the step depends on; the rows, their tags and labels, and the seed are
+// implied. The result is shared between runs and must not be modified.
 func Stage[T any](ctx context.Context, rows Rows, name, key string, compute func() (T, error)) (T, error) {
+	return stages.Do(ctx, rows.Stages, name, stages.Owner(rows.Stages)+"\x00"+key, compute)
+}
+
+// SharedStage is Stage for a step that several methods have in common: all that
+// give the same name and key get one result. The built-in methods' names are plain
+// words, so start yours with that of your package.
+func SharedStage[T any](ctx context.Context, rows Rows, name, key string, compute func() (T, error)) (T, error) {
 	return stages.Do(ctx, rows.Stages, name, key, compute)
 }

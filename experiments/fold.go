@@ -30,7 +30,12 @@ type fold struct {
 
 func (p *plan) newFold(split int, rows protocol.Split) *fold {
 	name := digest(p.protocol.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"])
-	return &fold{plan: p, split: split, rows: rows, name: name, scope: stages.NewScope(p.stages, name)}
+	return &fold{plan: p, split: split, rows: rows, name: name, scope: p.scopeOf(name)}
+}
+
+// scopeOf returns where the method keeps its stages on the rows of that name.
+func (p *plan) scopeOf(rows string) stages.Scope {
+	return stages.OwnedBy(stages.NewScope(p.stages, rows), p.method.Name)
 }
 
 func (f *fold) tags() prepare.Tags {
@@ -54,13 +59,23 @@ func (f *fold) unprepared() algos.Training {
 		Rows: algos.Rows{Cameras: protocol.Pick(d.Cameras, f.rows.Train), Stages: f.scope},
 		Tags: f.tags().Matrix, DenseText: d.DenseText, Seed: f.Seed, Split: f.split,
 	}
-	if f.method.Task == algos.ReID {
-		numbers := map[int]int{}
-		for _, label := range protocol.Pick(d.Labels, f.rows.Train) {
+	numbers := map[int]int{}
+	renumbered := func(labels []int) (out []int) {
+		for _, label := range labels {
 			if _, seen := numbers[label]; !seen {
 				numbers[label] = len(numbers)
 			}
-			set.Labels = append(set.Labels, numbers[label])
+			out = append(out, numbers[label])
+		}
+		return out
+	}
+	switch {
+	case !f.method.Supervised():
+	case d.LabelSets == nil:
+		set.Labels = renumbered(protocol.Pick(d.Labels, f.rows.Train))
+	default:
+		for _, row := range f.rows.Train {
+			set.LabelSets = append(set.LabelSets, renumbered(d.LabelSets[row]))
 		}
 	}
 	return set
@@ -86,12 +101,12 @@ func (f *fold) encode(ctx context.Context) (err error) {
 	if !slices.Equal(f.rows.Train, f.rows.Gallery) {
 		f.training = algos.Rows{} // let its memory go
 	}
-	if f.gallery, err = f.model.Encode(ctx, f.prepared(f.rows.Gallery)); err != nil {
-		return err
+	if f.gallery, err = algos.Encode(ctx, f.model, f.prepared(f.rows.Gallery)); err != nil {
+		return fmt.Errorf("%s: %w", f.Method, err)
 	}
 	f.training = algos.Rows{}
-	if f.queries, err = f.model.Encode(ctx, f.prepared(f.rows.Queries)); err != nil {
-		return err
+	if f.queries, err = algos.EncodeQueries(ctx, f.model, f.prepared(f.rows.Queries)); err != nil {
+		return fmt.Errorf("%s: %w", f.Method, err)
 	}
 	if learner, ok := f.model.(algos.CodeLearner); ok && f.Options.Choice("database") == "learned" {
 		f.keepLearnedCodes(learner)
@@ -105,7 +120,7 @@ func (f *fold) prepared(rows []int) algos.Rows {
 	}
 	d := f.protocol.Data
 	return algos.Rows{X: f.transform.Apply(d.X, rows), Cameras: protocol.Pick(d.Cameras, rows),
-		Stages: stages.NewScope(f.stages, digest(f.name, rows))}
+		Stages: f.scopeOf(digest(f.name, rows))}
 }
 
 func (f *fold) keepLearnedCodes(learner algos.CodeLearner) {
@@ -131,11 +146,11 @@ func (f *fold) ranking(ctx context.Context) (task metrics.Task, err error) {
 			f.Options.Int("rerank_k1"), f.Options.Int("rerank_k2"), f.Options.Float("rerank_lambda"))
 		return task, err
 	}
-	task.Distances = distance.Scorer(f.queries, f.gallery)
 	if distance.Kind == algos.Hamming {
 		task.Levels = f.gallery.Codes.Bits + 1
 	}
-	return task, nil
+	task.Distances, err = algos.Compare(ctx, f.model, f.queries, f.gallery)
+	return task, err
 }
 
 func (f *fold) score(ctx context.Context, observer algos.Observer) (metrics.Scores, error) {

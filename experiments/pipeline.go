@@ -23,7 +23,18 @@ func (p *Pipeline) Model() algos.Model { return p.model }
 
 // Encode maps raw feature rows to codes or vectors. Cameras may be nil unless
 // the method needs them.
-func (p *Pipeline) Encode(ctx context.Context, x algos.Matrix, cameras []int) (encoding algos.Encoding, err error) {
+func (p *Pipeline) Encode(ctx context.Context, x algos.Matrix, cameras []int) (algos.Encoding, error) {
+	return p.encode(ctx, algos.Encode, x, cameras)
+}
+
+// EncodeQueries is Encode for queries, which some models encode otherwise.
+func (p *Pipeline) EncodeQueries(ctx context.Context, x algos.Matrix, cameras []int) (algos.Encoding, error) {
+	return p.encode(ctx, algos.EncodeQueries, x, cameras)
+}
+
+type encoder func(context.Context, algos.Model, algos.Rows) (algos.Encoding, error)
+
+func (p *Pipeline) encode(ctx context.Context, encode encoder, x algos.Matrix, cameras []int) (encoding algos.Encoding, err error) {
 	defer guard(&err)
 	if x.Cols != p.transform.Cols {
 		return encoding, fmt.Errorf("the rows have %d features, and the model was trained on %d", x.Cols, p.transform.Cols)
@@ -31,7 +42,7 @@ func (p *Pipeline) Encode(ctx context.Context, x algos.Matrix, cameras []int) (e
 	if row := linalg.FirstNonFinite(x); row >= 0 {
 		return encoding, fmt.Errorf("row %d holds NaN or an infinite value", row+1)
 	}
-	return p.model.Encode(ctx, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras})
+	return encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras})
 }
 
 const pipelineFormat = 1

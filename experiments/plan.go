@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -88,9 +89,21 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 		return p, err
 	}
 	p.protocol.Data, p.Data, p.Features = d, d.Source, d.Features
-	p.id = digest(evaluationRevision, d.Fingerprint, p.Method, p.method.Revision, p.Params,
-		p.Protocol, p.Options, p.Splits, p.FirstSplit, p.Seed, p.Side)[:16]
+	p.id = digest(evaluationRevision, d.Fingerprint, p.Method, p.method.Revision, identifying(p.method.Params, p.Params),
+		p.Protocol, identifying(protocol.Options(p.Protocol), p.Options), p.Splits, p.FirstSplit, p.Seed, p.Side)[:16]
 	return p, p.checkSplits()
+}
+
+// identifying returns the values that enter a run's ID: all but those of added
+// parameters that stand at their defaults.
+func identifying(declared []algos.Param, values algos.Params) algos.Params {
+	values = maps.Clone(values)
+	for _, p := range declared {
+		if usual, _ := p.Parse(p.Default); p.Added && values[p.Name] == usual {
+			delete(values, p.Name)
+		}
+	}
+	return values
 }
 
 // digest hashes plain values. fmt prints maps in key order.

@@ -120,7 +120,7 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 	if err != nil {
 		return p.refused(err), err
 	}
-	if !options.Fresh {
+	if !options.Fresh && p.method.Revision > 0 {
 		if stored, err := r.Stored(Plan{Spec: p.Spec, ID: p.id}); err == nil {
 			stored.DataName = p.protocol.Data.Name
 			if stored.Status == Diverged {

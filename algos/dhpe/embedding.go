@@ -19,7 +19,7 @@ const mostTags = 1024
 // image's text along the directions that the kernel predicts best, blended with
 // that prediction.
 func (r *regression) embed(ctx context.Context, set algos.Training, p algos.Params, observer algos.Observer) (linalg.Matrix, error) {
-	e, err := algos.Stage(ctx, set.Rows, "dhpe-plus embedding", fmt.Sprint(r.key, " ", p.Int("rank"), p.Float("blend")), func() (linalg.Matrix, error) {
+	e, err := algos.SharedStage(ctx, set.Rows, "dhpe-plus embedding", fmt.Sprint(r.key, " ", p.Int("rank"), p.Float("blend")), func() (linalg.Matrix, error) {
 		observer.Progress("embedding the tags", 0, 0)
 		text := weightedText(set)
 		directions, err := r.predictable(ctx, set.Rows, text, p.Int("rank"))

@@ -43,7 +43,7 @@ func findExemplars(ctx context.Context, set algos.Training, p algos.Params, obse
 		observer.Resolved("Cy", float64(topics))
 	}
 	key := fmt.Sprint(topics, perTopic, set.DenseText)
-	found, err := algos.Stage(ctx, set.Rows, "dhpe exemplars", key, func() (*exemplars, error) {
+	found, err := algos.SharedStage(ctx, set.Rows, "dhpe exemplars", key, func() (*exemplars, error) {
 		text := unitRows(set.Tags)
 		members, err := findTopics(ctx, set, text, topics, observer)
 		if err != nil {
@@ -74,7 +74,7 @@ func unitRows(s linalg.Sparse) linalg.Sparse {
 
 // findTopics is the first layer. It returns each topic's rows.
 func findTopics(ctx context.Context, set algos.Training, text linalg.Sparse, count int, observer algos.Observer) ([][]int, error) {
-	return algos.Stage(ctx, set.Rows, "dhpe topics", fmt.Sprint(count, set.DenseText), func() ([][]int, error) {
+	return algos.SharedStage(ctx, set.Rows, "dhpe topics", fmt.Sprint(count, set.DenseText), func() ([][]int, error) {
 		options := kmeans.Options{K: count, Iterations: clusterIterations, Rand: set.Rand("dhpe topics"),
 			Progress: func(done, total int) { observer.Progress("clustering tags", done, total) }}
 		options.Progress(0, clusterIterations)

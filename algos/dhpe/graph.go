@@ -13,7 +13,7 @@ import (
 // nearest finds each row's s nearest views. It is the costliest step, so training
 // and every model with the same views share it.
 func (v views) nearest(ctx context.Context, rows algos.Rows, s int, observer algos.Observer) (linalg.Neighbours, error) {
-	return algos.Stage(ctx, rows, "dhpe nearest views", fmt.Sprint(v.ID, " ", s), func() (linalg.Neighbours, error) {
+	return algos.SharedStage(ctx, rows, "dhpe nearest views", fmt.Sprint(v.ID, " ", s), func() (linalg.Neighbours, error) {
 		return linalg.Nearest(ctx, rows.X, v.X, s, linalg.NearestOptions{Mean: true,
 			Progress: func(done, total int) { observer.Progress("linking images to exemplars", done, total) }})
 	})
@@ -51,7 +51,7 @@ type graph struct {
 func buildGraph(ctx context.Context, set algos.Training, found *exemplars, p algos.Params, observer algos.Observer) (*graph, error) {
 	links := hashing.Capped(p, "s", len(found.groups), observer)
 	key := fmt.Sprint(found.key, " ", p.Int("M"), links)
-	return algos.Stage(ctx, set.Rows, "dhpe graph", key, func() (*graph, error) {
+	return algos.SharedStage(ctx, set.Rows, "dhpe graph", key, func() (*graph, error) {
 		nearest, err := found.views.nearest(ctx, set.Rows, links, observer)
 		if err != nil {
 			return nil, err
@@ -80,7 +80,7 @@ func (g *graph) smooth(dst, z, scratch linalg.Matrix) {
 
 // start returns the first Z: random codes, averaged over the graph a few times.
 func (g *graph) start(ctx context.Context, set algos.Training, bits, steps int, balance bool, observer algos.Observer) (linalg.Matrix, error) {
-	return algos.Stage(ctx, set.Rows, "dhpe start", fmt.Sprint(g.key, " ", bits, steps, balance), func() (linalg.Matrix, error) {
+	return algos.SharedStage(ctx, set.Rows, "dhpe start", fmt.Sprint(g.key, " ", bits, steps, balance), func() (linalg.Matrix, error) {
 		rng := set.Rand("dhpe start")
 		c := linalg.Gaussian[float32](len(g.rows), bits, rng)
 		z, scratch := linalg.New[float32](c.Rows, bits), linalg.New[float32](g.v.Cols, bits)

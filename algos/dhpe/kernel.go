@@ -65,7 +65,7 @@ func (k kernel) apply(ctx context.Context, x linalg.Matrix) (linalg.Matrix, erro
 func (k kernel) eachBlock(ctx context.Context, rows algos.Rows, do func(from int, phi linalg.Matrix)) error {
 	name := fmt.Sprint(k.Centres.ID, " ", k.Width, crc32.ChecksumIEEE(linalg.Bytes(k.Mean)))
 	for from := 0; from < rows.X.Rows && ctx.Err() == nil; from += kernelBlock {
-		phi, err := algos.Stage(ctx, rows, "dhpe-plus kernel", fmt.Sprint(name, " ", from), func() (linalg.Matrix, error) {
+		phi, err := algos.SharedStage(ctx, rows, "dhpe-plus kernel", fmt.Sprint(name, " ", from), func() (linalg.Matrix, error) {
 			return k.apply(ctx, rows.X.Slice(from, min(from+kernelBlock, rows.X.Rows)))
 		})
 		if err != nil {
@@ -110,7 +110,7 @@ type regression struct {
 func newRegression(ctx context.Context, set algos.Training, found *exemplars, p algos.Params, observer algos.Observer) (*regression, error) {
 	count := hashing.Capped(p, "centres", set.X.Rows, observer)
 	key := fmt.Sprint(found.key, " ", count, p.Float("width"), p.Float("eta"))
-	return algos.Stage(ctx, set.Rows, "dhpe-plus regression", key, func() (*regression, error) {
+	return algos.SharedStage(ctx, set.Rows, "dhpe-plus regression", key, func() (*regression, error) {
 		observer.Progress("computing the kernel", 0, set.X.Rows)
 		k, err := newKernel(ctx, set, found, count, p.Float("width"))
 		if err != nil {

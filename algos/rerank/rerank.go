@@ -5,6 +5,7 @@ package rerank
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,9 @@ import (
 // memory linear. If there are no more than k1 of them, the error is an
 // *algos.LimitError.
 func Scorer(ctx context.Context, d algos.Distance, queries, gallery algos.Encoding, k1, k2 int, lambda float64) (algos.Scorer, error) {
+	if d.Kind == algos.Own {
+		return nil, errors.New("re-ranking compares gallery items with each other, which a model's own distance cannot do")
+	}
 	if err := check(queries.Len()+gallery.Len(), k1, k2, lambda); err != nil {
 		return nil, err
 	}

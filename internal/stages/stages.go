@@ -54,10 +54,21 @@ type Scope struct {
 	cache *Cache
 	name  string
 	saved *atomic.Int64
+	owner string
 }
 
 // NewScope returns the scope of that name, which must identify the rows' content.
-func NewScope(cache *Cache, name string) Scope { return Scope{cache, name, new(atomic.Int64)} }
+func NewScope(cache *Cache, name string) Scope { return Scope{cache, name, new(atomic.Int64), ""} }
+
+// OwnedBy returns s with the name of the method that works in it, which that
+// method's own stages add to their keys.
+func OwnedBy(s Scope, method string) Scope {
+	s.owner = method
+	return s
+}
+
+// Owner returns the name that OwnedBy gave.
+func Owner(s Scope) string { return s.owner }
 
 // Saved returns the time that the results reused through s first took. Adding
 // it to a measured time gives what the work costs with nothing cached.

@@ -137,7 +137,7 @@ func Cross(a, b linalg.Sparse) linalg.Matrix64 {
 
 // Cluster returns at most k clusters of the training rows, as a stage.
 func Cluster(ctx context.Context, set algos.Training, k, passes int, observer algos.Observer) (kmeans.Result, error) {
-	return algos.Stage(ctx, set.Rows, "k-means", fmt.Sprint(k, passes), func() (kmeans.Result, error) {
+	return algos.SharedStage(ctx, set.Rows, "k-means", fmt.Sprint(k, passes), func() (kmeans.Result, error) {
 		return kmeans.Dense(ctx, set.X, kmeans.Options{K: k, Iterations: passes, Rand: set.Rand("k-means"),
 			Progress: func(done, total int) { observer.Progress("k-means", done, total) }})
 	})

@@ -60,7 +60,7 @@ func Memory(shape algos.Shape, params algos.Params) int64 {
 
 // Fit returns the anchor graph of the training rows, as a stage.
 func Fit(ctx context.Context, set algos.Training, s Settings, observer algos.Observer) (Graph, error) {
-	return algos.Stage(ctx, set.Rows, "anchor graph", fmt.Sprint(s), func() (Graph, error) {
+	return algos.SharedStage(ctx, set.Rows, "anchor graph", fmt.Sprint(s), func() (Graph, error) {
 		clusters, err := Cluster(ctx, set, s.Anchors, s.Passes, observer)
 		if err != nil {
 			return Graph{}, err

@@ -90,7 +90,7 @@ func choose(ctx context.Context, rows algos.Rows, kind string) (Kernel, error) {
 	if kind == Linear || kind == Gaussian {
 		return Kernel{Kind: kind}, nil
 	}
-	signed, err := algos.Stage(ctx, rows, "signs", "", func() (bool, error) { return hasNegative(rows.X), nil })
+	signed, err := algos.SharedStage(ctx, rows, "signs", "", func() (bool, error) { return hasNegative(rows.X), nil })
 	switch {
 	case kind == algos.Auto && signed:
 		kind = Gaussian
@@ -119,7 +119,7 @@ func (k Kernel) gram(ctx context.Context, rows algos.Rows) (span.Anchors, span.P
 	if !k.isChi2() {
 		return span.Gram(ctx, rows)
 	}
-	c, err := algos.Stage(ctx, rows, "χ²", "", func() (compared, error) {
+	c, err := algos.SharedStage(ctx, rows, "χ²", "", func() (compared, error) {
 		products, err := chi2Products(ctx, rows.X, rows.X, true)
 		return compared{span.Anchors{ID: span.Digest(linalg.ColumnMeans(rows.X), products.Dots.Data)}, products}, err
 	})
@@ -128,7 +128,7 @@ func (k Kernel) gram(ctx context.Context, rows algos.Rows) (span.Anchors, span.P
 
 func (k Kernel) subsetGram(ctx context.Context, rows algos.Rows, chosen []int) (span.Anchors, span.Products, error) {
 	x := linalg.Gather(rows.X, chosen)
-	c, err := algos.Stage(ctx, rows, "subset products", fmt.Sprint(k.isChi2(), chosen), func() (compared, error) {
+	c, err := algos.SharedStage(ctx, rows, "subset products", fmt.Sprint(k.isChi2(), chosen), func() (compared, error) {
 		anchors, products, err := k.gram(ctx, algos.Rows{X: x})
 		anchors.X = algos.Matrix{}
 		return compared{anchors, products}, err
@@ -191,7 +191,7 @@ func (k Kernel) products(ctx context.Context, rows algos.Rows) (span.Products, e
 	if !k.isChi2() {
 		return k.Anchors.Products(ctx, rows)
 	}
-	return algos.Stage(ctx, rows, "χ² projection", k.Anchors.ID, func() (span.Products, error) {
+	return algos.SharedStage(ctx, rows, "χ² projection", k.Anchors.ID, func() (span.Products, error) {
 		if hasNegative(rows.X) {
 			return span.Products{}, errSigned
 		}

@@ -32,7 +32,7 @@ func TextSpan(ctx context.Context, text linalg.Matrix) (pca.Basis, error) {
 // Fit returns the views of a training set, as a stage.
 func Fit(ctx context.Context, set algos.Training, observer algos.Observer) (Views, error) {
 	observer.Progress("principal directions", 0, 0)
-	return algos.Stage(ctx, set.Rows, "paired views", "", func() (v Views, err error) {
+	return algos.SharedStage(ctx, set.Rows, "paired views", "", func() (v Views, err error) {
 		if v.Image, err = pca.Span(ctx, set.Rows); err != nil {
 			return v, err
 		}

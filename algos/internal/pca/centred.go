@@ -18,7 +18,7 @@ type Centred struct {
 
 // Centre returns the rows about their own mean.
 func Centre(ctx context.Context, rows algos.Rows) (Centred, error) {
-	mean, err := algos.Stage(ctx, rows, "mean", "", func() ([]float32, error) { return linalg.ColumnMeans(rows.X), ctx.Err() })
+	mean, err := algos.SharedStage(ctx, rows, "mean", "", func() ([]float32, error) { return linalg.ColumnMeans(rows.X), ctx.Err() })
 	return Centred{rows.X, mean}, err
 }
 

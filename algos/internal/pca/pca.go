@@ -39,7 +39,7 @@ func (b Basis) Project(ctx context.Context, x linalg.Matrix) (linalg.Matrix, err
 // Gram returns the smaller Gram matrix of the centred rows: XXᵀ if there are
 // more columns than rows, and XᵀX otherwise.
 func Gram(ctx context.Context, rows algos.Rows) (linalg.Matrix64, error) {
-	return algos.Stage(ctx, rows, "gram", "", func() (linalg.Matrix64, error) {
+	return algos.SharedStage(ctx, rows, "gram", "", func() (linalg.Matrix64, error) {
 		centred, err := Centre(ctx, rows)
 		if err != nil {
 			return linalg.Matrix64{}, err
@@ -77,7 +77,7 @@ func Batch(rows, cols, k int) int {
 // centred rows if that is lower.
 func Fit(ctx context.Context, rows algos.Rows, k int) (Basis, error) {
 	size := Batch(rows.X.Rows, rows.X.Cols, k)
-	basis, err := algos.Stage(ctx, rows, "pca", strconv.Itoa(size), func() (Basis, error) { return leading(ctx, rows, size) })
+	basis, err := algos.SharedStage(ctx, rows, "pca", strconv.Itoa(size), func() (Basis, error) { return leading(ctx, rows, size) })
 	if err != nil || k >= basis.Directions.Cols {
 		return basis, err
 	}
@@ -90,7 +90,7 @@ func Scores(ctx context.Context, rows algos.Rows, k int) (Basis, linalg.Matrix, 
 	if err != nil {
 		return Basis{}, linalg.Matrix{}, err
 	}
-	scores, err := algos.Stage(ctx, rows, "pca scores", strconv.Itoa(k), func() (linalg.Matrix, error) {
+	scores, err := algos.SharedStage(ctx, rows, "pca scores", strconv.Itoa(k), func() (linalg.Matrix, error) {
 		return basis.Project(ctx, rows.X)
 	})
 	return basis, scores, err

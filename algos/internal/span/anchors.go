@@ -35,7 +35,7 @@ func Gram(ctx context.Context, rows algos.Rows) (Anchors, Products, error) {
 		anchors  Anchors // without X, which is not the cache's to hold
 		products Products
 	}
-	s, err := algos.Stage(ctx, rows, "row products", "", func() (stage, error) {
+	s, err := algos.SharedStage(ctx, rows, "row products", "", func() (stage, error) {
 		x, mean := rows.X, linalg.ColumnMeans(rows.X)
 		products := Products{algos.NewMatrix(x.Rows, x.Rows), make([]float32, x.Rows)}
 		buffer := make([]float32, x.Rows*min(panelWidth, x.Cols))
@@ -68,7 +68,7 @@ func Digest(parts ...[]float32) string {
 
 // Products compares rows with the anchors.
 func (a Anchors) Products(ctx context.Context, rows algos.Rows) (Products, error) {
-	return algos.Stage(ctx, rows, "projection", a.ID, func() (Products, error) {
+	return algos.SharedStage(ctx, rows, "projection", a.ID, func() (Products, error) {
 		const height = 2048
 		x := rows.X
 		out := Products{algos.NewMatrix(x.Rows, a.X.Rows), make([]float32, x.Rows)}

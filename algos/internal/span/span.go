@@ -37,15 +37,15 @@ func Of(ctx context.Context, set algos.Training, unit bool, observer algos.Obser
 	switch {
 	case min(x.Rows, x.Cols) > exactLimit:
 		observer.Note(fmt.Sprintf("With %d rows of %d features, training keeps to the %d leading directions.", x.Rows, x.Cols, sketchRank))
-		return algos.Stage(ctx, set.Rows, "span", key, func() (Span, error) { return bySketch(ctx, set, unit, sketchRank, observer) })
+		return algos.SharedStage(ctx, set.Rows, "span", key, func() (Span, error) { return bySketch(ctx, set, unit, sketchRank, observer) })
 	case x.Cols <= x.Rows:
-		return algos.Stage(ctx, set.Rows, "span", key, func() (Span, error) { return byColumns(ctx, x, unit) })
+		return algos.SharedStage(ctx, set.Rows, "span", key, func() (Span, error) { return byColumns(ctx, x, unit) })
 	}
 	anchors, products, err := Gram(ctx, set.Rows)
 	if err != nil {
 		return Span{}, err
 	}
-	s, err := algos.Stage(ctx, set.Rows, "span", key, func() (Span, error) {
+	s, err := algos.SharedStage(ctx, set.Rows, "span", key, func() (Span, error) {
 		return byRows(ctx, products, Map{Mean: anchors.Mean, Unit: unit})
 	})
 	s.Map.anchors = &anchors
