@@ -45,7 +45,7 @@ func trainThresholds(_ context.Context, set algos.Training, params algos.Params,
 func init() {
 	algos.RegisterModel("example.thresholds", thresholds{})
 	algos.Register(algos.Method{
-		Name: "thresholds", Title: "Random columns, cut at their means", Task: algos.Hashing,
+		Name: "thresholds", Title: "Random columns, cut at their means", Task: algos.Hashing, Revision: 1,
 		Params: []algos.Param{algos.Bits()}, Train: trainThresholds,
 	})
 }

@@ -15,7 +15,7 @@ import (
 // scripted trains lsh after reporting an objective that its parameters dictate.
 func init() {
 	algos.Register(algos.Method{
-		Name: "scripted", Task: algos.Hashing,
+		Name: "scripted", Task: algos.Hashing, Revision: 1,
 		Params: []algos.Param{
 			{Name: "beta", Symbol: "β", Type: algos.Float, Max: 10, Default: 1},
 			{Name: "fault", Type: algos.Choice, Choices: []string{"none", "nan", "panic"}, Default: "none"},
