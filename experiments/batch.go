@@ -16,6 +16,27 @@ import (
 // cancelled, or that results were lost.
 type Executor func(ctx context.Context, specs []Spec, finished func(i int, result *Result)) error
 
+// InTurn returns an executor that runs specs one after the other, as a table is
+// filled, and passes the progress of each to watch. With fresh, it trains even the
+// runs that the store has.
+func (r *Runner) InTurn(fresh bool, watch func(i int, p Progress)) Executor {
+	return func(ctx context.Context, specs []Spec, finished func(int, *Result)) (unstored error) {
+		for i, spec := range specs {
+			monitor := NewMonitor()
+			stop := monitor.Watch(func(p Progress) { watch(i, p) })
+			result, err := r.Run(ctx, spec, RunOptions{Monitor: monitor, Fresh: fresh})
+			if stop(); result.Status == Stopped {
+				return err
+			}
+			if result.Status == Done {
+				unstored = cmp.Or(unstored, err)
+			}
+			finished(i, result)
+		}
+		return unstored
+	}
+}
+
 // Parallel returns an executor that runs several specs at once: one per
 // processor, or fewer if their estimated memory exceeds budget bytes. A budget
 // of 0 means half of the machine's memory.

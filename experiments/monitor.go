@@ -40,6 +40,22 @@ func (m *Monitor) Progress() Progress {
 	return m.progress
 }
 
+// Watch passes the latest state to seen, on another goroutine, whenever it has
+// changed. Stop passes it once more, and returns when seen has.
+func (m *Monitor) Watch(seen func(Progress)) (stop func()) {
+	var watcher sync.WaitGroup
+	stopped := make(chan struct{})
+	watcher.Go(func() {
+		for open := true; open; seen(m.Progress()) {
+			select {
+			case <-m.changed:
+			case _, open = <-stopped:
+			}
+		}
+	})
+	return func() { close(stopped); watcher.Wait() }
+}
+
 // Pause holds training after its current iteration. It may precede the run.
 func (m *Monitor) Pause() {
 	m.update(func(p *Progress) {

@@ -89,15 +89,15 @@ func (d *driver) launch() {
 	if err != nil {
 		d.Fatal(err)
 	}
-	d.lab, d.model, d.stop = l, shell.New(ctx, l, screens), stop
+	d.lab, d.model, d.stop = l, shell.New(ctx, l, screens(l)), stop
 }
 
 func (d *driver) close() {
 	d.stop()
-	if err := d.lab.Close(); err != nil {
+	if err := d.lab.Memory.Close(); err != nil {
 		d.Error(err)
 	}
-	d.lab.Tasks.Wait()
+	d.lab.Work.Tasks.Wait()
 }
 
 // reopen quits, and starts again without flags.
@@ -118,7 +118,7 @@ func (d *driver) until(holds func() bool) {
 	d.Helper()
 	for d.model.View(); !holds(); {
 		select {
-		case <-d.lab.Tasks.News():
+		case <-d.lab.Work.Tasks.News():
 			d.send(shell.News{})
 		case <-time.After(patience):
 			d.Fatalf("no more news; the screen is\n%s", d.screen())
@@ -126,7 +126,7 @@ func (d *driver) until(holds func() bool) {
 	}
 }
 
-func (d *driver) settle() { d.Helper(); d.until(d.lab.Tasks.Idle) }
+func (d *driver) settle() { d.Helper(); d.until(d.lab.Work.Tasks.Idle) }
 
 // hit presses keys, separated by spaces, without waiting for what they start.
 func (d *driver) hit(keys string) {
@@ -147,8 +147,8 @@ func (d *driver) press(keys string) {
 // visit turns to a screen with the tab key.
 func (d *driver) visit(name string) {
 	d.Helper()
-	for range screens {
-		if d.lab.Screen != name {
+	for range 7 { // the tabs
+		if d.lab.Desk.Screen != name {
 			d.press("tab")
 		}
 	}

@@ -18,7 +18,7 @@ import (
 func inspecting(t *testing.T, method string, edit func(*experiments.Spec)) *driver {
 	d := start(t, method)
 	d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
-	d.lab.Edit(func(spec *experiments.Spec) { spec.Splits = 2; edit(spec) })
+	d.lab.Draft.Edit(func(spec *experiments.Spec) { spec.Splits = 2; edit(spec) })
 	d.press("enter")
 	d.visit(inspect.Name)
 	return d
@@ -68,7 +68,7 @@ func TestInspectMapsAMethodWithoutIterations(t *testing.T) {
 // The expected ranks are those that evaluation stored.
 func TestWorstQueryIsOneKeyAway(t *testing.T) {
 	d := inspecting(t, "tprl", demoPeople)
-	worst := slices.Max(d.lab.Current.Queries[0].FirstMatch)
+	worst := slices.Max(d.lab.Runs.Current.Queries[0].FirstMatch)
 	d.press("w")
 	d.sees(fmt.Sprint("✗ first match at rank ", worst, " of"), fmt.Sprint("✓ rank ", worst), "✗ 1 ", "worst first")
 	d.press("enter")
@@ -81,10 +81,10 @@ func TestInspectComparesWithThePinnedRun(t *testing.T) {
 	d.sees("Pin another run")
 	d.press("p")
 	d.visit("Train")
-	d.lab.Edit(func(spec *experiments.Spec) { spec.Params = algos.Params{"K": 3} })
+	d.lab.Draft.Edit(func(spec *experiments.Spec) { spec.Params = algos.Params{"K": 3} })
 	d.press("enter")
 	d.visit(inspect.Name)
-	now, before, most := d.lab.Current.Queries[0], d.lab.Pinned.Queries[0], 0
+	now, before, most := d.lab.Runs.Current.Queries[0], d.lab.Runs.Pinned.Queries[0], 0
 	for i := range now.AP {
 		if now.AP[i]-before.AP[i] < now.AP[most]-before.AP[most] {
 			most = i

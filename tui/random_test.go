@@ -51,8 +51,8 @@ func TestRandomInput(t *testing.T) {
 			d.reopen()
 			d.send(size)
 		}
-		if d.lab.Dataset != nil && d.lab.Dataset.Synthetic { // the demo sets take too long to describe
-			d.lab.UseData(tiny, "")
+		if d.lab.Draft.Dataset != nil && d.lab.Draft.Dataset.Synthetic { // the demo sets take too long to describe
+			d.lab.Draft.UseData(tiny, "")
 		}
 		msg := d.randomMessage(random, size)
 		if resize, ok := msg.(tea.WindowSizeMsg); ok {
@@ -60,7 +60,7 @@ func TestRandomInput(t *testing.T) {
 		}
 		if step%8 == 0 { // let work get somewhere
 			select {
-			case <-d.lab.Tasks.News():
+			case <-d.lab.Work.Tasks.News():
 			case <-time.After(time.Millisecond):
 			}
 			d.model.Update(shell.News{})
@@ -80,7 +80,7 @@ func TestRandomInput(t *testing.T) {
 				t.Fatalf("step %d, %v at %v: %q is %d wide", step, msg, size, line, width)
 			}
 		}
-		if checked, visited[d.lab.Screen] = widths, true; d.lab.Job() != nil {
+		if checked, visited[d.lab.Desk.Screen] = widths, true; d.lab.Work.Job() != nil {
 			inFlight++
 		}
 	}
@@ -114,7 +114,7 @@ func (d *driver) confined(msg tea.Msg) tea.Msg {
 	if _, resize := msg.(tea.WindowSizeMsg); resize {
 		return msg
 	}
-	open := d.lab.Dialog()
+	open := d.lab.Desk.Dialog()
 	b, browsing := open.(*browser.Browser)
 	if key, _ := msg.(tea.KeyMsg); browsing && b.Dir() != d.config.Dir || open != nil && key.String() == "/" {
 		return looktest.Key("esc")

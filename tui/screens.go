@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/screen/ablate"
 	"ranklab/tui/internal/screen/datasets"
@@ -16,14 +17,17 @@ import (
 
 // screens lists the screens in the order of their tabs. A new screen is a package
 // under internal/screen and a line here.
-var screens = []shell.Entry{
-	{Name: lab.DataScreen, New: datasets.New},
-	{Name: lab.TrainScreen, New: train.New},
-	{Name: lab.ResultsScreen, New: results.New},
-	{Name: "Ablate", New: ablate.New},
-	{Name: lab.SweepScreen, New: sweeps.New},
-	{Name: inspect.Name, New: inspect.New},
-	{Name: "Runs", New: runs.New},
-	{Name: lab.ImportScreen, New: importer.New, Hidden: true},
-	{Name: tour.Name, New: tour.New, Hidden: true, Key: tour.Key, Help: "take the tour"},
+func screens(l *lab.Lab) []shell.Entry {
+	exports := export.Dialogs{Desk: l.Desk, Work: l.Work}
+	return []shell.Entry{
+		{Name: lab.DataScreen, Screen: datasets.New(l.Desk, l.Work, l.Draft)},
+		{Name: lab.TrainScreen, Screen: train.New(l.Desk, l.Work, l.Draft, l.Runs, l.Trainer, l.Memory, exports)},
+		{Name: lab.ResultsScreen, Screen: results.New(l.Draft, l.Runs, l.Trainer, l.Memory, exports)},
+		{Name: "Ablate", Screen: ablate.New(l.Desk, l.Work, l.Draft, l.Runs, l.Trainer, l.Memory, exports)},
+		{Name: lab.SweepScreen, Screen: sweeps.New(l.Desk, l.Work, l.Draft, l.Runs, l.Memory, exports)},
+		{Name: inspect.Name, Screen: inspect.New(l.Desk, l.Work, l.Runs, l.Trainer, l.Memory)},
+		{Name: "Runs", Screen: runs.New(l.Desk, l.Work, l.Draft, l.Runs, l.Trainer, exports)},
+		{Name: lab.ImportScreen, Screen: importer.New(l.Desk, l.Work, l.Draft), Hidden: true},
+		{Name: tour.Name, Screen: tour.New(l.Desk, l.Work, l.Trainer), Hidden: true, Key: tour.Key, Help: "take the tour"},
+	}
 }

@@ -22,7 +22,7 @@ func (d *driver) file(name string) string {
 }
 
 func (d *driver) stored() []experiments.Summary {
-	runs, _, err := d.lab.Runner.Store().List()
+	runs, _, err := d.lab.Work.Runner.Store().List()
 	if err != nil {
 		d.Fatal(err)
 	}
@@ -71,8 +71,8 @@ func TestSweep(t *testing.T) {
 	d.sees("* best", "▸ β=1 τ=2")
 	d.press("g")
 	d.sees("splits won")
-	if d.press("u"); d.lab.Screen != "Train" || d.lab.Spec.Params["beta"] != 1.0 || d.lab.Spec.Params["tau"] != 2.0 || d.lab.Spec.Side != experiments.Test {
-		t.Errorf("%s has %+v", d.lab.Screen, d.lab.Spec)
+	if d.press("u"); d.lab.Desk.Screen != "Train" || d.lab.Draft.Spec.Params["beta"] != 1.0 || d.lab.Draft.Spec.Params["tau"] != 2.0 || d.lab.Draft.Spec.Side != experiments.Test {
+		t.Errorf("%s has %+v", d.lab.Desk.Screen, d.lab.Draft.Spec)
 	}
 }
 
@@ -81,7 +81,7 @@ func TestRuns(t *testing.T) {
 	d.press("enter p down e 3 enter enter r")
 	d.visit("Runs")
 	d.sees("2 runs", "β=3", "Differences from the pinned run", "◆")
-	d.sees("▸    " + d.lab.Current.ID[:6])
+	d.sees("▸    " + d.lab.Runs.Current.ID[:6])
 	d.press("n mine enter / beta=3 enter")
 	d.sees("1 of 2 runs", "mine")
 	d.press("w enter w enter")
@@ -90,17 +90,17 @@ func TestRuns(t *testing.T) {
 	if spec, err := experiments.ReadSpec(filepath.Join(d.config.Dir, "tiny-dhpe.toml")); err != nil || spec.Params["beta"] != int64(3) {
 		t.Errorf("saved %+v, %v", spec, err)
 	}
-	if d.press("c"); d.lab.Screen != "Train" || d.lab.Spec.Params["beta"] != 3.0 {
-		t.Errorf("cloned %+v to %s", d.lab.Spec, d.lab.Screen)
+	if d.press("c"); d.lab.Desk.Screen != "Train" || d.lab.Draft.Spec.Params["beta"] != 3.0 {
+		t.Errorf("cloned %+v to %s", d.lab.Draft.Spec, d.lab.Desk.Screen)
 	}
 	d.visit("Runs")
 	if d.press("D enter n"); len(d.stored()) != 2 {
 		t.Error("a run was deleted without a yes")
 	}
-	if d.press("D y esc"); len(d.stored()) != 1 || !d.stored()[0].Pinned || d.lab.Current != nil {
+	if d.press("D y esc"); len(d.stored()) != 1 || !d.stored()[0].Pinned || d.lab.Runs.Current != nil {
 		t.Errorf("the store holds %+v", d.stored())
 	}
-	if err := os.Mkdir(filepath.Join(d.lab.Runner.Store().Dir(), "broken"), 0o777); err != nil {
+	if err := os.Mkdir(filepath.Join(d.lab.Work.Runner.Store().Dir(), "broken"), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	d.press("r")
@@ -136,8 +136,8 @@ func TestABadFileIsAMessage(t *testing.T) {
 	d.visit("Data")
 	d.press("b cut enter")
 	d.sees("cannot be read", "cut.npz")
-	if d.press("esc"); d.lab.Dataset.Name != "tiny" {
-		t.Errorf("the data is now %s", d.lab.Dataset.Name)
+	if d.press("esc"); d.lab.Draft.Dataset.Name != "tiny" {
+		t.Errorf("the data is now %s", d.lab.Draft.Dataset.Name)
 	}
 }
 
@@ -180,7 +180,7 @@ func TestHelpAndSmallWindows(t *testing.T) {
 	d.press("esc")
 	d.send(tea.WindowSizeMsg{Width: 40, Height: 10})
 	d.press("enter")
-	if d.sees("too small"); d.lab.Current != nil {
+	if d.sees("too small"); d.lab.Runs.Current != nil {
 		t.Error("a key acted unseen")
 	}
 }

@@ -36,14 +36,14 @@ func TestTuneAndCompareWithAPinnedRun(t *testing.T) {
 	d := start(t, "tprl")
 	d.sees("Press enter to train tprl on tiny", "▸ α", "in dhpe")
 	d.press("enter")
-	first := d.lab.Current
+	first := d.lab.Runs.Current
 	d.sees("Objective", "iteration", "this run", report.ScaleOf(first.Protocol).Stat(first.Metrics["rank1"]))
 	d.press("p down e 0.05 enter")
 	d.sees("0.05*", "changed: enter runs it")
 	d.press("enter")
-	difference, err := report.Compare(d.lab.Current, first, "rank1")
-	if err != nil || d.lab.Current.Params["beta"] != 0.05 {
-		t.Fatalf("β is %v; %v", d.lab.Current.Params["beta"], err)
+	difference, err := report.Compare(d.lab.Runs.Current, first, "rank1")
+	if err != nil || d.lab.Runs.Current.Params["beta"] != 0.05 {
+		t.Fatalf("β is %v; %v", d.lab.Runs.Current.Params["beta"], err)
 	}
 	d.sees("this run · β=0.05", "pinned · β=0.7", "╍", "rank-1 "+report.ScaleOf(first.Protocol).Signed(difference.Mean))
 	d.lacks("changed:")
@@ -57,9 +57,9 @@ func TestTuneAndCompareWithAPinnedRun(t *testing.T) {
 
 func TestEnterAloneTrainsEvenBeforeTheDataIsRead(t *testing.T) {
 	d := start(t, "dhpe")
-	d.lab.UseData(d.config.Data, "")
+	d.lab.Draft.UseData(d.config.Data, "")
 	d.hit("enter")
-	if d.settle(); d.lab.Current == nil || d.lab.Current.Status != experiments.Done {
+	if d.settle(); d.lab.Runs.Current == nil || d.lab.Runs.Current.Status != experiments.Done {
 		t.Fatalf("nothing was trained:\n%s", d.screen())
 	}
 }
@@ -72,16 +72,16 @@ func TestMovingAWeightRecomputesNoEarlierStage(t *testing.T) {
 		t.Run(method, func(t *testing.T) {
 			d := start(t, method)
 			d.press("a enter")
-			before := d.lab.Runner.StageCounts()
+			before := d.lab.Work.Runner.StageCounts()
 			if len(before) == 0 {
 				t.Fatal("no stage was counted")
 			}
 			for _, keys := range moves {
-				was := d.lab.Current.ID
-				if d.press(keys); d.lab.Current.ID == was || d.lab.Current.Status != experiments.Done || d.lab.Current.Reused {
+				was := d.lab.Runs.Current.ID
+				if d.press(keys); d.lab.Runs.Current.ID == was || d.lab.Runs.Current.Status != experiments.Done || d.lab.Runs.Current.Reused {
 					t.Fatalf("%q did not train anew:\n%s", keys, d.screen())
 				}
-				if after := d.lab.Runner.StageCounts(); !maps.Equal(after, before) {
+				if after := d.lab.Work.Runner.StageCounts(); !maps.Equal(after, before) {
 					t.Errorf("%q took the counts from %v to %v", keys, before, after)
 				}
 			}
@@ -92,24 +92,24 @@ func TestMovingAWeightRecomputesNoEarlierStage(t *testing.T) {
 func TestStepPauseAndStop(t *testing.T) {
 	d := start(t, "tprl")
 	points := func(n int) func() bool {
-		return func() bool { return d.lab.Current != nil && len(d.lab.Current.Trace) >= n }
+		return func() bool { return d.lab.Runs.Current != nil && len(d.lab.Runs.Current.Trace) >= n }
 	}
 	for n := 1; n <= 3; n++ {
 		d.hit("n")
-		if d.until(points(n)); len(d.lab.Current.Trace) != n {
-			t.Fatalf("%d steps gave %d points", n, len(d.lab.Current.Trace))
+		if d.until(points(n)); len(d.lab.Runs.Current.Trace) != n {
+			t.Fatalf("%d steps gave %d points", n, len(d.lab.Runs.Current.Trace))
 		}
 	}
 	d.sees("paused", "space resume", "iteration 2/15")
 	d.hit("space esc")
 	d.sees("stopped") // at once, before the run has been heard from
-	if d.settle(); d.lab.Current.Status != experiments.Stopped || len(d.lab.Current.Trace) != 3 {
-		t.Errorf("late events got through: %s with %d points", d.lab.Current.Status, len(d.lab.Current.Trace))
+	if d.settle(); d.lab.Runs.Current.Status != experiments.Stopped || len(d.lab.Runs.Current.Trace) != 3 {
+		t.Errorf("late events got through: %s with %d points", d.lab.Runs.Current.Status, len(d.lab.Runs.Current.Trace))
 	}
 	d.hit("n")
-	d.until(func() bool { return d.lab.Current.Status == experiments.Running })
-	if d.press("space"); d.lab.Current.Status != experiments.Done {
-		t.Errorf("after resuming the run is %s", d.lab.Current.Status)
+	d.until(func() bool { return d.lab.Runs.Current.Status == experiments.Running })
+	if d.press("space"); d.lab.Runs.Current.Status != experiments.Done {
+		t.Errorf("after resuming the run is %s", d.lab.Runs.Current.Status)
 	}
 }
 
@@ -126,7 +126,7 @@ func TestAdvice(t *testing.T) {
 		d.press("e " + bits + " enter enter")
 	}
 	d.sees("Press v")
-	if d.press("v enter"); d.lab.Current.Side != experiments.Validation || len(d.lab.Peers(9)) != 1 {
+	if d.press("v enter"); d.lab.Runs.Current.Side != experiments.Validation || len(d.lab.Runs.Peers(9)) != 1 {
 		t.Errorf("validation scores stand beside test scores:\n%s", d.screen())
 	}
 }
@@ -134,7 +134,7 @@ func TestAdvice(t *testing.T) {
 func TestProtocolDialog(t *testing.T) {
 	d := start(t, "tprl")
 	d.press("o right down e 2 enter down right esc enter")
-	if run := d.lab.Current; run.Protocol != "multi-shot" || run.Splits != 2 || run.Seed != 1 {
+	if run := d.lab.Runs.Current; run.Protocol != "multi-shot" || run.Splits != 2 || run.Seed != 1 {
 		t.Errorf("ran %+v", run.Spec)
 	}
 }
@@ -148,7 +148,7 @@ func TestMouse(t *testing.T) {
 	d.click("dictl ")
 	d.click("enter run")
 	d.click("Results")
-	if d.lab.Current.Method != "dictl" || d.lab.Screen != "Results" {
-		t.Errorf("ran %s, and is on %s", d.lab.Current.Method, d.lab.Screen)
+	if d.lab.Runs.Current.Method != "dictl" || d.lab.Desk.Screen != "Results" {
+		t.Errorf("ran %s, and is on %s", d.lab.Runs.Current.Method, d.lab.Desk.Screen)
 	}
 }

@@ -48,20 +48,20 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	l.Terminal = output
+	l.Desk.Terminal = output
 	if o.Tour {
-		l.Screen = tour.Name
+		l.Desk.Screen = tour.Name
 	}
 	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithOutput(output), tea.WithAltScreen(), tea.WithMouseCellMotion()}
 	if o.Input != nil {
 		options = append(options, tea.WithInput(o.Input))
 	}
-	_, err = tea.NewProgram(shell.New(work, l, screens), options...).Run()
+	_, err = tea.NewProgram(shell.New(work, l, screens(l)), options...).Run()
 	stopWork()
-	err = errors.Join(cmp.Or(ctx.Err(), err), l.Close())
+	err = errors.Join(cmp.Or(ctx.Err(), err), l.Memory.Close())
 
 	ended := make(chan struct{})
-	go func() { l.Tasks.Wait(); close(ended) }()
+	go func() { l.Work.Tasks.Wait(); close(ended) }()
 	select {
 	case <-ended:
 	case <-time.After(quitGrace):

@@ -13,7 +13,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"ranklab/tui/internal/keys"
-	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/looktest"
 	"ranklab/tui/internal/shell"
@@ -76,7 +75,7 @@ func TestNothingTicksWhenIdle(t *testing.T) {
 	d := start(t, "dhpe")
 	d.press("enter")
 	for _, msg := range []tea.Msg{looktest.Key("down"), tea.WindowSizeMsg{Width: 100, Height: 30}} {
-		if _, next := d.model.Update(msg); next != nil || !d.lab.Tasks.Idle() {
+		if _, next := d.model.Update(msg); next != nil || !d.lab.Work.Tasks.Idle() {
 			t.Errorf("%v left something to wake the app", msg)
 		}
 	}
@@ -95,7 +94,7 @@ func (faulty) View(_ *look.Styles, width, _ int) look.Block {
 
 func TestAPanicBecomesAMessage(t *testing.T) {
 	d := start(t, "dhpe")
-	d.model = shell.New(t.Context(), d.lab, []shell.Entry{{Name: "Faulty", New: func(*lab.Lab) lab.Screen { return faulty{} }}})
+	d.model = shell.New(t.Context(), d.lab, []shell.Entry{{Name: "Faulty", Screen: faulty{}}})
 	d.press("k")
 	d.sees("internal error: in a key")
 	d.send(tea.WindowSizeMsg{Width: 100, Height: 30})

@@ -55,7 +55,7 @@ func (f tableFlags) runTable(base experiments.Spec, methods []string) error {
 	if err := planAll(f.cmd, runner, specs); err != nil {
 		return err
 	}
-	results, err := f.cluster.runAll(f.cmd, runner, specs, *f.fresh)
+	results, err := runAll(f.cmd, runner, specs, *f.fresh, f.cluster)
 	if len(results) == 0 {
 		return err
 	}

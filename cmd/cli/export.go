@@ -40,7 +40,7 @@ A run is given by its ID, the start of one, or its name.`,
 		}
 		results := make([]*experiments.Result, len(refs))
 		for i, ref := range refs {
-			if results[i], err = loadRun(runner, ref); err != nil {
+			if results[i], err = report.Load(runner.Store(), ref); err != nil {
 				return err
 			}
 		}

@@ -49,7 +49,7 @@ Finished runs are stored, so the same command resumes.`,
 			return err
 		}
 		specs := study.Specs()
-		results, failures := cluster.runAll(cmd, runner, specs, false)
+		results, failures := runAll(cmd, runner, specs, false, cluster)
 		if errors.Is(failures, context.Canceled) || len(results) < len(specs) {
 			printNotes(cmd, "finished runs are stored: the same command resumes")
 			return failures

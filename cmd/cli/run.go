@@ -28,8 +28,9 @@ func newRunCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, err := runOne(cmd, runner, spec, spec.Method, *fresh)
-		if len(result.PerSplit) == 0 && result.Status != experiments.Diverged {
+		monitor, stop := follow(cmd, spec.Method)
+		result, err := runner.Run(cmd.Context(), spec, experiments.RunOptions{Monitor: monitor, Fresh: *fresh})
+		if stop(); len(result.PerSplit) == 0 && result.Status != experiments.Diverged {
 			return err
 		}
 		return errors.Join(err, printRun(cmd, result, flags.json))

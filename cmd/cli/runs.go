@@ -8,9 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ranklab/algos"
 	"ranklab/experiments"
-	"ranklab/experiments/sweep"
+	"ranklab/experiments/report"
 	"ranklab/internal/usage"
 )
 
@@ -25,15 +24,18 @@ func newRunsCommand() *cobra.Command {
   ranklab runs delete 3fa9`,
 		Args: noSubcommand,
 	}
-	filter := cmd.Flags().String("filter", "", "list only the runs whose line has all of these `words`")
+	filter := cmd.Flags().String("filter", "", "list only the runs that have all of these `words`")
 	order := cmd.Flags().String("sort", "", "sort by this `metric`, best first (default: newest first)")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, _ []string) error {
-		runs, err := listRuns(cmd, runner.Store())
+		runs, damage, err := report.List(runner.Store())
 		if err != nil {
 			return err
 		}
-		runs = slices.DeleteFunc(runs, func(run experiments.Summary) bool { return !hasWords(runColumns(run), *filter) })
+		for _, d := range damage {
+			printNotes(cmd, strings.Split(d.Err.Error(), "\n")...)
+		}
+		runs = slices.DeleteFunc(runs, func(run experiments.Summary) bool { return !report.NewEntry(run).Matches(*filter) })
 		if err := sortRuns(runs, *order); err != nil {
 			return err
 		}
@@ -42,7 +44,7 @@ func newRunsCommand() *cobra.Command {
 		}
 		rows := [][]string{{"id", "started", "data", "method", "protocol", "n", "score", "name", "settings"}}
 		for _, run := range runs {
-			rows = append(rows, runColumns(run))
+			rows = append(rows, runColumns(report.NewEntry(run)))
 		}
 		printColumns(cmd.OutOrStdout(), rows)
 		return nil
@@ -51,50 +53,19 @@ func newRunsCommand() *cobra.Command {
 	return cmd
 }
 
-// listRuns returns the stored runs and the sweeps' tuned results, newest first,
-// and reports those that cannot be opened.
-func listRuns(cmd *cobra.Command, store *experiments.Store) ([]experiments.Summary, error) {
-	runs, damage, err := store.List()
-	for _, d := range damage {
-		printNotes(cmd, d.Err.Error())
-	}
-	sweeps, sweepErr := sweep.List(store)
-	if sweepErr != nil {
-		printNotes(cmd, strings.Split(sweepErr.Error(), "\n")...)
-	}
-	for _, o := range sweeps {
-		if o.Tuned != nil {
-			runs = append(runs, o.Tuned.Summary)
-			runs[len(runs)-1].Name = "(tuned by a sweep)"
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b experiments.Summary) int { return b.Started.Compare(a.Started) })
-	return runs, err
-}
-
-func runColumns(run experiments.Summary) []string {
+func runColumns(run report.Entry) []string {
 	score := string(run.Status)
 	if metric := experiments.KeyMetrics(run.Protocol)[0]; run.Status == experiments.Done {
 		score = metric + " " + formatStat(run.Metrics[metric])
 	}
-	var settings []string
 	if run.Side != experiments.Test {
-		settings = append(settings, string(run.Side))
-	}
-	params, options := run.Changes()
-	for _, c := range slices.Concat(params, options) {
-		settings = append(settings, c.Param.Name+"="+algos.FormatValue(c.Value))
+		run.Setting = string(run.Side) + " " + run.Setting
 	}
 	if run.Pinned {
 		run.Name = strings.TrimSpace(run.Name + " (pinned)")
 	}
 	return []string{run.ID, run.Started.Local().Format("2006-01-02 15:04"), run.DataName, run.Method, run.Protocol,
-		fmt.Sprint(run.Splits), score, run.Name, strings.Join(settings, " ")}
-}
-
-func hasWords(cells []string, words string) bool {
-	line := strings.ToLower(strings.Join(cells, " "))
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(words)), func(word string) bool { return !strings.Contains(line, word) })
+		fmt.Sprint(run.Splits), score, run.Name, run.Setting}
 }
 
 func sortRuns(runs []experiments.Summary, metric string) error {

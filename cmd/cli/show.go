@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
-	"ranklab/experiments/sweep"
+	"ranklab/experiments/report"
 )
 
 func init() { register(newShowCommand) }
@@ -23,26 +21,11 @@ func newShowCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, args []string) error {
-		run, err := loadRun(runner, args[0])
+		run, err := report.Load(runner.Store(), args[0])
 		if err != nil {
 			return err
 		}
 		return printRun(cmd, run, *asJSON)
 	})
 	return cmd
-}
-
-// loadRun returns a stored run, or else the tuned result of a stored sweep.
-func loadRun(runner *experiments.Runner, ref string) (*experiments.Result, error) {
-	id, err := runner.Store().Find(ref)
-	if err == nil {
-		return runner.Store().Load(id)
-	}
-	sweeps, _ := sweep.List(runner.Store())
-	for _, o := range sweeps {
-		if o.Tuned != nil && len(ref) >= 4 && strings.HasPrefix(o.ID, ref) {
-			return o.Tuned, nil
-		}
-	}
-	return nil, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -77,25 +76,4 @@ func (f *slurmFlags) executor(cmd *cobra.Command, runner *experiments.Runner) ex
 		}
 		return err
 	}
-}
-
-// runAll is the function of that name, on the cluster if --slurm was given.
-func (f *slurmFlags) runAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.Spec, fresh bool) ([]*experiments.Result, error) {
-	if !f.on {
-		return runAll(cmd, runner, specs, fresh)
-	}
-	if fresh {
-		return nil, usage.Errorf("--fresh does not go with --slurm: delete the stored runs instead")
-	}
-	results := make([]*experiments.Result, len(specs))
-	var failures []error
-	err := f.executor(cmd, runner)(cmd.Context(), specs, func(i int, result *experiments.Result) {
-		if results[i] = result; result.Status == experiments.Failed {
-			failures = append(failures, fmt.Errorf("%s: %s", result.Method, result.Error))
-		}
-	})
-	if err == nil {
-		err = errors.Join(failures...)
-	}
-	return slices.DeleteFunc(results, func(r *experiments.Result) bool { return r == nil }), err
 }

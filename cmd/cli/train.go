@@ -1,37 +1,23 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/internal/usage"
 )
 
 // follow shows a monitor's progress under a title until stop is called.
 func follow(cmd *cobra.Command, title string) (monitor *experiments.Monitor, stop func()) {
-	monitor = experiments.NewMonitor()
-	bar, quit, done := newProgress(cmd), make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for {
-			select {
-			case <-quit:
-				return
-			case <-monitor.Changed():
-				p := monitor.Progress()
-				bar.update(title+" · "+describeProgress(p), p.Done, p.Total)
-			}
-		}
-	}()
-	return monitor, func() {
-		close(quit)
-		<-done
-		bar.clear()
-	}
+	monitor, bar := experiments.NewMonitor(), newProgress(cmd)
+	unwatch := monitor.Watch(func(p experiments.Progress) { bar.update(title+" · "+describeProgress(p), p.Done, p.Total) })
+	return monitor, func() { unwatch(); bar.clear() }
 }
 
 func describeProgress(p experiments.Progress) string {
@@ -48,13 +34,6 @@ func describeProgress(p experiments.Progress) string {
 	return text
 }
 
-// runOne runs a spec with its progress on standard error.
-func runOne(cmd *cobra.Command, runner *experiments.Runner, spec experiments.Spec, title string, fresh bool) (*experiments.Result, error) {
-	monitor, stop := follow(cmd, title)
-	defer stop()
-	return runner.Run(cmd.Context(), spec, experiments.RunOptions{Monitor: monitor, Fresh: fresh})
-}
-
 // planAll checks every run of a table before the first one trains. A setting
 // that is past a limit is no error here: it will mark its own cell.
 func planAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.Spec) error {
@@ -68,21 +47,27 @@ func planAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments
 	return nil
 }
 
-// runAll runs the cells of a table in turn. A cell that fails does not stop the
-// others. It returns the results so far even with an error, which is nil if
-// every cell either finished or is merely past a limit or diverged.
-func runAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.Spec, fresh bool) ([]*experiments.Result, error) {
-	var results []*experiments.Result
-	var failures []error
-	for i, spec := range specs {
-		result, err := runOne(cmd, runner, spec, fmt.Sprintf("%s (%d/%d)", spec.Method, i+1, len(specs)), fresh)
-		if errors.Is(err, context.Canceled) {
-			return results, err
-		}
-		if err != nil && (result.Status == experiments.Failed || result.Status == experiments.Done) {
-			failures = append(failures, fmt.Errorf("%s: %w", spec.Method, err))
-		}
-		results = append(results, result)
+// runAll runs the cells of a table, here or on the cluster. A cell that fails does
+// not stop the others. It returns the results so far even with an error, which is
+// nil if every cell either finished or is merely past a limit or diverged.
+func runAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.Spec, fresh bool, cluster *slurmFlags) ([]*experiments.Result, error) {
+	if fresh && cluster.on {
+		return nil, usage.Errorf("--fresh does not go with --slurm: delete the stored runs instead")
 	}
-	return results, errors.Join(failures...)
+	bar := newProgress(cmd)
+	defer bar.clear()
+	execute := runner.InTurn(fresh, func(i int, p experiments.Progress) {
+		bar.update(fmt.Sprintf("%s (%d/%d) · %s", specs[i].Method, i+1, len(specs), describeProgress(p)), p.Done, p.Total)
+	})
+	if cluster.on {
+		execute = cluster.executor(cmd, runner)
+	}
+	results := make([]*experiments.Result, len(specs))
+	var failures error
+	err := execute(cmd.Context(), specs, func(i int, result *experiments.Result) {
+		if results[i] = result; result.Status == experiments.Failed {
+			failures = errors.Join(failures, fmt.Errorf("%s: %s", result.Method, result.Error))
+		}
+	})
+	return slices.DeleteFunc(results, func(r *experiments.Result) bool { return r == nil }), cmp.Or(err, failures)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 )
 
 func init() { register(newVerifyCommand) }
@@ -23,7 +24,7 @@ func newVerifyCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, args []string) error {
-		stored, err := loadRun(runner, args[0])
+		stored, err := report.Load(runner.Store(), args[0])
 		if err != nil {
 			return err
 		}

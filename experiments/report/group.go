@@ -23,7 +23,7 @@ func groups(results []*experiments.Result) (divided [][]*experiments.Result) {
 		}
 		seen[run.ID] = run.ID != ""
 		at := slices.IndexFunc(divided, func(runs []*experiments.Result) bool {
-			return !slices.ContainsFunc(runs, func(other *experiments.Result) bool { return !shareTable(run, other) })
+			return !slices.ContainsFunc(runs, func(other *experiments.Result) bool { return Mismatch(run, other) != "" })
 		})
 		if at < 0 {
 			at, divided = len(divided), append(divided, nil)
@@ -33,13 +33,18 @@ func groups(results []*experiments.Result) (divided [][]*experiments.Result) {
 	return divided
 }
 
-func shareTable(a, b *experiments.Result) bool {
-	return mismatch(a, b) == "" && a.FirstSplit == b.FirstSplit && (a.Splits == b.Splits || a.Splits == 0 || b.Splits == 0)
+// Mismatch names what keeps two runs out of one table, such as "protocol" or
+// "seed". It returns "" if they may share one.
+func Mismatch(a, b *experiments.Result) string {
+	what := testMismatch(a, b)
+	if what == "" && (a.FirstSplit != b.FirstSplit || a.Splits != b.Splits && a.Splits > 0 && b.Splits > 0) {
+		return "splits"
+	}
+	return what
 }
 
-// mismatch names what keeps two runs' splits of the same number from being the
-// same test, or returns "".
-func mismatch(a, b *experiments.Result) string {
+// testMismatch is Mismatch for one split that both runs have.
+func testMismatch(a, b *experiments.Result) string {
 	switch {
 	case !sameData(a, b):
 		return "data"
@@ -58,13 +63,13 @@ func mismatch(a, b *experiments.Result) string {
 // sameData accepts one source under two descriptors, since splits do not depend
 // on those, but not a source whose content has changed.
 func sameData(a, b *experiments.Result) bool {
-	switch {
-	case a.Fingerprint == "" || b.Fingerprint == "": // not yet read
+	if a.Fingerprint == "" || b.Fingerprint == "" { // not yet read
 		return filepath.Base(a.Data) == filepath.Base(b.Data) || a.Data == b.DataName || b.Data == a.DataName
-	case a.Fingerprint == b.Fingerprint:
-		return true
 	}
-	return a.Data == b.Data && a.Features != b.Features
+	// What follows the dash stands for the descriptors.
+	dataA, _, _ := strings.Cut(a.Fingerprint, "-")
+	dataB, _, _ := strings.Cut(b.Fingerprint, "-")
+	return dataA == dataB
 }
 
 func sideOf(run *experiments.Result) experiments.Side { return cmp.Or(run.Side, experiments.Test) }

@@ -53,7 +53,7 @@ type Difference struct {
 // Compare pairs a run with a base run over the splits that both have finished.
 // It refuses runs that share none.
 func Compare(run, base *experiments.Result, metric string) (Difference, error) {
-	if what := mismatch(run, base); what != "" {
+	if what := testMismatch(run, base); what != "" {
 		return Difference{}, fmt.Errorf("the runs differ in their %s, so their scores cannot be paired", what)
 	}
 	var differences []float64

@@ -21,6 +21,12 @@ import (
 	"ranklab/tui/internal/widget/picker"
 )
 
+// Dialogs leads the user through an export.
+type Dialogs struct {
+	Desk *lab.Desk
+	Work *lab.Work
+}
+
 // Form is one thing that can be exported.
 type Form struct {
 	picker.Item
@@ -35,25 +41,25 @@ type Form struct {
 var FigureEndings = []string{".pdf", ".svg", ".png"}
 
 // Peers exports the current run with the finished runs shown beside it.
-func Peers(l *lab.Lab) {
+func (d Dialogs) Peers(shown *lab.Runs) {
 	var runs []*experiments.Result
-	for _, peer := range l.Peers(l.PeersShown) {
+	for _, peer := range shown.Peers(shown.PeersShown) {
 		runs = append(runs, peer.Result)
 	}
-	Runs(l, l.Current.Method, runs)
+	d.Runs(shown.Current.Method, runs)
 }
 
 // Runs exports any runs, to a file named after their data and a word. The forms
 // that hold one run take the first.
-func Runs(l *lab.Lab, word string, runs []*experiments.Result) {
+func (d Dialogs) Runs(word string, runs []*experiments.Result) {
 	if len(runs) > 0 {
-		Choose(l, look.Count(len(runs), "run"), Forms(l, word, runs))
+		d.Choose(look.Count(len(runs), "run"), d.Forms(word, runs))
 	}
 }
 
 // Forms lists what runs can be exported as.
-func Forms(l *lab.Lab, word string, runs []*experiments.Result) []Form {
-	stem, runner := data.NameFor(runs[0].DataName+"-"+word), l.Runner
+func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
+	stem, runner := data.NameFor(runs[0].DataName+"-"+word), d.Work.Runner
 	form := func(group, name, summary, file string, endings []string, runs []*experiments.Result, figure report.FigureKind) Form {
 		return Form{picker.Item{Group: group, Name: name, Summary: summary}, stem + file, endings, func(ctx context.Context, path string) error {
 			return report.Export(ctx, runner, path, runs, report.ExportOptions{Figure: figure})
@@ -87,44 +93,44 @@ func specForm(spec experiments.Spec, dataName string) Form {
 }
 
 // Spec saves a run's spec.
-func Spec(l *lab.Lab, run experiments.Summary) { ask(l, specForm(run.Spec, run.DataName)) }
+func (d Dialogs) Spec(run experiments.Summary) { d.ask(specForm(run.Spec, run.DataName)) }
 
 // Choose offers forms of something.
-func Choose(l *lab.Lab, what string, forms []Form) {
+func (d Dialogs) Choose(what string, forms []Form) {
 	var items []picker.Item
 	for _, form := range forms {
 		items = append(items, form.Item)
 	}
-	l.Open(picker.One("Export "+what, items, "", func(name string) {
-		ask(l, forms[slices.IndexFunc(forms, func(f Form) bool { return f.Name == name })])
+	d.Desk.Open(picker.One("Export "+what, items, "", func(name string) {
+		d.ask(forms[slices.IndexFunc(forms, func(f Form) bool { return f.Name == name })])
 	}))
 }
 
-func ask(l *lab.Lab, form Form) {
+func (d Dialogs) ask(form Form) {
 	endings := strings.Join(form.Endings, ", ")
-	help := "It goes in " + l.Dir + ", unless you give a path."
+	help := "It goes in " + d.Desk.Dir + ", unless you give a path."
 	if len(form.Endings) > 1 {
 		help += " The ending picks the format: " + endings + "."
 	}
-	l.Open(dialog.Ask("Save as", help, form.File, func(name string) error {
+	d.Desk.Open(dialog.Ask("Save as", help, form.File, func(name string) error {
 		if strings.TrimSpace(name) == "" {
 			return errors.New("give the file a name")
 		}
-		path := browser.Resolve(l.Dir, name)
+		path := browser.Resolve(d.Desk.Dir, name)
 		if filepath.Ext(name) == "" {
 			path += filepath.Ext(form.File)
 		}
 		if !slices.Contains(form.Endings, strings.ToLower(filepath.Ext(path))) {
 			return fmt.Errorf("the name must end in %s", endings)
 		}
-		write(l, form, path, false)
+		d.write(form, path, false)
 		return nil
 	}))
 }
 
-func write(l *lab.Lab, form Form, path string, replace bool) {
+func (d Dialogs) write(form Form, path string, replace bool) {
 	taken := false
-	l.Start(&lab.Job{Title: "writing " + filepath.Base(path)}, func(ctx context.Context, _ *task.Task) error {
+	d.Work.Start(&lab.Job{Title: "writing " + filepath.Base(path)}, func(ctx context.Context, _ *task.Task) error {
 		if _, err := os.Lstat(path); err == nil && !replace {
 			taken = true
 			return nil
@@ -132,9 +138,9 @@ func write(l *lab.Lab, form Form, path string, replace bool) {
 		return form.Write(ctx, path)
 	}, func(err error) {
 		if taken {
-			l.Open(&dialog.Confirm{Title: "Replace", Question: "There is a file " + path + ".\nReplace it?", Verb: "replace", Yes: func() { write(l, form, path, true) }})
-		} else if !l.Fail("Nothing was exported", err) {
-			l.Say(look.Good, "Wrote "+filepath.Base(path)+" in "+filepath.Dir(path))
+			d.Desk.Open(&dialog.Confirm{Title: "Replace", Question: "There is a file " + path + ".\nReplace it?", Verb: "replace", Yes: func() { d.write(form, path, true) }})
+		} else if !d.Desk.Fail("Nothing was exported", err) {
+			d.Desk.Say(look.Good, "Wrote "+filepath.Base(path)+" in "+filepath.Dir(path))
 		}
 	})
 }

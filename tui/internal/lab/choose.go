@@ -22,14 +22,14 @@ import (
 
 // MethodItems lists every method for a picker, each with the reason, if any, why
 // the data cannot feed it under a protocol ("" for its own).
-func (l *Lab) MethodItems(protocol string) []picker.Item {
+func (dr *Draft) MethodItems(protocol string) []picker.Item {
 	var items []picker.Item
 	for _, m := range algos.Methods() {
 		item := picker.Item{Name: m.Name, Group: m.Group, Summary: m.Title, Detail: strings.TrimSpace(m.Summary + " " + m.Citation)}
 		if m.Origin != algos.Published && m.Origin != "" {
 			item.Summary += " (" + string(m.Origin) + ")"
 		}
-		if err := experiments.Feeds(l.Dataset, m, protocol); err != nil {
+		if err := experiments.Feeds(dr.Dataset, m, protocol); err != nil {
 			item.WhyNot = err.Error()
 		}
 		items = append(items, item)
@@ -38,10 +38,10 @@ func (l *Lab) MethodItems(protocol string) []picker.Item {
 }
 
 // PickMethod asks for a method.
-func (l *Lab) PickMethod() {
-	l.Open(picker.One("Method", l.MethodItems(""), l.Spec.Method, func(name string) {
+func (dr *Draft) PickMethod() {
+	dr.desk.Open(picker.One("Method", dr.MethodItems(""), dr.Spec.Method, func(name string) {
 		method, _ := algos.Lookup(name)
-		l.UseMethod(method)
+		dr.UseMethod(method)
 	}))
 }
 
@@ -49,7 +49,7 @@ func (l *Lab) PickMethod() {
 const usualFeatures, networkFeatures, typedFeatures = "default", "onnx…", "type…"
 
 // PickFeatures asks for the descriptors.
-func (l *Lab) PickFeatures() {
+func (dr *Draft) PickFeatures() {
 	items := []picker.Item{
 		{Name: usualFeatures, Summary: "the file's own; else lomo for people, chl for the rest"},
 		{Name: "lomo", Summary: "local maxima of colour and texture; for people"},
@@ -60,27 +60,27 @@ func (l *Lab) PickFeatures() {
 		{Name: networkFeatures, Summary: "a layer of a neural network, from an ONNX file"},
 		{Name: typedFeatures, Summary: "any descriptors, joined by +, with their options"},
 	}
-	for i := 1; l.Dataset.Pictures == nil && i < len(items)-1; i++ {
-		items[i].WhyNot = l.Dataset.Name + " has no pictures to describe"
+	for i := 1; dr.Dataset.Pictures == nil && i < len(items)-1; i++ {
+		items[i].WhyNot = dr.Dataset.Name + " has no pictures to describe"
 	}
-	l.Open(picker.One("Features", items, cmp.Or(l.Spec.Features, usualFeatures), func(name string) {
+	dr.desk.Open(picker.One("Features", items, cmp.Or(dr.Spec.Features, usualFeatures), func(name string) {
 		switch name {
 		case usualFeatures:
-			l.useFeatures("")
+			dr.useFeatures("")
 		case networkFeatures:
-			l.Open(browser.New("Choose an ONNX model", l.Dir, l.Tasks, func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".onnx") }, l.pickLayer))
+			dr.desk.Open(browser.New("Choose an ONNX model", dr.desk.Dir, dr.work.Tasks, func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".onnx") }, dr.pickLayer))
 		case typedFeatures:
 			const help = "Descriptors joined by +, as in lomo+gog, onnx:net.onnx,layer=pool5 or lomo+file:rows.npy."
-			l.Open(dialog.Ask("Features", help, l.Spec.Features, func(text string) error { l.useFeatures(text); return nil }))
+			dr.desk.Open(dialog.Ask("Features", help, dr.Spec.Features, func(text string) error { dr.useFeatures(text); return nil }))
 		default:
-			l.useFeatures(name)
+			dr.useFeatures(name)
 		}
 	}))
 }
 
-func (l *Lab) pickLayer(model string) {
-	task.Fetch(l.Tasks, func(context.Context) ([]data.Layer, error) { return data.Layers(model) }, func(layers []data.Layer, err error) {
-		if l.Fail("This model cannot be read", err) {
+func (dr *Draft) pickLayer(model string) {
+	task.Fetch(dr.work.Tasks, func(context.Context) ([]data.Layer, error) { return data.Layers(model) }, func(layers []data.Layer, err error) {
+		if dr.desk.Fail("This model cannot be read", err) {
 			return
 		}
 		var items []picker.Item
@@ -93,43 +93,43 @@ func (l *Lab) pickLayer(model string) {
 			}
 			items = append(items, item)
 		}
-		l.Open(picker.One("Layer", items, output, func(layer string) { l.useFeatures("onnx:" + model + ",layer=" + layer) }))
+		dr.desk.Open(picker.One("Layer", items, output, func(layer string) { dr.useFeatures("onnx:" + model + ",layer=" + layer) }))
 	})
 }
 
 // useFeatures checks descriptors, which may read large files, and then takes
 // them in the full spelling that runs carry.
-func (l *Lab) useFeatures(features string) {
+func (dr *Draft) useFeatures(features string) {
 	if strings.TrimSpace(features) == "" {
-		l.Edit(func(spec *experiments.Spec) { spec.Features = "" })
+		dr.Edit(func(spec *experiments.Spec) { spec.Features = "" })
 		return
 	}
-	task.Fetch(l.Tasks, func(context.Context) ([]data.Descriptor, error) { return data.Descriptors(features) }, func(found []data.Descriptor, err error) {
-		if l.Fail("These features cannot be used", err) {
+	task.Fetch(dr.work.Tasks, func(context.Context) ([]data.Descriptor, error) { return data.Descriptors(features) }, func(found []data.Descriptor, err error) {
+		if dr.desk.Fail("These features cannot be used", err) {
 			return
 		}
 		var terms []string
 		for _, descriptor := range found {
 			terms = append(terms, descriptor.Spec)
 		}
-		l.Edit(func(spec *experiments.Spec) { spec.Features = strings.Join(terms, "+") })
-		l.Say(look.Muted, "Features: "+l.Spec.Features+". The next run computes them, once.")
+		dr.Edit(func(spec *experiments.Spec) { spec.Features = strings.Join(terms, "+") })
+		dr.desk.Say(look.Muted, "Features: "+dr.Spec.Features+". The next run computes them, once.")
 	})
 }
 
 // EditProtocol opens the editor of the protocol, its options, the splits and the seed.
-func (l *Lab) EditProtocol() {
-	l.Open(editor.NewDialog("Protocol", func(e *editor.Editor) {
-		e.Fields = editor.Fields(slices.Concat(l.protocolParams(), experiments.ProtocolOptions(l.Spec.Protocol)))
+func (dr *Draft) EditProtocol() {
+	dr.desk.Open(editor.NewDialog("Protocol", func(e *editor.Editor) {
+		e.Fields = editor.Fields(slices.Concat(dr.protocolParams(), experiments.ProtocolOptions(dr.Spec.Protocol)))
 		e.Resolved = nil
-		e.Values = algos.Params{"protocol": l.Spec.Protocol, "side": string(l.Spec.Side), "splits": algos.Auto, "seed": float64(l.Spec.Seed)}
-		if maps.Copy(e.Values, l.Spec.Options); l.Spec.Splits > 0 {
-			e.Values["splits"] = float64(l.Spec.Splits)
-		} else if usual := l.filled().Splits; usual > 0 {
+		e.Values = algos.Params{"protocol": dr.Spec.Protocol, "side": string(dr.Spec.Side), "splits": algos.Auto, "seed": float64(dr.Spec.Seed)}
+		if maps.Copy(e.Values, dr.Spec.Options); dr.Spec.Splits > 0 {
+			e.Values["splits"] = float64(dr.Spec.Splits)
+		} else if usual := dr.filled().Splits; usual > 0 {
 			e.Resolved = map[string]float64{"splits": float64(usual)}
 		}
-		e.Open, e.Change = l.Open, func(values algos.Params) {
-			l.Edit(func(spec *experiments.Spec) {
+		e.Open, e.Change = dr.desk.Open, func(values algos.Params) {
+			dr.Edit(func(spec *experiments.Spec) {
 				spec.Protocol, spec.Side, spec.Options = values.Choice("protocol"), experiments.Side(values.Choice("side")), values
 				spec.Splits, spec.Seed = values.Int("splits"), uint64(values.Int("seed"))
 			})
@@ -137,11 +137,11 @@ func (l *Lab) EditProtocol() {
 	}))
 }
 
-func (l *Lab) protocolParams() []algos.Param {
-	method := l.Method()
-	usual := experiments.DefaultProtocol(l.Dataset, method)
+func (dr *Draft) protocolParams() []algos.Param {
+	method := dr.Method()
+	usual := experiments.DefaultProtocol(dr.Dataset, method)
 	protocols := slices.DeleteFunc(experiments.Protocols(), func(name string) bool {
-		return name != usual && experiments.Feeds(l.Dataset, method, name) != nil
+		return name != usual && experiments.Feeds(dr.Dataset, method, name) != nil
 	})
 	return []algos.Param{
 		{Name: "protocol", Type: algos.Choice, Choices: protocols, Default: usual,
@@ -155,11 +155,9 @@ func (l *Lab) protocolParams() []algos.Param {
 	}
 }
 
-func tuning(run *experiments.Result) string { return fmt.Sprint(run.Params) }
-
 // SplitsText words the number of splits, which may be left to the protocol.
-func (l *Lab) SplitsText() string {
-	if splits := l.filled().Splits; splits > 0 {
+func (dr *Draft) SplitsText() string {
+	if splits := dr.filled().Splits; splits > 0 {
 		return look.Count(splits, "split")
 	}
 	return "auto splits"
@@ -171,18 +169,37 @@ func NoData(s *look.Styles, width, height int) look.Block {
 }
 
 // Facts lists the spec's data, features and protocol, each with the key that changes it.
-func (l *Lab) Facts(s *look.Styles, width int) look.Block {
-	features := cmp.Or(l.filled().Features, usualFeatures)
-	if features == usualFeatures && l.Dataset.X.Rows > 0 {
+func (dr *Draft) Facts(s *look.Styles, width int) look.Block {
+	features := cmp.Or(dr.filled().Features, usualFeatures)
+	if features == usualFeatures && dr.Dataset.X.Rows > 0 {
 		features = "the file's own"
 	}
 	line := func(key, name, value string, do func()) string {
 		return s.Clickable(look.Fit(s.Accent(key)+" "+look.Fit(s.Muted(name), 11)+s.Text(value), width), func(int) { do() })
 	}
 	return look.Block{
-		line("m", "method", l.Spec.Method, l.PickMethod),
-		line("f", "features", features, l.PickFeatures),
-		line("o", "protocol", look.Dotted(l.Spec.Protocol, l.SplitsText(), fmt.Sprint("seed ", l.Spec.Seed)), l.EditProtocol),
-		line("v", "scored on", string(l.Spec.Side), l.SwitchSide),
+		line("m", "method", dr.Spec.Method, dr.PickMethod),
+		line("f", "features", features, dr.PickFeatures),
+		line("o", "protocol", look.Dotted(dr.Spec.Protocol, dr.SplitsText(), fmt.Sprint("seed ", dr.Spec.Seed)), dr.EditProtocol),
+		line("v", "scored on", string(dr.Spec.Side), dr.SwitchSide),
 	}
+}
+
+// Summary names the data, method and protocol for the header, in as full a form as fits.
+func (dr *Draft) Summary(s *look.Styles, width int) string {
+	if dr.Dataset == nil {
+		return ""
+	}
+	name := s.Clickable(s.Text(dr.Dataset.Name), func(int) { dr.desk.Screen = DataScreen })
+	method := s.Clickable(s.Text(dr.Spec.Method), func(int) { dr.PickMethod() })
+	protocol := s.Clickable(s.Muted(dr.Spec.Protocol), func(int) { dr.EditProtocol() })
+	side, synthetic := "", ""
+	if dr.Spec.Side != experiments.Test {
+		side = s.Paint(look.Warning, string(dr.Spec.Side))
+	}
+	if dr.Dataset.Synthetic {
+		synthetic = s.Muted(" (synthetic)")
+	}
+	return look.Fitting(width, look.Dotted(name+synthetic, method, protocol, side), look.Dotted(name, method, protocol, side),
+		look.Dotted(name, method, side), look.Dotted(name, method), name)
 }

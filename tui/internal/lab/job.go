@@ -3,8 +3,6 @@ package lab
 import (
 	"context"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	"ranklab/experiments"
@@ -25,14 +23,6 @@ type Job struct {
 	end    time.Time // zero if unknown
 }
 
-// Start runs work as a job of the screen on show, and later calls done on the
-// screen's goroutine, unless the job was stopped.
-func (l *Lab) Start(job *Job, work func(context.Context, *task.Task) error, done func(error)) *Job {
-	job.screen, job.share, job.task = l.Screen, -1, l.Tasks.Go(work, done)
-	l.jobs = append(l.jobs, job)
-	return job
-}
-
 // Running reports whether the job, which may be nil, is under way.
 func (j *Job) Running() bool { return j != nil && j.task.Running() }
 
@@ -43,14 +33,6 @@ func (j *Job) Cancel() {
 		if j.Stopped != nil {
 			j.Stopped()
 		}
-	}
-}
-
-// Stop is Cancel at the user's wish.
-func (l *Lab) Stop(job *Job) {
-	if job.Running() {
-		l.Say(look.Muted, "Stopped.")
-		job.Cancel()
 	}
 }
 
@@ -80,54 +62,6 @@ func (j *Job) TimeLeft() string {
 	}
 }
 
-// Job returns the running job of the screen on show, or else the latest, or nil.
-func (l *Lab) Job() *Job {
-	if l.jobs = slices.DeleteFunc(l.jobs, func(j *Job) bool { return !j.Running() }); len(l.jobs) == 0 {
-		return nil
-	}
-	for _, job := range slices.Backward(l.jobs) {
-		if job.screen == l.Screen {
-			return job
-		}
-	}
-	return l.jobs[len(l.jobs)-1]
-}
-
-// Working reports whether the status line has something that moves.
-func (l *Lab) Working() bool {
-	job := l.Job()
-	return job != nil && !job.Paused
-}
-
-// Run carries out an experiment within a task, and passes its latest progress to
-// seen on the screen's goroutine.
-func Run(ctx context.Context, t *task.Task, runner *experiments.Runner, spec experiments.Spec, options experiments.RunOptions,
-	seen func(experiments.Progress)) (*experiments.Result, error) {
-	if options.Monitor == nil {
-		options.Monitor = experiments.NewMonitor()
-	}
-	var pump sync.WaitGroup
-	stopped := make(chan struct{})
-	report := func() {
-		progress := options.Monitor.Progress()
-		t.Latest(func() { seen(progress) })
-	}
-	pump.Go(func() {
-		for {
-			select {
-			case <-options.Monitor.Changed():
-				report()
-			case <-stopped:
-				report()
-				return
-			}
-		}
-	})
-	defer pump.Wait()
-	defer close(stopped)
-	return runner.Run(ctx, spec, options)
-}
-
 // Describe words a run's progress, and says how far it is, or −1 if that is unknown.
 func Describe(p experiments.Progress) (stage string, share float64) {
 	stage, share = p.Stage, -1
@@ -144,4 +78,12 @@ func Describe(p experiments.Progress) (stage string, share float64) {
 		stage = look.Dotted(fmt.Sprintf("split %d/%d", p.Split+1, p.Splits), stage)
 	}
 	return stage, (float64(p.Split) + float64(p.Iteration)/float64(p.Iterations+1)) / float64(p.Splits)
+}
+
+// Run carries out an experiment within a task, and passes its latest progress to
+// seen on the screen's goroutine. The options must hold a monitor.
+func Run(ctx context.Context, t *task.Task, runner *experiments.Runner, spec experiments.Spec, options experiments.RunOptions,
+	seen func(experiments.Progress)) (*experiments.Result, error) {
+	defer options.Monitor.Watch(func(p experiments.Progress) { t.Latest(func() { seen(p) }) })()
+	return runner.Run(ctx, spec, options)
 }

@@ -1,20 +1,23 @@
-// Package lab holds what the screens share: the data set, the spec being edited,
-// the current and pinned runs, and the means to start work and to speak to the
-// user. All of it belongs to the screen's goroutine; background work reaches it
-// only through package task.
+// Package lab holds what the screens share, with a type for each job. All of it
+// belongs to the screen's goroutine; background work reaches it only through
+// package task.
 package lab
 
 import (
+	"cmp"
 	"context"
-	"io"
-	"slices"
+	"maps"
+	"path/filepath"
 
-	"ranklab/data"
+	"github.com/muesli/termenv"
+
+	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/internal/home"
+	"ranklab/themes"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/task"
-	"ranklab/tui/internal/widget/dialog"
 )
 
 // Screen is one page of the app.
@@ -40,127 +43,61 @@ const (
 	SweepScreen   = "Sweep"
 )
 
-// Lab is the shared state.
+// Lab holds the parts. A screen is given only those that it uses.
 type Lab struct {
-	Runner *experiments.Runner
-	Tasks  *task.Pool
-	Styles *look.Styles
-	// Terminal is the app's output, for what is not drawn as text. It may be nil.
-	Terminal io.Writer
-	// Dir is the folder that browsing starts in and exports go to.
-	Dir string
-	// Screen names the screen on show. Set it to turn to another.
-	Screen string
-
-	// Dataset is nil until the first one has been read. It has no descriptors.
-	Dataset *data.Dataset
-	// Unmapped is what the import screen is to ask about.
-	Unmapped *data.MappingError
-	// Spec is the experiment being edited. Change it with Edit.
-	Spec experiments.Spec
-	// AutoRun starts a run after each edit.
-	AutoRun bool
-
-	// Current is the latest run, which may be in flight, and Pinned the one that
-	// others are measured against. Either may be nil. Results never change: a
-	// newer state is a new pointer.
-	Current, Pinned *experiments.Result
-	// Earlier holds the runs before Current, the latest first.
-	Earlier []*experiments.Result
-	// Progress is the state of the run in flight.
-	Progress experiments.Progress
-	// Refusal says why the last attempt to train did not start.
-	Refusal string
-	// PeersShown is how many runs the table of scores last had room for.
-	PeersShown int
-	// StoreChanges and SetChanges count the app's changes to the stored runs and
-	// to the list of data sets.
-	StoreChanges, SetChanges int
-
-	opening, training *Job
-	whenOpen          func()
-	monitor           *experiments.Monitor
-	usual             usual
-	settings          familySettings
-	triedOnTest       map[string][]string // run IDs, by data and method
-
-	jobs     []*Job
-	dialogs  []dialog.Dialog
-	saidTone look.Tone
-	said     string
-	queued   chan struct{} // closed when the last queued write has ended
-	memory   memory
+	Desk    *Desk
+	Work    *Work
+	Draft   *Draft
+	Runs    *Runs
+	Trainer *Trainer
+	Memory  *Memory
 }
 
-// Open shows a dialog over the screen, and over any other dialog.
-func (l *Lab) Open(d dialog.Dialog) { l.dialogs = append(l.dialogs, d) }
+// Config says how the lab starts. Data, Method and Theme override what was remembered.
+type Config struct {
+	Home, Dir           string
+	Data, Method, Theme string
+	Profile             termenv.Profile
+}
 
-// Dialog returns the dialog on top, or nil.
-func (l *Lab) Dialog() dialog.Dialog {
-	if l.dialogs = slices.DeleteFunc(l.dialogs, dialog.Dialog.Closed); len(l.dialogs) == 0 {
-		return nil
+// New returns the lab as it was left, and starts to read its data and runs. Its
+// work ends with ctx.
+func New(ctx context.Context, c Config) (*Lab, error) {
+	if _, err := themes.Lookup(c.Theme); c.Theme != "" && err != nil {
+		return nil, err
 	}
-	return l.dialogs[len(l.dialogs)-1]
-}
-
-// Say puts a short message on the status line, until the next key.
-func (l *Lab) Say(tone look.Tone, text string) { l.saidTone, l.said = tone, text }
-
-// Said returns the message on the status line.
-func (l *Lab) Said() (look.Tone, string) { return l.saidTone, l.said }
-
-// Fail shows an error in full, if there is one, and reports whether there was.
-func (l *Lab) Fail(title string, err error) bool {
+	if _, err := algos.Lookup(c.Method); c.Method != "" && err != nil {
+		return nil, err
+	}
+	runner, err := experiments.NewRunner(experiments.Config{Home: c.Home})
 	if err != nil {
-		l.Open(dialog.Message(title, look.Bad, err.Error()))
+		return nil, err
 	}
-	return err != nil
-}
-
-// Queue does a short piece of disk work in the background, after all that was
-// queued before it. Quitting waits for it.
-func (l *Lab) Queue(work func() error, done func(error)) {
-	before, ended := l.queued, make(chan struct{})
-	l.queued = ended
-	l.Tasks.Go(func(context.Context, *task.Task) error {
-		defer close(ended)
-		if before != nil {
-			<-before
-		}
-		return work()
-	}, done)
-}
-
-// DataOptions returns the options with which package data uses the lab's folders.
-func (l *Lab) DataOptions() data.Options { return data.Options{Home: l.Runner.Home()} }
-
-// Keys returns the bindings that act on the shared state from any screen.
-func (l *Lab) Keys() keys.Table {
-	job, unready := l.Job(), l.Dataset == nil
-	return keys.Table{
-		{Keys: "esc", Short: "stop", Help: "stop the work in progress", Off: job == nil, Do: func() { l.Stop(job) }},
-		{Keys: "m", Help: "choose the method", Off: unready, Do: l.PickMethod},
-		{Keys: "f", Help: "choose the features", Off: unready, Do: l.PickFeatures},
-		{Keys: "o", Help: "protocol, splits and seed", Off: unready, Do: l.EditProtocol},
-		{Keys: "v", Help: "score on validation or test", Do: l.SwitchSide},
+	dirs, err := home.Find(c.Home)
+	if err != nil {
+		return nil, err
 	}
-}
-
-// Summary names the data, method and protocol for the header, in as full a form as fits.
-func (l *Lab) Summary(s *look.Styles, width int) string {
-	if l.Dataset == nil {
-		return ""
+	desk := &Desk{Dir: c.Dir}
+	work := &Work{Runner: runner, Tasks: task.NewPool(ctx), desk: desk}
+	draft := &Draft{desk: desk, work: work, usual: usual{map[string]string{}, map[string]int{}}, settings: familySettings{}}
+	runs := &Runs{desk: desk, work: work}
+	trainer := &Trainer{desk: desk, work: work, draft: draft, runs: runs, triedOnTest: map[string][]string{}}
+	memory := &Memory{path: filepath.Join(dirs.Data, "app.json"), kept: map[string]any{}}
+	memory.lab, draft.edited = &Lab{desk, work, draft, runs, trainer, memory}, trainer.runEdited
+	if err := memory.load(); err != nil {
+		desk.Say(look.Warning, "Starting afresh: "+err.Error())
 	}
-	name := s.Clickable(s.Text(l.Dataset.Name), func(int) { l.Screen = DataScreen })
-	method := s.Clickable(s.Text(l.Spec.Method), func(int) { l.PickMethod() })
-	protocol := s.Clickable(s.Muted(l.Spec.Protocol), func(int) { l.EditProtocol() })
-	side, synthetic := "", ""
-	if l.Spec.Side != experiments.Test {
-		side = s.Paint(look.Warning, string(l.Spec.Side))
+	left := memory.read
+	theme, err := themes.Lookup(cmp.Or(c.Theme, left.Theme))
+	if err != nil {
+		theme = themes.Dark()
 	}
-	if l.Dataset.Synthetic {
-		synthetic = s.Muted(" (synthetic)")
+	desk.Styles, desk.Screen, trainer.AutoRun = look.New(theme, c.Profile), cmp.Or(left.Screen, TrainScreen), left.AutoRun
+	if c.Data != "" || c.Method != "" || desk.Screen == ImportScreen {
+		desk.Screen = TrainScreen
 	}
-	return look.Fitting(width, look.Dotted(name+synthetic, method, protocol, side), look.Dotted(name, method, protocol, side),
-		look.Dotted(name, method, side), look.Dotted(name, method), name)
+	maps.Copy(draft.settings, left.Settings)
+	draft.reopen(c, left.Spec)
+	memory.recall(left)
+	return memory.lab, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/editor"
 )
@@ -38,28 +39,19 @@ func (p Peer) Title() string {
 	return look.Dotted(p.Role, p.Setting)
 }
 
-// SameTable reports whether two runs' scores may stand in one table: they are of
-// one data set, protocol and side.
-func SameTable(a, b experiments.Summary) bool {
-	// What follows the dash stands for the descriptors, which may differ.
-	dataA, _, _ := strings.Cut(a.Fingerprint, "-")
-	dataB, _, _ := strings.Cut(b.Fingerprint, "-")
-	return dataA == dataB && a.Protocol == b.Protocol && a.Side == b.Side
-}
-
 // Peers returns the current run, and then the pinned and earlier ones that may
 // stand beside it: at most so many in all.
-func (l *Lab) Peers(most int) []Peer {
-	if l.Current == nil {
+func (r *Runs) Peers(most int) []Peer {
+	if r.Current == nil {
 		return nil
 	}
-	peers := []Peer{{Result: l.Current, Role: ThisRun}}
-	if l.Pinned != nil && l.Pinned.ID != l.Current.ID && SameTable(l.Current.Summary, l.Pinned.Summary) {
-		peers = append(peers, Peer{Result: l.Pinned, Role: PinnedRun, Style: 1})
+	peers := []Peer{{Result: r.Current, Role: ThisRun}}
+	if r.Pinned != nil && r.Pinned.ID != r.Current.ID && report.Mismatch(r.Current, r.Pinned) == "" {
+		peers = append(peers, Peer{Result: r.Pinned, Role: PinnedRun, Style: 1})
 	}
 	style := 2
-	for _, run := range l.Earlier {
-		if len(peers) < most && !l.IsPinned(run.ID) && SameTable(l.Current.Summary, run.Summary) {
+	for _, run := range r.Earlier {
+		if len(peers) < most && !r.IsPinned(run.ID) && report.Mismatch(r.Current, run) == "" {
 			peers, style = append(peers, Peer{Result: run, Role: EarlierRun, Style: style}), style+1
 		}
 	}

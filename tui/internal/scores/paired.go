@@ -5,7 +5,6 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
-	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 )
 
@@ -13,13 +12,12 @@ import (
 type pairing struct {
 	run, pinned *experiments.Result
 	difference  report.Difference
-	err         error
 }
 
 // verdict says how the current run compares with the pinned one, in at most
 // that many lines.
-func (b *Board) verdict(s *look.Styles, l *lab.Lab, width, height int) look.Block {
-	run, pinned := l.Current, l.Pinned
+func (b *Board) verdict(s *look.Styles, width, height int) look.Block {
+	run, pinned := b.Runs.Current, b.Runs.Pinned
 	switch {
 	case run.Status != experiments.Done:
 		return nil
@@ -27,19 +25,15 @@ func (b *Board) verdict(s *look.Styles, l *lab.Lab, width, height int) look.Bloc
 		return look.Block{s.Hint("p", "pins this run, to compare others with")}
 	case pinned.ID == run.ID:
 		return look.Block{s.Muted("This run is pinned.")}
-	case !lab.SameTable(run.Summary, pinned.Summary):
-		return s.Wrap(look.Muted, fmt.Sprintf("Pinned, but not comparable: %s", look.Dotted(pinned.DataName, pinned.Protocol, string(pinned.Side))), width).Head(height, width)
+	case report.Mismatch(run, pinned) != "":
+		return s.Wrap(look.Muted, "Pinned, but not comparable: the runs differ in their "+report.Mismatch(run, pinned)+".", width).Head(height, width)
 	}
 	metric, scale := experiments.KeyMetrics(run.Protocol)[0], report.ScaleOf(run.Protocol)
 	if b.last.run != run || b.last.pinned != pinned {
-		difference, err := report.Compare(run, pinned, metric)
-		b.last = pairing{run, pinned, difference, err}
+		difference, _ := report.Compare(run, pinned, metric) // finished runs of one table can be paired
+		b.last = pairing{run, pinned, difference}
 	}
 	d := b.last.difference
-	if b.last.err != nil {
-		gap := scale.Signed(run.Metrics[metric].Mean - pinned.Metrics[metric].Mean)
-		return s.Wrap(look.Plain, fmt.Sprintf("%s %s against pinned; %v.", Title(metric), gap, b.last.err), width).Head(height, width)
-	}
 	mark, tone := Mark(d)
 	sentence := s.Bullet(tone, mark, "Against pinned, "+d.Sentence(scale), width)
 	if caveat := s.Bullet(look.Muted, " ", report.Overlap, width); len(sentence)+len(caveat) <= height {

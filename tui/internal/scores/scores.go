@@ -8,7 +8,6 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
-	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/chart"
@@ -28,12 +27,19 @@ func Scaled(fraction float64, scale report.Scale) float64 {
 	return fraction
 }
 
-// Board shows the scores of the current run and its peers. The zero value is ready to use.
-type Board struct{ last pairing }
+// Board shows the scores of the current run and its peers.
+type Board struct {
+	Draft *lab.Draft
+	Runs  *lab.Runs
+	// Export, if set, is offered on the panel's edge.
+	Export func()
+
+	last pairing
+}
 
 // Panel draws the peers' scores, and the difference from the pinned run in plain
 // words, in a frame of that width and at most that height.
-func (b *Board) Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most int) look.Block {
+func (b *Board) Panel(s *look.Styles, peers []lab.Peer, width, most int) look.Block {
 	const leastRows = 3
 	inner := width - 4
 	if len(peers) == 0 {
@@ -41,16 +47,16 @@ func (b *Board) Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most 
 		return s.Panel(look.Panel{Title: "Scores"}, hint.Center(inner, leastRows), width, leastRows+2)
 	}
 	run := peers[0]
-	verdict := b.verdict(s, l, inner, max(most/4, 2))
+	verdict := b.verdict(s, inner, max(most/4, 2))
 	peers = peers[:max(min(len(peers), most-3-len(verdict)), 1)]
-	l.PeersShown = len(peers)
+	b.Runs.PeersShown = len(peers)
 	grid := table.Table{Passive: true}
 	grid.Set(layout(peers, inner))
 	content := append(grid.View(s, inner, len(peers)+1), verdict...)
 	panel := look.Panel{Title: "Scores", Note: s.Muted(look.Dotted(string(run.Side), splitsDone(run.Result)))}
-	if run.Data != l.Spec.Data {
+	if run.Data != b.Draft.Spec.Data {
 		panel.Title += " of " + run.Method + " on " + run.DataName
-	} else if run.Method != l.Spec.Method {
+	} else if run.Method != b.Draft.Spec.Method {
 		panel.Title += " of " + run.Method
 	}
 	if report.ScaleOf(run.Protocol).Percent {
@@ -59,8 +65,8 @@ func (b *Board) Panel(s *look.Styles, l *lab.Lab, peers []lab.Peer, width, most 
 	if run.Synthetic {
 		panel.Foot = s.Muted("synthetic data")
 	}
-	if run.Status == experiments.Done && l.Screen == lab.TrainScreen { // a narrow footer has no room for it there
-		panel.Foot = look.Dotted(panel.Foot, s.Clickable(s.Hint("x", "export"), func(int) { export.Peers(l) }))
+	if run.Status == experiments.Done && b.Export != nil {
+		panel.Foot = look.Dotted(panel.Foot, s.Clickable(s.Hint("x", "export"), func(int) { b.Export() }))
 	}
 	return s.Panel(panel, content, width, max(len(content), leastRows)+2)
 }

@@ -24,8 +24,8 @@ const (
 
 // Entry registers a screen.
 type Entry struct {
-	Name string
-	New  func(*lab.Lab) lab.Screen
+	Name   string
+	Screen lab.Screen
 	// Key, if set, opens the screen from anywhere, and Help describes that key.
 	Key, Help string
 	// Hidden screens have no tab.
@@ -42,7 +42,6 @@ type Model struct {
 	ctx     context.Context
 	lab     *lab.Lab
 	entries []Entry
-	screens []lab.Screen
 	active  int
 
 	width, height int
@@ -54,9 +53,6 @@ type Model struct {
 // New returns the app. It stops listening for news when ctx ends.
 func New(ctx context.Context, l *lab.Lab, entries []Entry) *Model {
 	m := &Model{ctx: ctx, lab: l, entries: entries, active: -1, width: 80, height: 24}
-	for _, entry := range entries {
-		m.screens = append(m.screens, entry.New(l))
-	}
 	m.follow()
 	return m
 }
@@ -66,7 +62,7 @@ func (m *Model) Init() tea.Cmd { return m.listen }
 
 func (m *Model) listen() tea.Msg {
 	select {
-	case <-m.lab.Tasks.News():
+	case <-m.lab.Work.Tasks.News():
 		return News{}
 	case <-m.ctx.Done():
 		return nil
@@ -86,16 +82,16 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		m.guard(func() { m.point(msg) })
 	case News:
-		m.lab.Tasks.Deliver(m.guard)
+		m.lab.Work.Tasks.Deliver(m.guard)
 		next = func() tea.Msg { time.Sleep(newsInterval); return m.listen() }
 	case tick:
 		m.ticks, m.ticking = m.ticks+1, false
 	}
-	m.guard(m.lab.Remember)
+	m.guard(m.lab.Memory.Remember)
 	if m.quitting {
 		return m, tea.Quit
 	}
-	if m.lab.Working() && !m.ticking {
+	if m.lab.Work.Working() && !m.ticking {
 		m.ticking = true
 		next = tea.Batch(next, func() tea.Msg { time.Sleep(tickInterval); return tick{} })
 	}
@@ -118,7 +114,7 @@ func split(key tea.KeyMsg) []tea.KeyMsg {
 func (m *Model) guard(act func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			m.lab.Fail("Something went wrong", fmt.Errorf("internal error: %v", cause))
+			m.lab.Desk.Fail("Something went wrong", fmt.Errorf("internal error: %v", cause))
 		}
 	}()
 	act()
@@ -127,13 +123,13 @@ func (m *Model) guard(act func()) {
 
 // follow turns to the screen that the lab asks for.
 func (m *Model) follow() {
-	wanted := max(slices.IndexFunc(m.entries, func(e Entry) bool { return e.Name == m.lab.Screen }), 0)
+	wanted := max(slices.IndexFunc(m.entries, func(e Entry) bool { return e.Name == m.lab.Desk.Screen }), 0)
 	if wanted == m.active {
 		return
 	}
 	m.leave()
-	m.active, m.lab.Screen = wanted, m.entries[wanted].Name
-	if screen, ok := m.screens[wanted].(lab.Shower); ok {
+	m.active, m.lab.Desk.Screen = wanted, m.entries[wanted].Name
+	if screen, ok := m.entries[wanted].Screen.(lab.Shower); ok {
 		screen.Shown()
 	}
 }
@@ -145,7 +141,7 @@ func (m *Model) press(key tea.KeyMsg) {
 	case m.tooSmall():
 		m.lastKeys().Dispatch(key)
 	default:
-		m.lab.Say(look.Plain, "")
+		m.lab.Desk.Say(look.Plain, "")
 		m.keys().Dispatch(key)
 	}
 }
@@ -156,8 +152,8 @@ func (m *Model) point(mouse tea.MouseMsg) {
 	}
 	switch mouse.Button {
 	case tea.MouseButtonLeft:
-		m.lab.Say(look.Plain, "")
-		m.lab.Styles.Click(mouse.X, mouse.Y)
+		m.lab.Desk.Say(look.Plain, "")
+		m.lab.Desk.Styles.Click(mouse.X, mouse.Y)
 	case tea.MouseButtonWheelUp:
 		m.press(tea.KeyMsg{Type: tea.KeyUp})
 	case tea.MouseButtonWheelDown:
@@ -174,15 +170,15 @@ func (m *Model) leave() {
 	if m.active < 0 {
 		return
 	}
-	if screen, ok := m.screens[m.active].(lab.Leaver); ok {
+	if screen, ok := m.entries[m.active].Screen.(lab.Leaver); ok {
 		screen.Left()
 	}
 }
 
 // keys returns the bindings in force.
 func (m *Model) keys() keys.Table {
-	if open := m.lab.Dialog(); open != nil {
+	if open := m.lab.Desk.Dialog(); open != nil {
 		return open.Keys()
 	}
-	return slices.Concat(m.screens[m.active].Keys(), m.commonKeys(), m.lastKeys())
+	return slices.Concat(m.entries[m.active].Screen.Keys(), m.commonKeys(), m.lastKeys())
 }

@@ -19,7 +19,7 @@ func (m *Model) tooSmall() bool {
 
 // View implements tea.Model.
 func (m *Model) View() string {
-	s := m.lab.Styles
+	s := m.lab.Desk.Styles
 	s.Begin()
 	if m.width <= 0 || m.height <= 0 {
 		return ""
@@ -38,11 +38,11 @@ func (m *Model) frame(s *look.Styles) (frame look.Block) {
 		return s.Notice("The window is too small", advice, m.width, m.height)
 	}
 	header, height := m.header(s), m.height-3
-	body := m.screens[m.active].View(s, m.width, height).Fit(m.width, height)
-	open := m.lab.Dialog()
+	body := m.entries[m.active].Screen.View(s, m.width, height).Fit(m.width, height)
+	open := m.lab.Desk.Dialog()
 	if open == nil {
 		last := m.lastKeys().Footer(s, m.width)
-		own := slices.Concat(m.screens[m.active].Keys(), m.commonKeys()).Footer(s, m.width-look.Width(last)-4)
+		own := slices.Concat(m.entries[m.active].Screen.Keys(), m.commonKeys()).Footer(s, m.width-look.Width(last)-4)
 		return slices.Concat(look.Block{header}, body, look.Block{m.status(s), s.Raised(look.Spread(" "+own, last+" ", m.width))})
 	}
 	s.Cover()
@@ -59,22 +59,22 @@ func (m *Model) header(s *look.Styles) string {
 			name = strconv.Itoa(i+1) + " " + name
 		}
 		tab := s.Muted(" " + name + " ")
-		if entry.Name == m.lab.Screen && s.Mono {
+		if entry.Name == m.lab.Desk.Screen && s.Mono {
 			tab = s.Inverted("[" + name + "]")
-		} else if entry.Name == m.lab.Screen {
+		} else if entry.Name == m.lab.Desk.Screen {
 			tab = s.Inverted(" " + name + " ")
 		}
-		left += s.Clickable(tab, func(int) { m.lab.Screen = entry.Name })
+		left += s.Clickable(tab, func(int) { m.lab.Desk.Screen = entry.Name })
 	}
-	return s.Raised(look.Spread(left, m.lab.Summary(s, m.width-look.Width(left)-2)+" ", m.width))
+	return s.Raised(look.Spread(left, m.lab.Draft.Summary(s, m.width-look.Width(left)-2)+" ", m.width))
 }
 
 // status draws the latest message, or else the progress of the work at hand.
 func (m *Model) status(s *look.Styles) string {
-	if tone, text := m.lab.Said(); text != "" {
+	if tone, text := m.lab.Desk.Said(); text != "" {
 		return " " + s.Paint(tone, text)
 	}
-	job := m.lab.Job()
+	job := m.lab.Work.Job()
 	if job == nil {
 		return ""
 	}

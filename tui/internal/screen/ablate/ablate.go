@@ -4,7 +4,6 @@ package ablate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,8 +22,13 @@ import (
 )
 
 type screen struct {
-	lab  *lab.Lab
-	kept struct {
+	desk    *lab.Desk
+	work    *lab.Work
+	draft   *lab.Draft
+	shown   *lab.Runs
+	trainer *lab.Trainer
+	exports export.Dialogs
+	kept    struct {
 		Methods []string // none stands for the variants of the method in Train
 		Bits    []int
 		Base    string   // the label of the row that others are set against
@@ -43,11 +47,11 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen {
-	a := &screen{lab: l}
+func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trainer *lab.Trainer, memory *lab.Memory, exports export.Dialogs) lab.Screen {
+	a := &screen{desk: desk, work: work, draft: draft, shown: shown, trainer: trainer, exports: exports}
 	a.grid.Open = a.showRun
-	l.Keep("ablate", &a.kept)
-	l.Load(a.kept.Runs, func(runs []*experiments.Result) {
+	memory.Keep("ablate", &a.kept)
+	work.Load(a.kept.Runs, func(runs []*experiments.Result) {
 		if a.job == nil {
 			a.setResults(runs)
 		}
@@ -57,9 +61,9 @@ func New(l *lab.Lab) lab.Screen {
 
 // comparison returns what enter would run.
 func (a *screen) comparison() experiments.Comparison {
-	c := experiments.Comparison{Base: a.lab.Spec.Clone(), Methods: a.kept.Methods}
+	c := experiments.Comparison{Base: a.draft.Spec.Clone(), Methods: a.kept.Methods}
 	if len(c.Methods) == 0 {
-		for _, variant := range algos.Variants(a.lab.Method()) {
+		for _, variant := range algos.Variants(a.draft.Method()) {
 			c.Methods = append(c.Methods, variant.Name)
 		}
 	}
@@ -72,22 +76,21 @@ func (a *screen) comparison() experiments.Comparison {
 func (a *screen) hasLengths(methods []string) bool {
 	return slices.ContainsFunc(methods, func(name string) bool {
 		method, _ := algos.Lookup(name)
-		return method.Task == algos.Hashing || name == experiments.AllMethods && a.lab.Spec.Protocol == "landmark"
+		return method.Task == algos.Hashing || name == experiments.AllMethods && a.draft.Spec.Protocol == "landmark"
 	})
 }
 
 func (a *screen) Keys() keys.Table {
-	l := a.lab
-	if l.Dataset == nil {
+	if a.draft.Dataset == nil {
 		return nil
 	}
 	run := a.selectedRun()
 	unfinished := run == nil || run.Status != experiments.Done
 	return slices.Concat(keys.Table{
 		{Keys: "enter", Short: "run", Help: "run them all on the same splits", Off: a.job.Running(), Do: a.run},
-		{Keys: "esc", Short: "stop", Off: !a.job.Running(), Do: func() { l.Stop(a.job) }},
+		{Keys: "esc", Short: "stop", Off: !a.job.Running(), Do: func() { a.work.Stop(a.job) }},
 		{Keys: "g", Short: "metric", Help: "next metric's table", Off: len(a.sheets) < 2, Do: func() { a.sheet, a.gridFor = (a.sheet+1)%len(a.sheets), [2]int{} }},
-		{Keys: "x", Short: "export", Help: "export a table or figure", Off: len(a.sheets) == 0 || a.job.Running(), Do: func() { export.Runs(l, "comparison", a.results) }},
+		{Keys: "x", Short: "export", Help: "export a table or figure", Off: len(a.sheets) == 0 || a.job.Running(), Do: func() { a.exports.Runs("comparison", a.results) }},
 		{Keys: "m", Help: "choose any methods", Do: a.pickMethods},
 		{Keys: "a", Help: "take all that the data can feed", Do: func() { a.choose([]string{experiments.AllMethods}) }},
 		{Keys: "V", Help: "take the method's variants", Do: func() { a.choose(nil) }},
@@ -95,14 +98,14 @@ func (a *screen) Keys() keys.Table {
 		{Keys: "r", Short: "results", Help: "open the row's run in Results", Off: unfinished, Do: a.showRun},
 		{Keys: "B", Short: "base", Help: "set the others against this row", Off: run == nil, Do: func() { a.kept.Base = a.grid.Selected(); a.rebuild() }},
 		{Keys: "n", Short: "notes", Help: "read every test and note", Off: run == nil, Do: a.showNotes},
-		{Keys: "p", Help: "pin the row's run", Off: unfinished, Do: func() { l.TogglePin(run) }},
+		{Keys: "p", Help: "pin the row's run", Off: unfinished, Do: func() { a.shown.TogglePin(run) }},
 	}, a.grid.Keys())
 }
 
 func (a *screen) showRun() {
 	if run := a.selectedRun(); run != nil && run.Status == experiments.Done {
-		a.lab.Show(run)
-		a.lab.Screen = lab.ResultsScreen
+		a.trainer.Show(run)
+		a.desk.Screen = lab.ResultsScreen
 	}
 }
 
@@ -120,7 +123,7 @@ func (a *screen) pickMethods() {
 			ticked = append(ticked, run.Method)
 		}
 	}
-	a.lab.Open(picker.Many("Methods to compare", a.lab.MethodItems(a.lab.Spec.Protocol), slices.Compact(ticked), a.choose))
+	a.desk.Open(picker.Many("Methods to compare", a.draft.MethodItems(a.draft.Spec.Protocol), slices.Compact(ticked), a.choose))
 }
 
 func (a *screen) askLengths() {
@@ -129,7 +132,7 @@ func (a *screen) askLengths() {
 	if len(a.kept.Bits) > 0 {
 		offer = lengthsText(a.kept.Bits)
 	}
-	a.lab.Open(dialog.Ask("Bits", help, offer, func(text string) error {
+	a.desk.Open(dialog.Ask("Bits", help, offer, func(text string) error {
 		var lengths []int
 		for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 			value, err := algos.Bits().Parse(word)
@@ -154,36 +157,28 @@ func lengthsText(lengths []int) string {
 }
 
 func (a *screen) run() {
-	comparison, runner := a.comparison(), a.lab.Runner
+	comparison, runner := a.comparison(), a.work.Runner
 	job := &lab.Job{Title: "comparing", Stopped: a.stopped}
-	a.job = a.lab.Start(job, func(ctx context.Context, t *task.Task) error {
+	a.job = a.work.Start(job, func(ctx context.Context, t *task.Task) error {
 		specs, err := runner.Expand(ctx, comparison)
 		if err != nil {
 			return err
 		}
 		t.Post(func() { a.begin(comparison, specs) })
-		var unstored error
-		for i, spec := range specs {
-			result, err := lab.Run(ctx, t, runner, spec, experiments.RunOptions{}, func(p experiments.Progress) { a.progressed(job, i, p) })
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			if result.Status == experiments.Done {
-				unstored = errors.Join(unstored, err)
-			}
-			t.Post(func() { a.lab.StoreChanges++; a.setResult(i, result) })
-		}
-		return unstored
+		progressed := func(i int, p experiments.Progress) { t.Latest(func() { a.progressed(job, i, p) }) }
+		return runner.InTurn(false, progressed)(ctx, specs, func(i int, result *experiments.Result) {
+			t.Post(func() { a.work.StoreChanges++; a.setResult(i, result) })
+		})
 	}, func(err error) {
 		a.stopped()
-		a.lab.Fail("The comparison could not be completed", err)
+		a.desk.Fail("The comparison could not be completed", err)
 	})
 }
 
 func (a *screen) begin(comparison experiments.Comparison, specs []experiments.Spec) {
 	waiting := make([]*experiments.Result, len(specs))
 	for i, spec := range specs {
-		waiting[i] = &experiments.Result{Summary: experiments.Summary{Spec: spec, Status: experiments.Running, DataName: a.lab.Dataset.Name}}
+		waiting[i] = &experiments.Result{Summary: experiments.Summary{Spec: spec, Status: experiments.Running, DataName: a.draft.Dataset.Name}}
 	}
 	a.kept.Asked = fmt.Sprint(comparison)
 	a.setResults(waiting)
@@ -238,7 +233,7 @@ func (a *screen) setResults(results []*experiments.Result) {
 
 func (a *screen) showNotes() {
 	sh := a.sheets[a.sheet]
-	a.lab.Open(&dialog.Page{Title: sh.Title, Width: 110, Text: func(s *look.Styles, width int) look.Block {
+	a.desk.Open(&dialog.Page{Title: sh.Title, Width: 110, Text: func(s *look.Styles, width int) look.Block {
 		var lines look.Block
 		for i := range sh.Rows {
 			if i != sh.base {

@@ -27,8 +27,8 @@ func (a *screen) rebuild() {
 		return
 	}
 	results, base := a.results, a.kept.Base
-	a.building = task.Fetch(a.lab.Tasks, func(context.Context) ([]sheet, error) { return build(results, base), nil }, func(sheets []sheet, err error) {
-		if !a.lab.Fail("The table cannot be laid out", err) {
+	a.building = task.Fetch(a.work.Tasks, func(context.Context) ([]sheet, error) { return build(results, base), nil }, func(sheets []sheet, err error) {
+		if !a.desk.Fail("The table cannot be laid out", err) {
 			a.sheets, a.sheet, a.gridFor = sheets, max(min(a.sheet, len(sheets)-1), 0), [2]int{}
 		}
 		if a.outdated {
@@ -71,7 +71,7 @@ func (a *screen) selectedRun() (run *experiments.Result) {
 	}
 	for _, cell := range a.sheets[a.sheet].Rows[row].Cells {
 		if cell.Run != nil {
-			if run = cell.Run; run.Params["bits"] == a.lab.Spec.Params["bits"] {
+			if run = cell.Run; run.Params["bits"] == a.draft.Spec.Params["bits"] {
 				break
 			}
 		}

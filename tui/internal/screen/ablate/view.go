@@ -15,7 +15,7 @@ import (
 )
 
 func (a *screen) View(s *look.Styles, width, height int) look.Block {
-	if a.lab.Dataset == nil {
+	if a.draft.Dataset == nil {
 		return lab.NoData(s, width, height)
 	}
 	setup := a.setup(s)
@@ -69,8 +69,8 @@ func (a *screen) setup(s *look.Styles) look.Block {
 		}
 		pieces = append(pieces, s.Setting("b", lengths, a.askLengths))
 	}
-	pieces = append(pieces, s.Setting("o", a.lab.SplitsText(), a.lab.EditProtocol))
-	if changed := lab.Setting(a.lab.Spec); changed != "" {
+	pieces = append(pieces, s.Setting("o", a.draft.SplitsText(), a.draft.EditProtocol))
+	if changed := lab.Setting(a.draft.Spec); changed != "" {
 		pieces = append(pieces, s.Paint(look.Warning, "with "+changed))
 	}
 	if methods != "all methods" {
@@ -90,10 +90,10 @@ func (a *screen) plan(s *look.Styles, width, height int) look.Block {
 		if method, err := algos.Lookup(name); err == nil {
 			facts = append(facts, [2]string{name, method.Summary})
 		} else {
-			facts = append(facts, [2]string{name, "Every method of the " + a.lab.Spec.Protocol + " protocol that the data can feed."})
+			facts = append(facts, [2]string{name, "Every method of the " + a.draft.Spec.Protocol + " protocol that the data can feed."})
 		}
 	}
-	advice := "They run on the same splits of " + a.lab.Dataset.Name + ". " + lab.Family(a.lab.Spec.Method) + " and any variants of it keep the values set in Train."
+	advice := "They run on the same splits of " + a.draft.Dataset.Name + ". " + lab.Family(a.draft.Spec.Method) + " and any variants of it keep the values set in Train."
 	if len(names) == 1 && names[0] != experiments.AllMethods {
 		advice = names[0] + " stands alone so far. Press m to choose its rivals, or a for all of them."
 	}

@@ -26,7 +26,9 @@ const unlisted data.Kind = "unlisted"
 var headings = map[data.Kind]string{unlisted: "Yours", data.BuiltIn: "Built in", data.Added: "Yours", "": "Yours", data.Published: "The papers' sets"}
 
 type screen struct {
-	lab         *lab.Lab
+	desk        *lab.Desk
+	work        *lab.Work
+	draft       *lab.Draft
 	entries     []data.Entry
 	cursor, top int
 	listed      int // lab.SetChanges when the entries were read
@@ -37,21 +39,23 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen { return &screen{lab: l, entries: []data.Entry{browsing}} }
+func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft) lab.Screen {
+	return &screen{desk: desk, work: work, draft: draft, entries: []data.Entry{browsing}}
+}
 
 func (d *screen) Shown() {
-	options := d.lab.DataOptions()
-	d.listed = d.lab.SetChanges
-	task.Fetch(d.lab.Tasks, func(context.Context) ([]data.Entry, error) { return data.List(options) }, func(entries []data.Entry, err error) {
+	options := d.work.DataOptions()
+	d.listed = d.work.SetChanges
+	task.Fetch(d.work.Tasks, func(context.Context) ([]data.Entry, error) { return data.List(options) }, func(entries []data.Entry, err error) {
 		if err != nil {
-			d.lab.Say(look.Warning, err.Error())
+			d.desk.Say(look.Warning, err.Error())
 		}
 		own := slices.IndexFunc(entries, func(e data.Entry) bool { return e.Kind == data.Published })
 		if own < 0 {
 			own = len(entries)
 		}
 		d.entries = slices.Insert(entries, own, browsing)
-		if set := d.lab.Dataset; set != nil && !slices.ContainsFunc(d.entries, d.inUse) {
+		if set := d.draft.Dataset; set != nil && !slices.ContainsFunc(d.entries, d.inUse) {
 			d.entries = slices.Insert(d.entries, own, data.Entry{Name: set.Name, Kind: unlisted, About: set.Source})
 		}
 		d.cursor = max(slices.IndexFunc(d.entries, d.inUse), 0)
@@ -59,7 +63,7 @@ func (d *screen) Shown() {
 }
 
 func (d *screen) inUse(e data.Entry) bool {
-	set := d.lab.Dataset
+	set := d.draft.Dataset
 	return set != nil && (e.Kind == data.BuiltIn && e.Name == set.Source || e.About == set.Source)
 }
 
@@ -85,39 +89,39 @@ func (d *screen) open() {
 	case e == browsing:
 		d.browse()
 	case d.inUse(e):
-		d.lab.Screen = lab.TrainScreen
+		d.desk.Screen = lab.TrainScreen
 	case e.Kind == unlisted:
-		d.lab.UseData(e.About, lab.OwnName)
+		d.draft.UseData(e.About, lab.OwnName)
 	case e.Kind != data.Published:
-		d.lab.UseData(e.Name, "")
+		d.draft.UseData(e.Name, "")
 	}
 }
 
 func (d *screen) browse() {
-	d.lab.Open(browser.New("Open data", d.lab.Dir, d.lab.Tasks, data.CanOpen, func(path string) { d.lab.UseData(path, lab.OwnName) }))
+	d.desk.Open(browser.New("Open data", d.desk.Dir, d.work.Tasks, data.CanOpen, func(path string) { d.draft.UseData(path, lab.OwnName) }))
 }
 
 func (d *screen) forget(e data.Entry) {
-	l, options := d.lab, d.lab.DataOptions()
-	l.Open(&dialog.Confirm{Title: "Forget", Question: "Take " + e.Name + " off the list? Its files and its runs stay.", Verb: "forget", Yes: func() {
-		l.Queue(func() error { return data.Remove(e.Name, options) }, func(err error) { l.SetChanges++; l.Fail("It is still listed", err) })
+	options := d.work.DataOptions()
+	d.desk.Open(&dialog.Confirm{Title: "Forget", Question: "Take " + e.Name + " off the list? Its files and its runs stay.", Verb: "forget", Yes: func() {
+		d.work.Queue(func() error { return data.Remove(e.Name, options) }, func(err error) { d.work.SetChanges++; d.desk.Fail("It is still listed", err) })
 	}})
 }
 
 func (d *screen) check() {
-	set := d.lab.Dataset
+	set := d.draft.Dataset
 	d.checked, d.report, d.about = set, nil, look.Pager{}
-	task.Fetch(d.lab.Tasks, func(context.Context) (data.Report, error) { return data.Check(set), nil }, func(report data.Report, err error) {
-		if d.checked == set && !d.lab.Fail("The checks failed", err) {
+	task.Fetch(d.work.Tasks, func(context.Context) (data.Report, error) { return data.Check(set), nil }, func(report data.Report, err error) {
+		if d.checked == set && !d.desk.Fail("The checks failed", err) {
 			d.report = &report
 		}
 	})
 }
 
 func (d *screen) checkPictures() {
-	set, options, job := d.checked, d.lab.DataOptions(), &lab.Job{Title: "checking pictures"}
+	set, options, job := d.checked, d.work.DataOptions(), &lab.Job{Title: "checking pictures"}
 	var findings []data.Finding
-	d.lab.Start(job, func(ctx context.Context, t *task.Task) (err error) {
+	d.work.Start(job, func(ctx context.Context, t *task.Task) (err error) {
 		options.Progress = func(_ string, done, total int) {
 			t.Latest(func() { job.Advance(look.Thousands(done), float64(done)/float64(max(total, 1)), 0) })
 		}
@@ -125,11 +129,11 @@ func (d *screen) checkPictures() {
 		return err
 	}, func(err error) {
 		switch {
-		case d.lab.Fail("The pictures could not be checked", err):
+		case d.desk.Fail("The pictures could not be checked", err):
 		case len(findings) == 0:
-			d.lab.Say(look.Good, "Every picture of "+set.Name+" decodes.")
+			d.desk.Say(look.Good, "Every picture of "+set.Name+" decodes.")
 		default:
-			d.lab.Open(&dialog.Page{Title: "Bad pictures", Width: 100, Text: func(s *look.Styles, width int) look.Block {
+			d.desk.Open(&dialog.Page{Title: "Bad pictures", Width: 100, Text: func(s *look.Styles, width int) look.Block {
 				return checks.Findings(s, &data.Dataset{}, data.Report{Findings: findings}, width)
 			}})
 		}
@@ -137,10 +141,10 @@ func (d *screen) checkPictures() {
 }
 
 func (d *screen) View(s *look.Styles, width, height int) look.Block {
-	if d.listed != d.lab.SetChanges || d.checked != d.lab.Dataset {
+	if d.listed != d.work.SetChanges || d.checked != d.draft.Dataset {
 		d.Shown()
 	}
-	if d.checked != d.lab.Dataset {
+	if d.checked != d.draft.Dataset {
 		d.check()
 	}
 	side := min(max(width/4, 28), 44, width/2-4)
@@ -192,7 +196,7 @@ func preview(s *look.Styles, e data.Entry, width int) look.Block {
 }
 
 func (d *screen) summary(s *look.Styles, width, height int) look.Block {
-	set, inner := d.lab.Dataset, width-4
+	set, inner := d.draft.Dataset, width-4
 	if set == nil || d.report == nil {
 		return s.Panel(look.Panel{}, look.Block{s.Muted("reading…")}.Center(inner, height-2), width, height)
 	}
@@ -203,7 +207,7 @@ func (d *screen) summary(s *look.Styles, width, height int) look.Block {
 	} else {
 		lines = append(look.Block{look.ClipStart(s.Muted(set.Source), inner)}, lines...)
 	}
-	lines = slices.Concat(lines, checks.Findings(s, set, *d.report, inner), look.Block{""}, d.lab.Facts(s, inner), look.Block{""}, d.methods(s, inner))
+	lines = slices.Concat(lines, checks.Findings(s, set, *d.report, inner), look.Block{""}, d.draft.Facts(s, inner), look.Block{""}, d.methods(s, inner))
 	return d.about.Panel(s, panel, lines, width, height)
 }
 
@@ -212,7 +216,7 @@ func (d *screen) methods(s *look.Styles, width int) look.Block {
 	var fed [][2]string
 	var reasons []string
 	refused := map[string][]string{}
-	for _, item := range d.lab.MethodItems("") {
+	for _, item := range d.draft.MethodItems("") {
 		switch reason := strings.TrimPrefix(item.WhyNot, item.Name+" "); {
 		case reason != "":
 			if refused[reason] == nil {

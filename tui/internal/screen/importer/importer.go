@@ -21,7 +21,9 @@ import (
 )
 
 type screen struct {
-	lab     *lab.Lab
+	desk    *lab.Desk
+	work    *lab.Work
+	draft   *lab.Draft
 	asked   *data.MappingError
 	mapping data.Mapping
 	roles   []role
@@ -36,13 +38,15 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen { return &screen{lab: l, variables: table.Table{Passive: true}} }
+func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft) lab.Screen {
+	return &screen{desk: desk, work: work, draft: draft, variables: table.Table{Passive: true}}
+}
 
 func (m *screen) Shown() {
-	if m.asked == m.lab.Unmapped {
+	if m.asked == m.draft.Unmapped {
 		return
 	}
-	m.asked, m.mapping, m.cursor = m.lab.Unmapped, m.lab.Unmapped.Guess, 0
+	m.asked, m.mapping, m.cursor = m.draft.Unmapped, m.draft.Unmapped.Guess, 0
 	m.roles = rolesOf(&m.mapping)
 	m.try()
 }
@@ -63,13 +67,13 @@ func (m *screen) try() {
 	m.variables.Set([]table.Column{{Title: "name"}, {Title: "shape", Numeric: true}, {Title: "type"}, {Title: "role"}}, rows)
 
 	m.trying.Cancel()
-	mapping, options := m.mapping, m.lab.DataOptions()
+	mapping, options := m.mapping, m.work.DataOptions()
 	var set *data.Dataset
 	var report data.Report
 	if m.set, m.problem = nil, leak(&mapping); m.problem != "" {
 		return
 	}
-	m.trying = m.lab.Start(&lab.Job{Title: "reading " + filepath.Base(mapping.File)}, func(ctx context.Context, _ *task.Task) (err error) {
+	m.trying = m.work.Start(&lab.Job{Title: "reading " + filepath.Base(mapping.File)}, func(ctx context.Context, _ *task.Task) (err error) {
 		if set, err = data.OpenMapping(ctx, mapping, options); err == nil {
 			report = data.Check(set)
 		}
@@ -96,7 +100,7 @@ func (m *screen) Keys() keys.Table {
 			m.assign(r, values[(max(slices.Index(values, *r.value), 0)+by+len(values))%len(values)])
 		}), keys.Table{
 			{Keys: "enter", Short: "save", Help: "save the mapping and use the set", Do: m.save},
-			{Keys: "esc", Short: "cancel", Help: "leave without saving", Do: func() { m.trying.Cancel(); m.lab.Screen = lab.DataScreen }},
+			{Keys: "esc", Short: "cancel", Help: "leave without saving", Do: func() { m.trying.Cancel(); m.desk.Screen = lab.DataScreen }},
 			{Keys: "space", Short: "list", Help: "pick from the list of variables", Do: func() { m.pick(r) }},
 			{Keys: "e", Short: "type", Help: "type a name, or another file", Do: func() { m.ask(r) }},
 			{Keys: "backspace delete", Label: "del", Help: "leave the role empty", Do: func() { m.assign(r, "") }},
@@ -133,7 +137,7 @@ func (m *screen) pick(r role) {
 		}
 		items = append(items, item)
 	}
-	m.lab.Open(picker.One(r.name, items, *r.value, func(name string) {
+	m.desk.Open(picker.One(r.name, items, *r.value, func(name string) {
 		if name == none {
 			name = ""
 		}
@@ -143,26 +147,26 @@ func (m *screen) pick(r role) {
 
 func (m *screen) ask(r role) {
 	help := r.help + " Give a variable, a file beside this one (labels.npy), or a variable of one (tags.mat:YAll)."
-	m.lab.Open(dialog.Ask(r.name, help, *r.value, func(text string) error { m.assign(r, strings.TrimSpace(text)); return nil }))
+	m.desk.Open(dialog.Ask(r.name, help, *r.value, func(text string) error { m.assign(r, strings.TrimSpace(text)); return nil }))
 }
 
 func (m *screen) save() {
-	l, mapping, options := m.lab, m.mapping, m.lab.DataOptions()
+	mapping, options := m.mapping, m.work.DataOptions()
 	if m.set == nil {
-		l.Say(look.Warning, "These roles do not make a data set yet: see Checks.")
+		m.desk.Say(look.Warning, "These roles do not make a data set yet: see Checks.")
 		return
 	}
 	const help = "A dataset.toml is written beside the data, and the set is remembered under this name."
-	l.Open(dialog.Ask("Name the set", help, data.NameFor(m.set.Name), func(name string) error {
+	m.desk.Open(dialog.Ask("Name the set", help, data.NameFor(m.set.Name), func(name string) error {
 		if strings.TrimSpace(name) == "" {
 			return errors.New("give the set a name")
 		}
 		var path string
 		mapping.Name = data.NameFor(name)
-		l.Queue(func() (err error) { path, err = data.SaveMapping(mapping, options); return err }, func(err error) {
-			if !l.Fail("The mapping was not saved", err) {
-				m.set, l.Screen = nil, lab.DataScreen
-				l.UseData(path, mapping.Name)
+		m.work.Queue(func() (err error) { path, err = data.SaveMapping(mapping, options); return err }, func(err error) {
+			if !m.desk.Fail("The mapping was not saved", err) {
+				m.set, m.desk.Screen = nil, lab.DataScreen
+				m.draft.UseData(path, mapping.Name)
 			}
 		})
 		return nil

@@ -34,9 +34,12 @@ type tab struct {
 }
 
 type screen struct {
-	lab   *lab.Lab
-	shelf *picture.Shelf
-	kept  struct {
+	desk    *lab.Desk
+	work    *lab.Work
+	shown   *lab.Runs
+	trainer *lab.Trainer
+	shelf   *picture.Shelf
+	kept    struct {
 		Page string
 		Zoom int
 	}
@@ -49,9 +52,9 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen {
-	i := &screen{lab: l, shelf: picture.NewShelf(l.Tasks, picture.Sharp(l.Terminal, os.Getenv))}
-	l.Keep("inspect", &i.kept)
+func New(desk *lab.Desk, work *lab.Work, shown *lab.Runs, trainer *lab.Trainer, memory *lab.Memory) lab.Screen {
+	i := &screen{desk: desk, work: work, shown: shown, trainer: trainer, shelf: picture.NewShelf(work.Tasks, picture.Sharp(desk.Terminal, os.Getenv))}
+	memory.Keep("inspect", &i.kept)
 	return i
 }
 
@@ -66,7 +69,7 @@ func (i *screen) Shown() {
 
 // unfit says why the current run cannot be inspected, or returns "" if it can.
 func (i *screen) unfit() (headline, advice string) {
-	switch run := i.lab.Current; {
+	switch run := i.shown.Current; {
 	case run == nil:
 		return "Nothing to inspect yet", "Press enter to train, or open an earlier run from Runs."
 	case run.Status == experiments.Running:
@@ -81,7 +84,7 @@ func (i *screen) unfit() (headline, advice string) {
 
 // follow opens the current run if it is not the one on show.
 func (i *screen) follow() {
-	run := i.lab.Current
+	run := i.shown.Current
 	switch headline, _ := i.unfit(); {
 	case headline != "":
 		i.close()
@@ -105,9 +108,9 @@ var errStopped = errors.New("it was stopped")
 func (i *screen) open(run *experiments.Result, split int) {
 	i.close()
 	i.run, i.split = run, split
-	job, runner := &lab.Job{Title: "opening " + run.Method, Stopped: func() { i.failure = errStopped }}, i.lab.Runner
+	job, runner := &lab.Job{Title: "opening " + run.Method, Stopped: func() { i.failure = errStopped }}, i.work.Runner
 	var opened *subject
-	i.opening = i.lab.Start(job, func(ctx context.Context, t *task.Task) error {
+	i.opening = i.work.Start(job, func(ctx context.Context, t *task.Task) error {
 		var observer algos.Observer
 		if split != run.FirstSplit { // only the first split's model is stored
 			observer = reporter{algos.Discard, t, job}
@@ -144,10 +147,9 @@ func (i *screen) chosen() int {
 }
 
 func (i *screen) Keys() keys.Table {
-	l := i.lab
 	switch i.follow(); {
 	case i.run == nil:
-		return keys.Table{{Keys: "enter", Short: "run", Help: "train the setting in Train", Off: l.Training(), Do: func() { l.Train(lab.TrainOptions{}) }}}
+		return keys.Table{{Keys: "enter", Short: "run", Help: "train the setting in Train", Off: i.trainer.Training(), Do: func() { i.trainer.Train(lab.TrainOptions{}) }}}
 	case i.subject == nil:
 		return keys.Table{{Keys: "enter", Short: "try again", Off: i.failure == nil, Do: func() { i.open(i.run, i.split) }}}
 	}
@@ -160,7 +162,7 @@ func (i *screen) Keys() keys.Table {
 			{Keys: "n", Short: "split", Help: "next split", Off: len(run.Queries) < 2, Do: func() {
 				i.open(run, run.FirstSplit+(i.split-run.FirstSplit+1)%len(run.Queries))
 			}},
-			{Keys: "p", Help: "pin this run, to compare with", Do: func() { l.TogglePin(l.Current) }},
+			{Keys: "p", Help: "pin this run, to compare with", Do: func() { i.shown.TogglePin(i.shown.Current) }},
 		})
 }
 

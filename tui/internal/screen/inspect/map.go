@@ -30,11 +30,11 @@ type mapPage struct {
 
 // record trains the split again, since no run stores its codes along the way.
 func (p *mapPage) record() {
-	l, run, split, trained := p.screen.lab, p.run.Summary, p.split, p.Trained
-	job, runner := &lab.Job{Title: "filming " + run.Method, Stopped: func() { p.film.err = errStopped }}, l.Runner
+	run, split, trained := p.run.Summary, p.split, p.Trained
+	job, runner := &lab.Job{Title: "filming " + run.Method, Stopped: func() { p.film.err = errStopped }}, p.screen.work.Runner
 	var film insight.Film
 	p.film.err = nil
-	p.filming = l.Start(job, func(ctx context.Context, t *task.Task) (err error) {
+	p.filming = p.screen.work.Start(job, func(ctx context.Context, t *task.Task) (err error) {
 		film, err = insight.Record(ctx, runner, run, split, trained, reporter{algos.Discard, t, job})
 		return err
 	}, func(err error) {
@@ -61,7 +61,7 @@ func (p *mapPage) togglePlay() {
 		p.frame = 0
 	}
 	left := last - p.frame
-	p.playing = p.keep(p.screen.lab.Tasks.Go(func(ctx context.Context, t *task.Task) error {
+	p.playing = p.keep(p.screen.work.Tasks.Go(func(ctx context.Context, t *task.Task) error {
 		for range left {
 			select {
 			case <-ctx.Done():

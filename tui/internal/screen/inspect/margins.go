@@ -34,7 +34,7 @@ func (m *margins) triplets() (*lazy[[]insight.Triplet], string) {
 		m.ofQueries.ask(m.subject, 0, func(ctx context.Context) ([]insight.Triplet, error) { return insight.QueryTriplets(ctx, m.Trained) })
 		return &m.ofQueries, "queries"
 	}
-	runner := m.screen.lab.Runner
+	runner := m.screen.work.Runner
 	m.ofTraining.ask(m.subject, 0, func(ctx context.Context) ([]insight.Triplet, error) {
 		return insight.TrainingTriplets(ctx, runner, m.run.Summary, m.split, m.Trained)
 	})

@@ -52,12 +52,12 @@ func (p *queryPage) refresh() {
 
 // jump turns to the first query in an order.
 func (p *queryPage) jump(order insight.Order, class int) {
-	l, listed := p.screen.lab, p.arranged(order, class)
+	listed := p.arranged(order, class)
 	switch compared := order == insight.Gained || order == insight.Lost; {
 	case compared && !slices.ContainsFunc(p.scores, insight.Query.Compared):
-		l.Say(look.Warning, "Pin another run with this data, protocol, seed and split (p) to compare with.")
+		p.screen.desk.Say(look.Warning, "Pin another run with this data, protocol, seed and split (p) to compare with.")
 	case len(listed) == 0:
-		l.Say(look.Muted, "There is no such query.")
+		p.screen.desk.Say(look.Muted, "There is no such query.")
 	default:
 		p.order, p.class, p.listed, p.cursor, p.screen.kept.Page = order, class, listed, 0, "Queries"
 	}
@@ -86,7 +86,7 @@ func (p *queryPage) find() {
 		items[i] = picker.Item{Name: look.Dotted(p.Dataset.RowName(q.Row), p.Dataset.RowLabel(q.Row)), Summary: "AP " + p.score(q.AP)}
 		index[items[i].Name] = i
 	}
-	p.screen.lab.Open(picker.One("Find a query", items, items[p.listed[p.cursor].Index].Name, func(name string) {
+	p.screen.desk.Open(picker.One("Find a query", items, items[p.listed[p.cursor].Index].Name, func(name string) {
 		p.jump(insight.AsListed, anyClass)
 		p.cursor = index[name]
 	}))

@@ -80,8 +80,8 @@ func typicalAspect(t *experiments.Trained) float64 {
 
 // comparePinned scores the queries against the pinned run, if that has changed.
 func (u *subject) comparePinned() {
-	pinned := u.screen.lab.Pinned
-	if pinned != nil && (pinned.ID == u.run.ID || pinned.Seed != u.run.Seed || !lab.SameTable(pinned.Summary, u.run.Summary)) {
+	pinned := u.screen.shown.Pinned
+	if pinned != nil && (pinned.ID == u.run.ID || report.Mismatch(pinned, u.run) != "") {
 		pinned = nil
 	}
 	if u.scores != nil && pinned == u.pinned {
@@ -121,7 +121,7 @@ type lazy[T any] struct {
 func (z *lazy[T]) ask(u *subject, key int, work func(context.Context) (T, error)) {
 	if z.task == nil || z.wanted != key {
 		z.task.Cancel()
-		z.wanted, z.task = key, u.keep(task.Fetch(u.screen.lab.Tasks, work, func(value T, err error) {
+		z.wanted, z.task = key, u.keep(task.Fetch(u.screen.work.Tasks, work, func(value T, err error) {
 			z.value, z.err, z.ready = value, err, err == nil
 		}))
 	}

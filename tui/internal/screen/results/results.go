@@ -24,9 +24,11 @@ type page struct {
 }
 
 type screen struct {
-	lab   *lab.Lab
-	board scores.Board
-	view  struct {
+	shown   *lab.Runs
+	trainer *lab.Trainer
+	exports export.Dialogs
+	board   scores.Board
+	view    struct {
 		Page string
 		Log  bool
 	}
@@ -36,16 +38,16 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen {
-	r := &screen{lab: l}
-	l.Keep("results", &r.view)
+func New(draft *lab.Draft, shown *lab.Runs, trainer *lab.Trainer, memory *lab.Memory, exports export.Dialogs) lab.Screen {
+	r := &screen{shown: shown, trainer: trainer, exports: exports, board: scores.Board{Draft: draft, Runs: shown}}
+	memory.Keep("results", &r.view)
 	return r
 }
 
 // pages returns the views to choose from, and the one that is chosen.
 func (r *screen) pages() (pages []page, chosen int) {
 	if !r.plotsApart {
-		for _, plot := range scores.Plots(r.lab.Current.Protocol) {
+		for _, plot := range scores.Plots(r.shown.Current.Protocol) {
 			pages = append(pages, page{title: plot.Title, plot: &plot})
 		}
 	}
@@ -54,36 +56,34 @@ func (r *screen) pages() (pages []page, chosen int) {
 }
 
 func (r *screen) Keys() keys.Table {
-	l := r.lab
-	if l.Current == nil {
-		return keys.Table{{Keys: "enter", Short: "run", Help: "train the setting in Train", Do: func() { l.Train(lab.TrainOptions{}) }}}
+	if r.shown.Current == nil {
+		return keys.Table{{Keys: "enter", Short: "run", Help: "train the setting in Train", Do: func() { r.trainer.Train(lab.TrainOptions{}) }}}
 	}
 	pages, chosen := r.pages()
-	finished := l.Current.Status == experiments.Done
+	finished := r.shown.Current.Status == experiments.Done
 	return slices.Concat(
 		keys.Sideways("view", "next view", func(by int) { r.show(pages[(chosen+by+len(pages))%len(pages)]) }),
 		keys.Scroll(&r.pager),
 		keys.Table{
-			{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: func() { export.Peers(l) }},
-			{Keys: "p", Short: "pin", Help: "pin this run, to compare with", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
+			{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: func() { r.exports.Peers(r.shown) }},
+			{Keys: "p", Short: "pin", Help: "pin this run, to compare with", Off: !finished, Do: func() { r.shown.TogglePin(r.shown.Current) }},
 			{Keys: "l", Short: "log", Help: "log axis, over every rank", Do: func() { r.view.Log = !r.view.Log }},
-			{Keys: "c", Help: "clear the earlier runs", Do: func() { l.Earlier = nil }},
+			{Keys: "c", Help: "clear the earlier runs", Do: func() { r.shown.Earlier = nil }},
 		})
 }
 
 func (r *screen) show(p page) { r.view.Page, r.pager = p.title, look.Pager{} }
 
 func (r *screen) View(s *look.Styles, width, height int) look.Block {
-	l := r.lab
-	if l.Current == nil {
+	if r.shown.Current == nil {
 		notice := s.Notice("No results yet", "Press enter to train, or open an earlier run from Runs.", width-4, height-2)
 		return s.Panel(look.Panel{Title: "Results"}, notice, width, height)
 	}
-	peers := l.Peers(min(max(height/7, 3), 7))
-	frame := r.board.Panel(s, l, peers, width, height/2)
+	peers := r.shown.Peers(min(max(height/7, 3), 7))
+	frame := r.board.Panel(s, peers, width, height/2)
 	if r.plotsApart = width >= 132 && height >= 36; r.plotsApart {
 		var panels []look.Block
-		for i, plot := range scores.Plots(l.Current.Protocol) {
+		for i, plot := range scores.Plots(r.shown.Current.Protocol) {
 			size, high := width*(i+1)/3-width*i/3, (height-len(frame))*11/20
 			panels = append(panels, s.Panel(look.Panel{Title: plot.Title}, r.plot(s, plot, peers, size-4, high-2), size, high))
 		}

@@ -3,10 +3,8 @@ package runs
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"ranklab/experiments"
@@ -28,10 +26,9 @@ var columns = []table.Column{
 
 // entry is a stored run, worded for the table.
 type entry struct {
-	experiments.Summary
+	report.Entry
 	damage error
 	cells  []table.Cell
-	words  string // what the filter searches
 }
 
 func newEntry(run experiments.Summary, now time.Time) *entry {
@@ -44,13 +41,6 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 	if mean := run.Metrics[metric].Mean; run.Status == experiments.Done {
 		score = table.Number(scores.Title(metric)+" "+report.ScaleOf(run.Protocol).Score(mean), mean)
 	}
-	changed := lab.Setting(run.Spec)
-	if run.Seed != 0 {
-		changed = look.Dotted(changed, fmt.Sprint("seed=", run.Seed))
-	}
-	if run.Splits == 1 {
-		changed = look.Dotted(changed, fmt.Sprint("split ", run.FirstSplit+1))
-	}
 	if run.Side != experiments.Test && score.HasValue {
 		score.Text, score.Tone = "val "+score.Text, look.Muted
 	}
@@ -58,25 +48,17 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 	if run.Started.Local().Year() == now.Year() {
 		layout = "2 Jan 15:04"
 	}
-	e := &entry{Summary: run, cells: []table.Cell{
-		name, table.Text(run.Method), table.Text(run.DataName), score, table.Text(changed),
+	listed := report.NewEntry(run)
+	return &entry{Entry: listed, cells: []table.Cell{
+		name, table.Text(run.Method), table.Text(run.DataName), score, table.Text(listed.Setting),
 		{Text: run.Started.Local().Format(layout), Tone: look.Muted, Value: float64(run.Started.UnixMilli()), HasValue: true},
 		table.Text(run.Protocol), table.Number(look.Thousands(run.Splits), float64(run.Splits)), table.Text(run.Features),
 	}}
-	words := []string{run.ID, string(run.Status), string(run.Side), spelled.Replace(changed)}
-	for _, cell := range e.cells {
-		words = append(words, cell.Text)
-	}
-	e.words = strings.ToLower(strings.Join(words, " "))
-	return e
 }
-
-// spelled lets the filter be typed without a Greek keyboard.
-var spelled = strings.NewReplacer("α", "alpha", "β", "beta", "μ", "mu", "τ", "tau", "λ", "lambda", "η", "eta", "ρ", "rho")
 
 func damagedEntry(d experiments.Damage) *entry {
 	cells := []table.Cell{{Text: d.ID, Tone: look.Muted}, {}, {}, {Text: "unreadable", Tone: look.Bad}}
-	return &entry{Summary: experiments.Summary{ID: d.ID}, damage: d.Err, cells: cells, words: strings.ToLower(d.ID) + " unreadable damaged"}
+	return &entry{Entry: report.NewEntry(experiments.Summary{ID: d.ID, Status: "unreadable"}), damage: d.Err, cells: cells}
 }
 
 // list reads the store in the background.
@@ -84,11 +66,11 @@ func (r *screen) list() {
 	if r.listing.Running() {
 		return
 	}
-	store, known := r.lab.Runner.Store(), r.byID // which is replaced, never changed
+	store, known := r.work.Runner.Store(), r.byID // which is replaced, never changed
 	var entries []*entry
-	r.listed = r.lab.StoreChanges
-	r.listing = r.lab.Tasks.Go(func(ctx context.Context, t *task.Task) error {
-		summaries, damage, err := store.List()
+	r.listed = r.work.StoreChanges
+	r.listing = r.work.Tasks.Go(func(ctx context.Context, t *task.Task) error {
+		summaries, damage, err := report.List(store)
 		for _, d := range damage {
 			entries = append(entries, damagedEntry(d))
 		}
@@ -109,7 +91,7 @@ func (r *screen) list() {
 		return err
 	}, func(err error) {
 		r.setEntries(entries)
-		r.lab.Fail("The runs cannot be listed", err)
+		r.desk.Fail("The runs cannot be listed", err)
 	})
 }
 
@@ -129,10 +111,9 @@ func (r *screen) setEntries(entries []*entry) {
 
 // fill puts the runs that have every word of the filter in the table.
 func (r *screen) fill() {
-	wanted := strings.Fields(strings.ToLower(r.filter.Value()))
 	rows := make([]table.Row, 0, len(r.entries))
 	for _, e := range r.entries {
-		if !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(e.words, word) }) {
+		if e.Matches(r.filter.Value()) {
 			rows = append(rows, table.Row{Key: e.ID, Cells: e.cells, Swatch: func(s *look.Styles) string { return r.marks(s, e.ID) }})
 		}
 	}
@@ -144,14 +125,14 @@ func (r *screen) marks(s *look.Styles, id string) string {
 	if r.marked[id] {
 		marked = s.Paint(look.Good, "●")
 	}
-	if r.lab.IsPinned(id) {
+	if r.shown.IsPinned(id) {
 		pinned = s.Series(1, "◆")
 	}
 	return marked + pinned
 }
 
 func (r *screen) View(s *look.Styles, width, height int) look.Block {
-	if r.listed != r.lab.StoreChanges {
+	if r.listed != r.work.StoreChanges {
 		r.list()
 	}
 	panel, inner := look.Panel{Title: "Runs", Focused: true}, width-4
@@ -171,7 +152,7 @@ func (r *screen) View(s *look.Styles, width, height int) look.Block {
 	if len(content) > 0 {
 		panel.Note = s.Muted(look.Thousands(len(r.grid.Rows()))+" of ") + panel.Note
 	}
-	if r.lab.Pinned != nil {
+	if r.shown.Pinned != nil {
 		panel.Note = look.Dotted(s.Series(1, "◆")+s.Muted(" pinned"), panel.Note)
 	}
 	below := min(max(height/3, 7), 11)
@@ -198,7 +179,7 @@ func (r *screen) detail(s *look.Styles, width, height int) look.Block {
 		}
 	}
 	title := "Differences from the marked runs"
-	if pinned := r.lab.Pinned; len(compared) == 1 && pinned != nil && pinned.ID != e.ID {
+	if pinned := r.shown.Pinned; len(compared) == 1 && pinned != nil && pinned.ID != e.ID {
 		compared, title = append(compared, pinned.Summary), "Differences from the pinned run"
 	}
 	about := func(width int) look.Block {

@@ -24,7 +24,7 @@ func crowded(runs int) *screen {
 			Metrics: map[string]experiments.Stat{"rank1": {Mean: float64(i) / float64(runs)}},
 		}, time.Time{})
 	}
-	r := &screen{lab: &lab.Lab{}, marked: map[string]bool{}, filter: dialog.NewInput("")}
+	r := &screen{shown: &lab.Runs{}, work: &lab.Work{}, desk: &lab.Desk{}, marked: map[string]bool{}, filter: dialog.NewInput("")}
 	r.setEntries(entries)
 	return r
 }

@@ -13,6 +13,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -23,7 +24,12 @@ import (
 )
 
 type screen struct {
-	lab     *lab.Lab
+	desk    *lab.Desk
+	work    *lab.Work
+	draft   *lab.Draft
+	shown   *lab.Runs
+	trainer *lab.Trainer
+	exports export.Dialogs
 	entries []*entry
 	byID    map[string]*entry // nil until the store has been read
 	listing *task.Task
@@ -38,8 +44,8 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen {
-	r := &screen{lab: l, marked: map[string]bool{}, filter: dialog.NewInput("")}
+func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trainer *lab.Trainer, exports export.Dialogs) lab.Screen {
+	r := &screen{desk: desk, work: work, draft: draft, shown: shown, trainer: trainer, exports: exports, marked: map[string]bool{}, filter: dialog.NewInput("")}
 	r.grid.Open = r.open
 	r.list() // so that a large store has been read by the time it is asked for
 	return r
@@ -64,17 +70,17 @@ func (r *screen) Keys() keys.Table {
 		{Keys: "enter", Short: "open", Help: "open the run in Results", Off: unusable, Do: r.open},
 		{Keys: "/", Short: "filter", Help: "filter by any words of a row", Do: func() { r.typing = true }},
 		{Keys: "esc", Short: "clear", Help: "clear the filter and marks", Off: r.filter.Value() == "" && len(r.marked) == 0, Do: r.clear},
-		{Keys: "c", Short: "clone", Help: "clone its settings into Train", Off: unusable, Do: func() {
-			r.lab.UseSpec(e.Spec, func() { r.lab.Screen = lab.TrainScreen })
+		{Keys: "c", Short: "clone", Help: "clone its settings into Train", Off: unusable || e.Tuned, Do: func() {
+			r.draft.UseSpec(e.Spec, func() { r.desk.Screen = lab.TrainScreen })
 		}},
-		{Keys: "p", Short: "pin", Help: "pin or unpin it", Off: unusable, Do: func() { r.load(r.lab.TogglePin) }},
+		{Keys: "p", Short: "pin", Help: "pin or unpin it", Off: unusable, Do: func() { r.load(r.shown.TogglePin) }},
 		{Keys: "x", Short: "export", Help: "export it, or the marked runs", Off: unusable, Do: func() {
-			r.lab.Load(r.chosen(), func(runs []*experiments.Result) { export.Runs(r.lab, "runs", runs) })
+			r.work.Load(r.chosen(), func(runs []*experiments.Result) { r.exports.Runs("runs", runs) })
 		}},
-		{Keys: "n", Short: "name", Help: "name it", Off: unusable, Do: func() { r.name(e) }},
+		{Keys: "n", Short: "name", Help: "name it", Off: unusable || e.Tuned, Do: func() { r.name(e) }},
 		{Keys: "space", Short: "mark", Help: "mark it, to compare settings", Off: e == nil, Do: r.mark},
-		{Keys: "w", Short: "spec", Help: "write it as a spec file", Off: unusable, Do: func() { export.Spec(r.lab, e.Summary) }},
-		{Keys: "D delete", Short: "delete", Help: "delete it, or the marked runs", Off: e == nil, Do: r.askDelete},
+		{Keys: "w", Short: "spec", Help: "write it as a spec file", Off: unusable || e.Tuned, Do: func() { r.exports.Spec(e.Summary) }},
+		{Keys: "D delete", Short: "delete", Help: "delete it, or the marked runs", Off: e == nil || e.Tuned, Do: r.askDelete},
 	}, r.grid.Keys(), keys.Table{{Keys: "r", Help: "read the store again", Do: r.list}})
 }
 
@@ -102,9 +108,9 @@ func (r *screen) chosen() (ids []string) {
 }
 
 func (r *screen) load(then func(*experiments.Result)) {
-	id, store := r.grid.Selected(), r.lab.Runner.Store()
-	task.Fetch(r.lab.Tasks, func(context.Context) (*experiments.Result, error) { return store.Load(id) }, func(run *experiments.Result, err error) {
-		if !r.lab.Fail("This run cannot be opened", err) {
+	id, store := r.grid.Selected(), r.work.Runner.Store()
+	task.Fetch(r.work.Tasks, func(context.Context) (*experiments.Result, error) { return report.Load(store, id) }, func(run *experiments.Result, err error) {
+		if !r.desk.Fail("This run cannot be opened", err) {
 			then(run)
 		}
 	})
@@ -112,32 +118,32 @@ func (r *screen) load(then func(*experiments.Result)) {
 
 func (r *screen) open() {
 	r.load(func(run *experiments.Result) {
-		r.lab.Show(run)
-		r.lab.Screen = lab.ResultsScreen
+		r.trainer.Show(run)
+		r.desk.Screen = lab.ResultsScreen
 	})
 }
 
 func (r *screen) name(e *entry) {
 	const help = "The name stands in tables and legends, and commands take it in place of the ID."
-	r.lab.Open(dialog.Ask("Name this run", help, e.Name, func(name string) error {
+	r.desk.Open(dialog.Ask("Name this run", help, e.Name, func(name string) error {
 		name = strings.TrimSpace(name)
 		if name != "" && slices.ContainsFunc(r.entries, func(other *entry) bool { return other.Name == name && other.ID != e.ID }) {
 			return fmt.Errorf("another run is named %s", name)
 		}
-		r.lab.Relabel(e.ID, func(label *experiments.Label) { label.Name = name })
+		r.shown.Relabel(e.ID, func(label *experiments.Label) { label.Name = name })
 		return nil
 	}))
 }
 
 func (r *screen) askDelete() {
-	ids, store := r.chosen(), r.lab.Runner.Store()
+	ids, store := r.chosen(), r.work.Runner.Store()
 	what := "the " + look.Count(len(ids), "marked run")
 	if e := r.byID[ids[0]]; len(ids) == 1 {
 		what = "the run " + look.Dotted(cmp.Or(e.Name, e.ID), e.Method, e.DataName)
 	}
-	r.lab.Open(&dialog.Confirm{Title: "Delete", Question: "Delete " + what + ", with scores and model? This cannot be undone.", Verb: "delete", Yes: func() {
+	r.desk.Open(&dialog.Confirm{Title: "Delete", Question: "Delete " + what + ", with scores and model? This cannot be undone.", Verb: "delete", Yes: func() {
 		var deleted []string
-		r.lab.Queue(func() (failures error) {
+		r.work.Queue(func() (failures error) {
 			for _, id := range ids {
 				err := store.Delete(id)
 				if failures = errors.Join(failures, err); err == nil {
@@ -147,10 +153,10 @@ func (r *screen) askDelete() {
 			return failures
 		}, func(err error) {
 			for _, id := range deleted {
-				r.lab.Forget(id)
+				r.shown.Forget(id)
 			}
-			r.lab.Say(look.Muted, "Deleted "+look.Count(len(deleted), "run")+".")
-			r.lab.Fail("Not all could be deleted", err)
+			r.desk.Say(look.Muted, "Deleted "+look.Count(len(deleted), "run")+".")
+			r.desk.Fail("Not all could be deleted", err)
 		})
 	}})
 }

@@ -21,7 +21,8 @@ const pollInterval = 3 * time.Second
 
 // cluster follows the store's Slurm batches, whichever process submitted them.
 type cluster struct {
-	lab       *lab.Lab
+	desk      *lab.Desk
+	work      *lab.Work
 	slurm     *slurm.Cluster
 	available bool
 
@@ -38,7 +39,7 @@ func active(b slurm.Batch) bool { return b.Count(slurm.Queued)+b.Count(slurm.Run
 func (c *cluster) poll(wait time.Duration) {
 	c.polling.Cancel()
 	queue := c.slurm
-	c.polling = task.Fetch(c.lab.Tasks, func(ctx context.Context) ([]slurm.Batch, error) {
+	c.polling = task.Fetch(c.work.Tasks, func(ctx context.Context) ([]slurm.Batch, error) {
 		select {
 		case <-time.After(wait):
 			return queue.Batches(ctx)
@@ -52,7 +53,7 @@ func (c *cluster) poll(wait time.Duration) {
 		if err == nil || len(batches) > 0 {
 			c.set(batches)
 		}
-		if slices.ContainsFunc(c.batches, active) && c.lab.Screen == lab.SweepScreen {
+		if slices.ContainsFunc(c.batches, active) && c.desk.Screen == lab.SweepScreen {
 			c.poll(pollInterval)
 		}
 	})
@@ -85,12 +86,12 @@ func (c *cluster) set(batches []slurm.Batch) {
 
 func (c *cluster) open() {
 	c.poll(0)
-	c.lab.Open(&jobs{cluster: c})
+	c.desk.Open(&jobs{cluster: c})
 }
 
 func (c *cluster) act(title string, work func(context.Context) error) {
-	c.lab.Start(&lab.Job{Title: title}, func(ctx context.Context, _ *task.Task) error { return work(ctx) }, func(err error) {
-		c.lab.Fail("Slurm refused", err)
+	c.work.Start(&lab.Job{Title: title}, func(ctx context.Context, _ *task.Task) error { return work(ctx) }, func(err error) {
+		c.desk.Fail("Slurm refused", err)
 		c.poll(0)
 	})
 }
@@ -113,7 +114,7 @@ func (j *jobs) Keys() keys.Table {
 	return slices.Concat(keys.Table{
 		{Keys: "esc enter q", Short: "close", Do: j.Close},
 		{Keys: "c", Short: "cancel its jobs", Off: !active(b), Do: func() {
-			j.lab.Open(&dialog.Confirm{Title: "Cancel", Question: "Take the jobs of " + b.Title + " off the cluster? Finished runs stay.", Verb: "cancel them",
+			j.desk.Open(&dialog.Confirm{Title: "Cancel", Question: "Take the jobs of " + b.Title + " off the cluster? Finished runs stay.", Verb: "cancel them",
 				Yes: func() { j.act("cancelling", func(ctx context.Context) error { return queue.Cancel(ctx, b.ID) }) }})
 		}},
 		{Keys: "r", Short: "resubmit the failed and lost", Off: b.Count(slurm.Failed)+b.Count(slurm.Lost) == 0, Do: func() {
@@ -150,7 +151,7 @@ func (j *jobs) View(s *look.Styles, width, height int) look.Block {
 func (w *screen) askCluster() {
 	const help = "Options for sbatch, if any, as in --partition=short --time=30 --mem=8G. The jobs go on if the app is closed; " +
 		"C then follows them again, and submits only what is missing."
-	w.lab.Open(dialog.Ask("Run on the cluster", help, w.kept.Sbatch, func(text string) error {
+	w.desk.Open(dialog.Ask("Run on the cluster", help, w.kept.Sbatch, func(text string) error {
 		words := strings.Fields(text)
 		if i := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") }); i >= 0 {
 			return fmt.Errorf("%s is no option: write each as --name=value", words[i])

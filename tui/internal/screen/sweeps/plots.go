@@ -167,8 +167,8 @@ func (w *screen) plot(s *look.Styles, width, height int) look.Block {
 }
 
 func (w *screen) export() {
-	l, o := w.lab, w.outcome
-	forms := slices.DeleteFunc(export.Forms(l, o.Tuned.Method+"-tuned", []*experiments.Result{o.Tuned}), func(f export.Form) bool {
+	o := w.outcome
+	forms := slices.DeleteFunc(w.exports.Forms(o.Tuned.Method+"-tuned", []*experiments.Result{o.Tuned}), func(f export.Form) bool {
 		return f.WhyNot != "" || f.Name == "arrays" || f.Name == "spec" // it has a model and a setting for each split
 	})
 	for i := range forms {
@@ -189,5 +189,5 @@ func (w *screen) export() {
 			},
 		})
 	}
-	export.Choose(l, "the sweep", forms)
+	w.exports.Choose("the sweep", forms)
 }

@@ -19,7 +19,7 @@ import (
 
 // axes returns the axes that the user chose for the method, or else one to start with.
 func (w *screen) axes() (axes []sweep.Axis) {
-	method := w.lab.Method()
+	method := w.draft.Method()
 	for _, text := range w.kept.Axes[lab.Family(method.Name)] {
 		axis, err := sweep.ParseAxis(text)
 		if _, unknown := algos.FindParam(method.Params, axis.Param); err == nil && unknown == nil {
@@ -49,8 +49,8 @@ func (w *screen) suggest(p algos.Param) (values []any) {
 	}
 	stops := editor.Stops(p)
 	middle, stride := len(stops)/2, 2
-	centre, known := w.lab.Spec.Params[p.Name].(float64)
-	if run := w.lab.Current; !known && run != nil && run.Method == w.lab.Spec.Method && run.Data == w.lab.Spec.Data {
+	centre, known := w.draft.Spec.Params[p.Name].(float64)
+	if run := w.shown.Current; !known && run != nil && run.Method == w.draft.Spec.Method && run.Data == w.draft.Spec.Data {
 		centre, known = run.Resolved[p.Name]
 	}
 	if known {
@@ -70,13 +70,13 @@ func (w *screen) suggest(p algos.Param) (values []any) {
 }
 
 func (w *screen) metric() string {
-	metrics := experiments.KeyMetrics(w.lab.Spec.Protocol)
+	metrics := experiments.KeyMetrics(w.draft.Spec.Protocol)
 	return metrics[max(slices.Index(metrics, w.kept.Metric), 0)]
 }
 
 // request returns what enter would run.
 func (w *screen) request() (sweep.Request, error) {
-	r := sweep.Request{Base: w.lab.Spec.Clone(), Search: w.kept.Search, Axes: w.axes(), Trials: w.kept.Trials, Metric: w.metric()}
+	r := sweep.Request{Base: w.draft.Spec.Clone(), Search: w.kept.Search, Axes: w.axes(), Trials: w.kept.Trials, Metric: w.metric()}
 	if len(r.Axes) == 0 {
 		return r, errors.New(r.Base.Method + " has no parameters: m chooses another method")
 	}
@@ -114,7 +114,7 @@ func axesText(r sweep.Request) string {
 }
 
 func (w *screen) pickAxes() {
-	method := w.lab.Method()
+	method := w.draft.Method()
 	var items []picker.Item
 	var ticked []string
 	for _, p := range method.Params {
@@ -123,7 +123,7 @@ func (w *screen) pickAxes() {
 	for _, axis := range w.axes() {
 		ticked = append(ticked, axis.Param)
 	}
-	w.lab.Open(picker.Many("Tick one for a line, two for a heat map", items, ticked, func(names []string) { w.askValues(method, names, nil) }))
+	w.desk.Open(picker.Many("Tick one for a line, two for a heat map", items, ticked, func(names []string) { w.askValues(method, names, nil) }))
 }
 
 // askValues asks for the values of each named parameter in turn.
@@ -141,7 +141,7 @@ func (w *screen) askValues(method algos.Method, names, settled []string) {
 		}
 	}
 	help := "Values, separated by commas, from " + p.Range() + ". Random and TPE searches also take a range, as low:high."
-	w.lab.Open(dialog.Ask("Values of "+p.Label(), help, valuesText(offer), func(text string) error {
+	w.desk.Open(dialog.Ask("Values of "+p.Label(), help, valuesText(offer), func(text string) error {
 		axis, err := sweep.ParseAxis(p.Name + "=" + strings.Trim(text, ", "))
 		for i := 0; err == nil && i < len(axis.Values); i++ {
 			axis.Values[i], err = p.Parse(axis.Values[i])
@@ -151,7 +151,7 @@ func (w *screen) askValues(method algos.Method, names, settled []string) {
 		}
 		if len(axis.Values) == 0 && w.kept.Search == sweep.Grid {
 			w.kept.Search = sweep.Random
-			w.lab.Say(look.Muted, "A grid takes no range, so the search is now random; h changes it.")
+			w.desk.Say(look.Muted, "A grid takes no range, so the search is now random; h changes it.")
 		}
 		w.askValues(method, names[1:], append(settled, axis.String()))
 		return nil
@@ -171,11 +171,11 @@ func (w *screen) pickSearch() {
 		{Name: string(sweep.TPE), Summary: "draws guided by the trials so far"},
 	}
 	trials := algos.Param{Name: "trials", Type: algos.Int, Min: 1, Max: 100000}
-	w.lab.Open(picker.One("Search", items, string(w.kept.Search), func(name string) {
+	w.desk.Open(picker.One("Search", items, string(w.kept.Search), func(name string) {
 		if w.kept.Search = sweep.Search(name); w.kept.Search == sweep.Grid {
 			return
 		}
-		w.lab.Open(dialog.Ask("Trials", "How many settings to try.", fmt.Sprint(w.kept.Trials), func(text string) error {
+		w.desk.Open(dialog.Ask("Trials", "How many settings to try.", fmt.Sprint(w.kept.Trials), func(text string) error {
 			value, err := trials.Parse(text)
 			if err == nil {
 				w.kept.Trials = int(value.(float64))
@@ -187,8 +187,8 @@ func (w *screen) pickSearch() {
 
 func (w *screen) pickMetric() {
 	var items []picker.Item
-	for _, metric := range experiments.KeyMetrics(w.lab.Spec.Protocol) {
+	for _, metric := range experiments.KeyMetrics(w.draft.Spec.Protocol) {
 		items = append(items, picker.Item{Name: metric, Detail: "The score that the winners are chosen by."})
 	}
-	w.lab.Open(picker.One("Metric", items, w.metric(), func(name string) { w.kept.Metric = name }))
+	w.desk.Open(picker.One("Metric", items, w.metric(), func(name string) { w.kept.Metric = name }))
 }

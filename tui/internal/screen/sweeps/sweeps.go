@@ -10,6 +10,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/experiments/slurm"
 	"ranklab/experiments/sweep"
+	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
@@ -19,8 +20,12 @@ import (
 )
 
 type screen struct {
-	lab  *lab.Lab
-	kept struct {
+	desk    *lab.Desk
+	work    *lab.Work
+	draft   *lab.Draft
+	shown   *lab.Runs
+	exports export.Dialogs
+	kept    struct {
 		Axes   map[string][]string // as sweep.ParseAxis takes them, by the method's family
 		Search sweep.Search
 		Trials int
@@ -37,11 +42,11 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen {
-	w := &screen{lab: l, cluster: cluster{lab: l, slurm: slurm.New(l.Runner), available: slurm.Available()}}
+func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, memory *lab.Memory, exports export.Dialogs) lab.Screen {
+	w := &screen{desk: desk, work: work, draft: draft, shown: shown, exports: exports, cluster: cluster{desk: desk, work: work, slurm: slurm.New(work.Runner), available: slurm.Available()}}
 	w.grid.Open = w.use
 	w.kept.Search, w.kept.Trials = sweep.Grid, 20
-	if l.Keep("sweep", &w.kept); w.kept.Axes == nil {
+	if memory.Keep("sweep", &w.kept); w.kept.Axes == nil {
 		w.kept.Axes = map[string][]string{}
 	}
 	if id := w.kept.Shown; id != "" {
@@ -57,14 +62,13 @@ func New(l *lab.Lab) lab.Screen {
 func (w *screen) Shown() { w.cluster.poll(0) }
 
 func (w *screen) Keys() keys.Table {
-	l := w.lab
-	if l.Dataset == nil {
+	if w.draft.Dataset == nil {
 		return nil
 	}
 	running, empty := w.job.Running(), len(w.outcome.Trials) == 0
 	return slices.Concat(keys.Table{
 		{Keys: "enter", Short: "run", Help: "run the sweep, or resume it", Off: running, Do: func() { w.run(nil) }},
-		{Keys: "esc", Short: "stop", Off: !running, Do: func() { l.Stop(w.job) }},
+		{Keys: "esc", Short: "stop", Off: !running, Do: func() { w.work.Stop(w.job) }},
 		{Keys: "u", Short: "use in Train", Help: "take the chosen setting to Train", Off: empty, Do: w.use},
 		{Keys: "e", Short: "parameters", Help: "choose parameters and values", Do: w.pickAxes},
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: w.outcome.Tuned == nil, Do: w.export},
@@ -90,28 +94,29 @@ func (w *screen) choose(trial int) {
 }
 
 func (w *screen) use() {
-	l, spec := w.lab, w.outcome.Spec(w.selected())
-	spec.Side = l.Spec.Side
-	l.UseSpec(spec, func() {
-		l.Screen = lab.TrainScreen
-		l.Say(look.Warning, "Exploratory setting, picked over all splits: report the sweep's tuned score.")
+	spec := w.outcome.Spec(w.selected())
+	spec.Side = w.draft.Spec.Side
+	w.draft.UseSpec(spec, func() {
+		w.desk.Screen = lab.TrainScreen
+		w.desk.Say(look.Warning, "Exploratory setting, picked over all splits: report the sweep's tuned score.")
 	})
 }
 
 // run carries out the sweep on this machine, or with options on the cluster.
 func (w *screen) run(options *slurm.Options) {
-	l := w.lab
 	request, err := w.request()
-	if l.Fail("This sweep cannot run", err) {
+	if w.desk.Fail("This sweep cannot run", err) {
 		return
 	}
 	var outcome sweep.Outcome
-	runner, queue, job := l.Runner, w.cluster.slurm, &lab.Job{Title: "sweeping " + request.Base.Method}
+	runner, queue, job := w.work.Runner, w.cluster.slurm, &lab.Job{Title: "sweeping " + request.Base.Method}
 	if options != nil {
-		job.Stopped = func() { l.Say(look.Muted, "No longer waiting. The jobs go on: J cancels them, and C collects them.") }
+		job.Stopped = func() {
+			w.desk.Say(look.Muted, "No longer waiting. The jobs go on: J cancels them, and C collects them.")
+		}
 	}
 	w.moved = false
-	w.job = l.Start(job, func(ctx context.Context, t *task.Task) (err error) {
+	w.job = w.work.Start(job, func(ctx context.Context, t *task.Task) (err error) {
 		o := sweep.Options{Update: func(o sweep.Outcome) { t.Latest(func() { w.progressed(job, o) }) }}
 		if options != nil {
 			o.Execute = queue.Executor("sweep of "+request.Base.Method, *options, func(b slurm.Batch) { t.Post(func() { w.cluster.update(b) }) })
@@ -119,7 +124,7 @@ func (w *screen) run(options *slurm.Options) {
 		outcome, err = sweep.Run(ctx, runner, request, o)
 		return err
 	}, func(err error) {
-		if l.Fail("The sweep could not be completed", err); len(outcome.Trials) > 0 {
+		if w.desk.Fail("The sweep could not be completed", err); len(outcome.Trials) > 0 {
 			w.show(outcome)
 		}
 	})
@@ -132,7 +137,7 @@ func (w *screen) progressed(job *lab.Job, o sweep.Outcome) {
 		stage = "scoring each split's winner on its test side"
 	}
 	job.Advance(stage, float64(o.Finished())/float64(o.Request.Trials+1), 0)
-	w.lab.StoreChanges++
+	w.work.StoreChanges++
 	w.show(o)
 }
 
@@ -144,10 +149,10 @@ func (w *screen) show(o sweep.Outcome) {
 }
 
 func (w *screen) stored(then func([]sweep.Outcome)) {
-	store := w.lab.Runner.Store()
-	task.Fetch(w.lab.Tasks, func(context.Context) ([]sweep.Outcome, error) { return sweep.List(store) }, func(all []sweep.Outcome, err error) {
+	store := w.work.Runner.Store()
+	task.Fetch(w.work.Tasks, func(context.Context) ([]sweep.Outcome, error) { return sweep.List(store) }, func(all []sweep.Outcome, err error) {
 		if err != nil {
-			w.lab.Say(look.Warning, err.Error())
+			w.desk.Say(look.Warning, err.Error())
 		}
 		then(all)
 	})
@@ -156,7 +161,7 @@ func (w *screen) stored(then func([]sweep.Outcome)) {
 func (w *screen) pickStored() {
 	w.stored(func(all []sweep.Outcome) {
 		if len(all) == 0 {
-			w.lab.Say(look.Muted, "No sweep is stored yet.")
+			w.desk.Say(look.Muted, "No sweep is stored yet.")
 			return
 		}
 		var items []picker.Item
@@ -168,7 +173,7 @@ func (w *screen) pickStored() {
 			items = append(items, picker.Item{Name: o.ID[:min(len(o.ID), 8)], Detail: lab.Protocol(o.Request.Base) + "\n" + axesText(o.Request),
 				Summary: look.Dotted(o.Started.Local().Format("2 Jan 15:04"), o.Request.Base.Method, state, axesText(o.Request), o.Request.Base.Data)})
 		}
-		w.lab.Open(picker.One("Earlier sweeps", items, "", func(name string) {
+		w.desk.Open(picker.One("Earlier sweeps", items, "", func(name string) {
 			w.reopen(all[slices.IndexFunc(items, func(item picker.Item) bool { return item.Name == name })])
 		}))
 	})
@@ -191,5 +196,5 @@ func (w *screen) reopen(o sweep.Outcome) {
 	if r.Base.Side == experiments.Validation {
 		r.Base.Side = experiments.Test // a sweep validates whatever Train does
 	}
-	w.lab.UseSpec(r.Base, nil)
+	w.draft.UseSpec(r.Base, nil)
 }

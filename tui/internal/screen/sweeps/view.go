@@ -61,7 +61,7 @@ func (w *screen) fill() {
 }
 
 func (w *screen) View(s *look.Styles, width, height int) look.Block {
-	if w.lab.Dataset == nil {
+	if w.draft.Dataset == nil {
 		return lab.NoData(s, width, height)
 	}
 	frame := w.setup(s, width)
@@ -101,7 +101,7 @@ func (w *screen) setup(s *look.Styles, width int) look.Block {
 	}
 	pieces := []string{
 		s.Setting("e", look.Clip(cmp.Or(axesText(r), "no parameters"), width-8), w.pickAxes), s.Setting("h", search, w.pickSearch),
-		s.Setting("M", scores.Title(r.Metric), w.pickMetric), s.Setting("o", w.lab.SplitsText(), w.lab.EditProtocol),
+		s.Setting("M", scores.Title(r.Metric), w.pickMetric), s.Setting("o", w.draft.SplitsText(), w.draft.EditProtocol),
 	}
 	if len(w.cluster.batches) > 0 {
 		pieces = append(pieces, s.Setting("J", "cluster: "+w.cluster.batches[0].Summary(), w.cluster.open))
@@ -114,7 +114,7 @@ func (w *screen) setup(s *look.Styles, width int) look.Block {
 }
 
 func (w *screen) plan(s *look.Styles, width, height int) look.Block {
-	headline := "Press enter to sweep " + w.lab.Spec.Method + " on " + w.lab.Dataset.Name
+	headline := "Press enter to sweep " + w.draft.Spec.Method + " on " + w.draft.Dataset.Name
 	if w.job.Running() {
 		headline = "Preparing the data…"
 	}

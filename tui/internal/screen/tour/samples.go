@@ -56,10 +56,10 @@ func (set sampleSet) caption(row int) string {
 // samples draws pairs of pictures from a paper's data, each pair of one class.
 func (t *screen) samples(s *look.Styles, p paper, width, height int) look.Block {
 	const captions, gap = 2, 1
-	if runner := t.lab.Runner; t.set.name != p.data {
+	if runner := t.work.Runner; t.set.name != p.data {
 		t.reading.Cancel()
 		t.set = sampleSet{name: p.data}
-		t.reading = task.Fetch(t.lab.Tasks, func(ctx context.Context) (sampleSet, error) { return readSamples(ctx, runner.Open, p.data) },
+		t.reading = task.Fetch(t.work.Tasks, func(ctx context.Context) (sampleSet, error) { return readSamples(ctx, runner.Open, p.data) },
 			func(set sampleSet, err error) {
 				if err == nil { // otherwise running the step says what is wrong
 					t.set = set

@@ -30,10 +30,12 @@ const splits = 6
 type trial struct{ step, change int }
 
 type screen struct {
-	lab    *lab.Lab
-	splits int
-	at     int   // the step on show; len(steps) is the recap
-	chosen []int // per step, its change
+	desk    *lab.Desk
+	work    *lab.Work
+	trainer *lab.Trainer
+	splits  int
+	at      int   // the step on show; len(steps) is the recap
+	chosen  []int // per step, its change
 	// runs holds each trial's latest run, which may be in flight or have failed.
 	runs map[trial]*experiments.Result
 
@@ -47,9 +49,9 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen {
-	return &screen{lab: l, splits: splits, chosen: make([]int, len(steps)), runs: map[trial]*experiments.Result{},
-		shelf: picture.NewShelf(l.Tasks, picture.Sharp(l.Terminal, os.Getenv))}
+func New(desk *lab.Desk, work *lab.Work, trainer *lab.Trainer) lab.Screen {
+	return &screen{desk: desk, work: work, trainer: trainer, splits: splits, chosen: make([]int, len(steps)), runs: map[trial]*experiments.Result{},
+		shelf: picture.NewShelf(work.Tasks, picture.Sharp(desk.Terminal, os.Getenv))}
 }
 
 // Left implements lab.Leaver.
@@ -84,7 +86,7 @@ func (t *screen) run(wanted trial, paused bool) {
 	if base := baseOf(wanted.step); t.finished(base) == nil {
 		now = base
 	}
-	st, monitor, runner := steps[now.step], experiments.NewMonitor(), t.lab.Runner
+	st, monitor, runner := steps[now.step], experiments.NewMonitor(), t.work.Runner
 	if paused && now == wanted {
 		monitor.Pause()
 	}
@@ -93,7 +95,7 @@ func (t *screen) run(wanted trial, paused bool) {
 	var result *experiments.Result
 	delete(t.runs, now)
 	t.monitor, t.running = monitor, now
-	t.job = t.lab.Start(job, func(ctx context.Context, work *task.Task) (err error) {
+	t.job = t.work.Start(job, func(ctx context.Context, work *task.Task) (err error) {
 		options := experiments.RunOptions{Monitor: monitor, Fresh: true, Unsaved: true}
 		result, err = lab.Run(ctx, work, runner, spec, options, func(p experiments.Progress) {
 			stage, share := lab.Describe(p)
@@ -102,7 +104,7 @@ func (t *screen) run(wanted trial, paused bool) {
 		})
 		return err
 	}, func(err error) {
-		if t.runs[now] = result; !t.lab.Fail("This step's run did not finish", err) && now != wanted {
+		if t.runs[now] = result; !t.desk.Fail("This step's run did not finish", err) && now != wanted {
 			t.run(wanted, paused)
 		}
 	})
@@ -137,7 +139,7 @@ func (t *screen) choose(by int) {
 
 func (t *screen) Keys() keys.Table {
 	turning := keys.Sideways("step", "next or previous step", t.turn)
-	leave := func() { t.lab.Screen = lab.TrainScreen }
+	leave := func() { t.desk.Screen = lab.TrainScreen }
 	if t.at == len(steps) {
 		return append(keys.Table{{Keys: "enter", Short: "open the lab", Help: "leave the tour", Do: leave}}, turning...)
 	}
@@ -156,9 +158,9 @@ func (t *screen) Keys() keys.Table {
 		{Keys: "up", Off: !several || running, Do: func() { t.choose(-1) }},
 	}, turning, keys.Table{
 		{Keys: "i", Short: "inspect", Help: "look at this run's pictures", Off: done == nil, Do: func() {
-			t.lab.Show(done)
-			t.lab.Screen = inspect.Name
-			t.lab.Say(look.Muted, Key+" goes back to the tour.")
+			t.trainer.Show(done)
+			t.desk.Screen = inspect.Name
+			t.desk.Say(look.Muted, Key+" goes back to the tour.")
 		}},
 		{Keys: "esc", Help: "stop the run, or leave the tour", Off: running, Do: leave},
 	})

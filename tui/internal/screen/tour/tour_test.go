@@ -27,8 +27,8 @@ func enrol(t *testing.T) student {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { stop(); l.Tasks.Wait() })
-	s := student{t, New(l).(*screen)}
+	t.Cleanup(func() { stop(); l.Work.Tasks.Wait() })
+	s := student{t, New(l.Desk, l.Work, l.Trainer).(*screen)}
 	s.splits = 1
 	return s
 }
@@ -37,8 +37,8 @@ func (s student) until(holds func() bool) {
 	s.Helper()
 	for !holds() {
 		select {
-		case <-s.lab.Tasks.News():
-			s.lab.Tasks.Deliver(func(act func()) { act() })
+		case <-s.work.Tasks.News():
+			s.work.Tasks.Deliver(func(act func()) { act() })
 		case <-time.After(2 * time.Minute):
 			s.Fatal("no more news")
 		}
@@ -70,7 +70,7 @@ func TestTourRunsFromStartToEnd(t *testing.T) {
 			looktest.Shows(t, s.read(), "to "+st.changes[0].invitation)
 		}
 		looktest.Press(s, "enter")
-		s.until(s.lab.Tasks.Idle)
+		s.until(s.work.Tasks.Idle)
 		run, base := s.finished(s.trial(at)), s.finished(baseOf(at))
 		if run == nil {
 			t.Fatalf("%q did not finish: %+v", st.title, s.runs[s.trial(at)])
@@ -87,7 +87,7 @@ func TestTourRunsFromStartToEnd(t *testing.T) {
 		t.Errorf("the recap misses a run: %s", s.read())
 	}
 	looktest.Sizes(t, s.View)
-	if stored, _, _ := s.lab.Runner.Store().List(); len(stored) > 0 {
+	if stored, _, _ := s.work.Runner.Store().List(); len(stored) > 0 {
 		t.Errorf("the tour stored %d runs", len(stored))
 	}
 
@@ -95,7 +95,7 @@ func TestTourRunsFromStartToEnd(t *testing.T) {
 	clear(s.runs)
 	s.at = 2
 	looktest.Press(s, "down enter")
-	s.until(s.lab.Tasks.Idle)
+	s.until(s.work.Tasks.Idle)
 	looktest.Shows(t, s.read(), "goes from", "K = 90")
 }
 

@@ -50,7 +50,7 @@ func (t *screen) chart(peers []lab.Peer, quantity string) chart.Chart {
 	split := current.Trace[len(current.Trace)-1].Split
 	c := chart.Chart{X: chart.Axis{Label: "iteration", Whole: true}, Y: chart.Axis{Log: t.plot.Log}, NoLegend: true}
 	// The axis holds still while the curve grows, unless the limit is a distant one.
-	if total := t.lab.Progress.Iterations; current.Status == experiments.Running && 0 < total && total <= 200 {
+	if total := t.trainer.Progress.Iterations; current.Status == experiments.Running && 0 < total && total <= 200 {
 		c.X.Include = []float64{float64(total)}
 	}
 	for _, peer := range peers {
@@ -75,7 +75,7 @@ func (t *screen) plots(s *look.Styles, peers []lab.Peer, width, height int) look
 	if len(peers) > 0 {
 		remarks = t.remarks(s, inner).Head(max(height/3, 4), inner)
 	}
-	if t.lab.Refusal != "" || len(peers) == 0 || len(peers[0].Trace) == 0 {
+	if t.draft.Refusal != "" || len(peers) == 0 || len(peers[0].Trace) == 0 {
 		return s.Panel(look.Panel{Title: "Objective"}, append(t.waiting(s, inner, height-2-len(remarks)), remarks...), width, height)
 	}
 	run := peers[0].Result
@@ -130,7 +130,7 @@ func (t *screen) state(s *look.Styles, run *experiments.Result, last experiments
 		split = fmt.Sprintf("split %d/%d", last.Split-run.FirstSplit+1, run.Splits)
 	}
 	switch {
-	case run.Status == experiments.Running && t.lab.Paused():
+	case run.Status == experiments.Running && t.trainer.Paused():
 		return s.Muted(split) + " " + s.Paint(look.Warning, "paused")
 	case run.Status == experiments.Running:
 		return s.Muted(split)
@@ -146,30 +146,29 @@ func (t *screen) state(s *look.Styles, run *experiments.Result, last experiments
 
 // waiting fills the plot's place while there is no curve.
 func (t *screen) waiting(s *look.Styles, width, height int) look.Block {
-	l := t.lab
-	switch job := l.Job(); {
-	case l.Refusal != "":
-		return append(append(s.Wrap(look.Strong, "This cannot run", width), ""), s.Wrap(look.Bad, l.Refusal, min(width, 72))...).Center(width, height)
-	case job != nil && (l.Training() || l.Dataset == nil):
+	switch job := t.work.Job(); {
+	case t.draft.Refusal != "":
+		return append(append(s.Wrap(look.Strong, "This cannot run", width), ""), s.Wrap(look.Bad, t.draft.Refusal, min(width, 72))...).Center(width, height)
+	case job != nil && (t.trainer.Training() || t.draft.Dataset == nil):
 		lines := look.Block{s.Strong(job.Title), "", s.Muted(job.Stage), ""}
 		if share, known := job.Share(); known {
 			lines[3] = s.Bar(share, min(width, 30))
 		}
 		return lines.Center(width, height)
-	case l.Current != nil && l.Current.Status == experiments.Done && l.Current.Data == l.Spec.Data:
-		return s.Notice("No curve to draw", l.Current.Method+" does not iterate. Its scores are below, and its curves are in Results.", width, height)
-	case l.Dataset == nil:
+	case t.shown.Current != nil && t.shown.Current.Status == experiments.Done && t.shown.Current.Data == t.draft.Spec.Data:
+		return s.Notice("No curve to draw", t.shown.Current.Method+" does not iterate. Its scores are below, and its curves are in Results.", width, height)
+	case t.draft.Dataset == nil:
 		return s.Notice("No data", "Choose a data set on the Data screen.", width, height)
 	}
-	return s.Notice("Press enter to train "+l.Spec.Method+" on "+l.Dataset.Name,
+	return s.Notice("Press enter to train "+t.draft.Spec.Method+" on "+t.draft.Dataset.Name,
 		"The objective is drawn here as it falls. Then change a value and run again, to see both curves and both scores.", width, height)
 }
 
 // remarks returns what the user should read about the current run.
 func (t *screen) remarks(s *look.Styles, width int) look.Block {
-	run := t.lab.Current
+	run := t.shown.Current
 	switch {
-	case t.lab.Refusal != "" || t.lab.Training():
+	case t.draft.Refusal != "" || t.trainer.Training():
 		return nil
 	case run.Status == experiments.Failed || run.Status == experiments.Limit:
 		return s.Bullet(look.Bad, "✗", run.Error, width)
@@ -177,8 +176,8 @@ func (t *screen) remarks(s *look.Styles, width int) look.Block {
 		return s.Bullet(look.Bad, "✗", run.Advice+" It "+run.Error+".", width)
 	case run.Advice != "":
 		return s.Bullet(look.Warning, "!", run.Advice, width)
-	case t.lab.TriedOnTest() >= manySettings && t.lab.Spec.Side == experiments.Test:
-		return s.Bullet(look.Warning, "!", fmt.Sprintf("The best of %d settings tried on test rows will flatter. Press v to tune on validation.", t.lab.TriedOnTest()), width)
+	case t.trainer.TriedOnTest() >= manySettings && t.draft.Spec.Side == experiments.Test:
+		return s.Bullet(look.Warning, "!", fmt.Sprintf("The best of %d settings tried on test rows will flatter. Press v to tune on validation.", t.trainer.TriedOnTest()), width)
 	}
 	return nil
 }

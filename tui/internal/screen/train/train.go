@@ -22,38 +22,43 @@ var leading = []algos.Param{
 }
 
 type screen struct {
-	lab    *lab.Lab
-	editor editor.Editor
-	method string // that the editor's fields are for
-	board  scores.Board
-	plot   struct {
+	desk    *lab.Desk
+	work    *lab.Work
+	draft   *lab.Draft
+	shown   *lab.Runs
+	trainer *lab.Trainer
+	editor  editor.Editor
+	method  string // that the editor's fields are for
+	board   scores.Board
+	plot    struct {
 		Quantity string // a term or other figure; "" for the objective
 		Log      bool
 	}
 }
 
 // New returns the screen.
-func New(l *lab.Lab) lab.Screen {
-	t := &screen{lab: l}
-	t.editor.Open = l.Open
-	t.editor.Change = func(values algos.Params) { l.Edit(func(spec *experiments.Spec) { spec.Params = values }) }
-	l.Keep("train", &t.plot)
+func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trainer *lab.Trainer, memory *lab.Memory, exports export.Dialogs) lab.Screen {
+	t := &screen{desk: desk, work: work, draft: draft, shown: shown, trainer: trainer}
+	t.board = scores.Board{Draft: draft, Runs: shown, Export: func() { exports.Peers(shown) }}
+	t.editor.Open = desk.Open
+	t.editor.Change = func(values algos.Params) { draft.Edit(func(spec *experiments.Spec) { spec.Params = values }) }
+	memory.Keep("train", &t.plot)
 	return t
 }
 
 // sync brings the editor up to date with the lab.
 func (t *screen) sync() {
-	l, e := t.lab, &t.editor
-	if t.method != l.Spec.Method {
+	e := &t.editor
+	if t.method != t.draft.Spec.Method {
 		was, _ := e.Selected()
-		method := l.Method()
+		method := t.draft.Method()
 		t.method, e.Fields, e.Presets = method.Name, fields(method), method.Presets
 		e.Select(was.Name)
 	}
-	e.Values, e.Resolved, e.Stale = l.Spec.Params, map[string]float64{}, l.Edited()
-	if run := l.Current; run != nil && run.Method == l.Spec.Method && run.Data == l.Spec.Data {
+	e.Values, e.Resolved, e.Stale = t.draft.Spec.Params, map[string]float64{}, t.trainer.Edited()
+	if run := t.shown.Current; run != nil && run.Method == t.draft.Spec.Method && run.Data == t.draft.Spec.Data {
 		for name, value := range run.Resolved {
-			if run.Params[name] == l.Spec.Params[name] {
+			if run.Params[name] == t.draft.Spec.Params[name] {
 				e.Resolved[name] = value
 			}
 		}
@@ -94,42 +99,41 @@ func absent(p algos.Param, method algos.Method) editor.Field {
 
 func (t *screen) Keys() keys.Table {
 	t.sync()
-	l := t.lab
-	training, finished := l.Training(), l.Current != nil && l.Current.Status == experiments.Done
+	training, finished := t.trainer.Training(), t.shown.Current != nil && t.shown.Current.Status == experiments.Done
 	pause, pin, step := "pause", "pin", ""
-	if l.Paused() {
+	if t.trainer.Paused() {
 		pause, step = "resume", "step"
 	}
-	if finished && l.IsPinned(l.Current.ID) {
+	if finished && t.shown.IsPinned(t.shown.Current.ID) {
 		pin = "unpin"
 	}
 	return slices.Concat(keys.Table{
-		{Keys: "enter", Short: "run", Help: "train and score this setting", Do: func() { l.Train(lab.TrainOptions{}) }},
-		{Keys: "esc", Short: "stop", Off: !training, Do: l.StopTraining},
-		{Keys: "space", Short: pause, Help: "pause or resume", Off: !training, Do: l.TogglePause},
-		{Keys: "n", Short: step, Help: "step by one iteration", Do: l.Step},
+		{Keys: "enter", Short: "run", Help: "train and score this setting", Do: func() { t.trainer.Train(lab.TrainOptions{}) }},
+		{Keys: "esc", Short: "stop", Off: !training, Do: t.trainer.StopTraining},
+		{Keys: "space", Short: pause, Help: "pause or resume", Off: !training, Do: t.trainer.TogglePause},
+		{Keys: "n", Short: step, Help: "step by one iteration", Do: t.trainer.Step},
 	}, t.editor.Keys(), keys.Table{
-		{Keys: "p", Short: pin, Help: "pin this run, to compare", Off: !finished, Do: func() { l.TogglePin(l.Current) }},
-		{Keys: "m", Short: "method", Off: l.Dataset == nil, Do: l.PickMethod},
-		{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: func() { export.Peers(l) }},
-		{Keys: "g", Short: "terms", Help: "plot the next term", Off: l.Current == nil, Do: t.nextQuantity},
+		{Keys: "p", Short: pin, Help: "pin this run, to compare", Off: !finished, Do: func() { t.shown.TogglePin(t.shown.Current) }},
+		{Keys: "m", Short: "method", Off: t.draft.Dataset == nil, Do: t.draft.PickMethod},
+		{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: t.board.Export},
+		{Keys: "g", Short: "terms", Help: "plot the next term", Off: t.shown.Current == nil, Do: t.nextQuantity},
 		{Keys: "l", Short: "log", Help: "log or linear axis", Do: func() { t.plot.Log = !t.plot.Log }},
 		{Keys: "a", Short: "auto-run", Help: "run whenever a value changes", Do: t.toggleAutoRun},
-		{Keys: "c", Help: "clear the earlier curves", Do: func() { l.Earlier = nil }},
-		{Keys: "F", Help: "train afresh, even if stored", Do: func() { l.Train(lab.TrainOptions{Fresh: true}) }},
+		{Keys: "c", Help: "clear the earlier curves", Do: func() { t.shown.Earlier = nil }},
+		{Keys: "F", Help: "train afresh, even if stored", Do: func() { t.trainer.Train(lab.TrainOptions{Fresh: true}) }},
 	})
 }
 
 func (t *screen) toggleAutoRun() {
-	if t.lab.AutoRun = !t.lab.AutoRun; t.lab.AutoRun {
-		t.lab.Say(look.Good, "Auto-run is on: every change starts a run.")
+	if t.trainer.AutoRun = !t.trainer.AutoRun; t.trainer.AutoRun {
+		t.desk.Say(look.Good, "Auto-run is on: every change starts a run.")
 	} else {
-		t.lab.Say(look.Muted, "Auto-run is off.")
+		t.desk.Say(look.Muted, "Auto-run is off.")
 	}
 }
 
 func (t *screen) nextQuantity() {
-	terms, stats := quantities(t.lab.Current)
+	terms, stats := quantities(t.shown.Current)
 	all := slices.Concat([]string{""}, terms, stats)
 	t.plot.Quantity = all[(max(slices.Index(all, t.plot.Quantity), 0)+1)%len(all)]
 }
@@ -137,24 +141,23 @@ func (t *screen) nextQuantity() {
 func (t *screen) View(s *look.Styles, width, height int) look.Block {
 	t.sync()
 	side := min(max(width*3/10, 33), 52, width/2-2)
-	peers := t.lab.Peers(min(max(height/7, 3), 7))
-	if len(peers) > 0 && peers[0].Data != t.lab.Spec.Data {
+	peers := t.shown.Peers(min(max(height/7, 3), 7))
+	if len(peers) > 0 && peers[0].Data != t.draft.Spec.Data {
 		peers = nil // Results still has it
 	}
-	below := t.board.Panel(s, t.lab, peers, width-side, height/2)
+	below := t.board.Panel(s, peers, width-side, height/2)
 	return look.Beside(t.left(s, side, height), append(t.plots(s, peers, width-side, height-len(below)), below...))
 }
 
 func (t *screen) left(s *look.Styles, width, height int) look.Block {
-	l := t.lab
-	panel := look.Panel{Title: cmp.Or(l.Spec.Method, "Parameters"), Focused: true}
-	if l.Dataset != nil {
-		panel.Note = s.Clickable(s.Hint("m", "method"), func(int) { l.PickMethod() })
+	panel := look.Panel{Title: cmp.Or(t.draft.Spec.Method, "Parameters"), Focused: true}
+	if t.draft.Dataset != nil {
+		panel.Note = s.Clickable(s.Hint("m", "method"), func(int) { t.draft.PickMethod() })
 	}
 	switch {
-	case l.AutoRun:
+	case t.trainer.AutoRun:
 		panel.Foot = s.Paint(look.Good, "auto-run")
-	case l.Edited():
+	case t.trainer.Edited():
 		panel.Foot = s.Paint(look.Warning, "changed: enter runs it")
 	}
 	const helpLines = 6
@@ -167,12 +170,12 @@ func (t *screen) left(s *look.Styles, width, height int) look.Block {
 
 // about describes the experiment and the method, where there is room.
 func (t *screen) about(s *look.Styles, width, height int) look.Block {
-	l, inner := t.lab, width-4
-	if l.Dataset == nil {
+	inner := width - 4
+	if t.draft.Dataset == nil {
 		return s.Panel(look.Panel{Title: "Experiment"}, nil, width, height)
 	}
-	method := l.Method()
-	lines := append(l.Facts(s, inner), "")
+	method := t.draft.Method()
+	lines := append(t.draft.Facts(s, inner), "")
 	lines = slices.Concat(lines, s.Wrap(look.Strong, method.Title, inner), s.Wrap(look.Muted, method.Summary, inner))
 	if len(method.Objective) > 0 {
 		lines = append(lines, "", s.Strong("It minimises the sum of"))

@@ -1,0 +1,91 @@
+package lab
+
+import (
+	"context"
+	"slices"
+
+	"ranklab/data"
+	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/task"
+)
+
+// Work is the work in progress, and the runner that does it.
+type Work struct {
+	Runner *experiments.Runner
+	Tasks  *task.Pool
+	// StoreChanges and SetChanges count the app's changes to the stored runs and
+	// to the list of data sets, so that a screen can tell when to list them again.
+	StoreChanges, SetChanges int
+
+	desk   *Desk
+	jobs   []*Job
+	queued chan struct{} // closed when the last queued write has ended
+}
+
+// Start runs work as a job of the screen on show, and later calls done on the
+// screen's goroutine, unless the job was stopped.
+func (w *Work) Start(job *Job, work func(context.Context, *task.Task) error, done func(error)) *Job {
+	job.screen, job.share, job.task = w.desk.Screen, -1, w.Tasks.Go(work, done)
+	w.jobs = append(w.jobs, job)
+	return job
+}
+
+// Stop is Cancel at the user's wish.
+func (w *Work) Stop(job *Job) {
+	if job.Running() {
+		w.desk.Say(look.Muted, "Stopped.")
+		job.Cancel()
+	}
+}
+
+// Job returns the running job of the screen on show, or else the latest, or nil.
+func (w *Work) Job() *Job {
+	if w.jobs = slices.DeleteFunc(w.jobs, func(j *Job) bool { return !j.Running() }); len(w.jobs) == 0 {
+		return nil
+	}
+	for _, job := range slices.Backward(w.jobs) {
+		if job.screen == w.desk.Screen {
+			return job
+		}
+	}
+	return w.jobs[len(w.jobs)-1]
+}
+
+// Working reports whether the status line has something that moves.
+func (w *Work) Working() bool {
+	job := w.Job()
+	return job != nil && !job.Paused
+}
+
+// Queue does a short piece of disk work in the background, after all that was
+// queued before it. Quitting waits for it.
+func (w *Work) Queue(work func() error, done func(error)) {
+	before, ended := w.queued, make(chan struct{})
+	w.queued = ended
+	w.Tasks.Go(func(context.Context, *task.Task) error {
+		defer close(ended)
+		if before != nil {
+			<-before
+		}
+		return work()
+	}, done)
+}
+
+// DataOptions returns the options with which package data uses the lab's folders.
+func (w *Work) DataOptions() data.Options { return data.Options{Home: w.Runner.Home()} }
+
+// Load reads stored runs in the background. It leaves out those that are gone or
+// damaged, which the Runs screen reports.
+func (w *Work) Load(ids []string, then func([]*experiments.Result)) *task.Task {
+	store := w.Runner.Store()
+	return task.Fetch(w.Tasks, func(context.Context) (runs []*experiments.Result, _ error) {
+		for _, id := range ids {
+			if run, err := report.Load(store, id); id != "" && err == nil {
+				runs = append(runs, run)
+			}
+		}
+		return runs, nil
+	}, func(runs []*experiments.Result, _ error) { then(runs) })
+}
