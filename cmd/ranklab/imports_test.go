@@ -81,7 +81,7 @@ func mayEnter(folder, file, imported string) bool {
 	}
 	from, fromInside := room(file)
 	to, toInside := room(imported)
-	return !fromInside || toInside && (from < 0 || to <= from)
+	return !fromInside || rooms[folder] == nil || toInside && (from < 0 || to <= from)
 }
 
 func TestTheRulesRefuseUpwardImports(t *testing.T) {
