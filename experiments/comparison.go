@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,8 +9,9 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/protocol"
-	"ranklab/internal/suggest"
+	"ranklab/experiments/internal/settings"
 	"ranklab/internal/usage"
 )
 
@@ -27,9 +29,9 @@ type Comparison struct {
 	Methods []string
 	// Bits lists code lengths. A method that has one runs at each.
 	Bits []int
-	// Set holds settings as --set takes them: name=value, method.name=value or
-	// protocol.name=value. A bare name applies to every method that has it, and
-	// is refused where it means different things to them.
+	// Set holds settings as --set takes them: name=value, or OWNER.name=value where
+	// the owner is a method, a step or "protocol". A bare name applies to every
+	// method that has it, and is refused where it means different things to them.
 	Set []string
 }
 
@@ -50,6 +52,11 @@ func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
 	base := c.Base.Clone()
 	if base.Protocol == "" {
 		if base.Protocol, err = commonProtocol(d, methods); err != nil {
+			return nil, err
+		}
+	}
+	if base.TrainData != "" { // it is that set which must feed the methods
+		if d, err = r.Open(ctx, base.TrainData); err != nil {
 			return nil, err
 		}
 	}
@@ -116,131 +123,60 @@ func commonProtocol(d *data.Dataset, methods []algos.Method) (string, error) {
 
 func appendSuited(methods []algos.Method, d *data.Dataset, protocolName string) []algos.Method {
 	for _, m := range algos.Methods() {
-		foreign := m.Task == algos.Hashing && protocolName != protocol.Landmark
-		if !foreign && !hasMethod(methods, m.Name) && Feeds(d, m, protocolName) == nil {
+		if Suits(protocolName, m.Task) && !hasMethod(methods, m.Name) && Feeds(d, m, protocolName) == nil {
 			methods = append(methods, m)
 		}
 	}
 	return methods
 }
 
-func family(m algos.Method) string {
-	if m.VariantOf != "" {
-		return m.VariantOf
-	}
-	return m.Name
-}
+func family(m algos.Method) string { return cmp.Or(m.VariantOf, m.Name) }
 
 // configure returns a spec per method, with the settings applied.
-func configure(base Spec, methods []algos.Method, settings []string) ([]Spec, error) {
-	options, err := algos.Complete(protocol.Options(base.Protocol), base.Options)
-	if err != nil {
+func configure(base Spec, methods []algos.Method, set []string) (specs []Spec, err error) {
+	if base.Options, err = algos.Complete(ProtocolOptions(base.Protocol), base.Options); err != nil {
 		return nil, fmt.Errorf("the %s protocol: %w", base.Protocol, err)
 	}
 	baseMethod, _ := algos.Lookup(base.Method) // the base need not name one
 	if base.Params, err = algos.Complete(baseMethod.Params, base.Params); err != nil {
 		return nil, fmt.Errorf("%s: %w", base.Method, err)
 	}
-	specs := make([]Spec, len(methods))
-	for i, m := range methods {
-		specs[i] = base.WithMethod(m.Name)
-		specs[i].Options = options
-	}
-	// A setting that names its method wins over a bare one, in either order.
-	for _, named := range []bool{false, true} {
-		for _, setting := range settings {
-			if name, _, _ := strings.Cut(setting, "="); strings.Contains(name, ".") == named {
-				if err := apply(setting, specs, methods); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-	return specs, nil
-}
-
-func apply(setting string, specs []Spec, methods []algos.Method) error {
-	name, value, ok := strings.Cut(setting, "=")
-	if !ok {
-		return fmt.Errorf("--set %s: write it as name=value", setting)
-	}
-	owner, bare, named := strings.Cut(name, ".")
-	if !named {
-		return applyBare(name, value, specs, methods)
-	}
-	if strings.EqualFold(owner, optionPrefix) { // the specs share their options
-		return assign("the "+specs[0].Protocol+" protocol", protocol.Options(specs[0].Protocol), specs[0].Options, bare, value)
-	}
-	m, err := algos.Lookup(owner)
-	if err != nil {
-		return fmt.Errorf("--set %s: %w", setting, err)
-	}
-	for _, spec := range specs {
-		if spec.Method == m.Name {
-			return assign(m.Name, m.Params, spec.Params, bare, value)
-		}
-	}
-	return fmt.Errorf("--set %s: %s is not among the methods being run", setting, m.Name)
-}
-
-func assign(owner string, declared []algos.Param, values algos.Params, name string, value any) error {
-	p, err := algos.FindParam(declared, name)
-	if err == nil {
-		values[p.Name], err = p.Parse(value)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", owner, err)
-	}
-	return nil
-}
-
-func applyBare(name, value string, specs []Spec, methods []algos.Method) error {
-	var first algos.Method
-	var meaning algos.Param
-	for i, m := range methods {
-		p, err := algos.FindParam(m.Params, name)
-		if err != nil {
-			continue
-		}
-		if first.Name == "" {
-			first, meaning = m, p
-		}
-		if family(m) != family(first) && (!p.Common || !meaning.Common) {
-			return fmt.Errorf("%s means different things to %s and %s: name the method, as in --set %s.%s=%s",
-				name, first.Name, m.Name, first.Name, meaning.Name, value)
-		}
-		if err := assign(m.Name, m.Params, specs[i].Params, name, value); err != nil {
-			return err
-		}
-	}
-	if first.Name == "" {
-		return unknownSetting(name, specs[0].Protocol, methods)
-	}
-	return nil
-}
-
-func unknownSetting(name, protocolName string, methods []algos.Method) error {
-	if p, err := algos.FindParam(protocol.Options(protocolName), name); err == nil {
-		return fmt.Errorf("%s is an option of the protocol: write --set %s.%s=…", name, optionPrefix, p.Name)
-	}
-	var known []string
+	var owners []settings.Owner
 	for _, m := range methods {
-		for _, p := range m.Params {
-			if !slices.Contains(known, p.Name) {
-				known = append(known, p.Name)
-			}
+		spec := base.WithMethod(m.Name)
+		specs, owners = append(specs, spec), append(owners, spec.owners(m)...)
+	}
+	return specs, settings.Apply(set, owners, func(typed string) (string, error) {
+		if name := strings.ToLower(typed); slices.ContainsFunc(owners, func(o settings.Owner) bool { return o.Name == name }) {
+			return name, nil
+		} else if slices.Contains(post.Names(post.Entries), name) {
+			return "", fmt.Errorf("%s is not among the steps: add --post %[1]s", name)
 		}
+		m, err := algos.Lookup(typed)
+		if err == nil && !hasMethod(methods, m.Name) {
+			err = fmt.Errorf("%s is not among the methods being run", m.Name)
+		}
+		return m.Name, err
+	})
+}
+
+// owners lists what has settings in a spec: its method, its protocol and its steps.
+func (s Spec) owners(m algos.Method) []settings.Owner {
+	owners := []settings.Owner{
+		{Name: m.Name, Title: m.Name, Declared: m.Params, Values: s.Params, Family: family(m)},
+		{Name: optionPrefix, Title: "the " + s.Protocol + " protocol", Declared: ProtocolOptions(s.Protocol), Values: s.Options},
 	}
-	if len(methods) == 1 {
-		return suggest.Unknown(methods[0].Name+" parameter", name, known)
+	steps, _ := post.Parse(s.Post)
+	for _, e := range steps {
+		owners = append(owners, settings.Owner{Name: e.Name, Title: "the step " + e.Name, Declared: post.Params(e), Values: s.PostParams, Qualified: true})
 	}
-	return suggest.Unknown("parameter", name, known)
+	return owners
 }
 
 func atEachLength(specs []Spec, methods []algos.Method, lengths []int) (runs []Spec, err error) {
 	unused := len(lengths) > 0
 	for i, spec := range specs {
-		if _, err := algos.FindParam(methods[i].Params, "bits"); err != nil || len(lengths) == 0 {
+		if !declares(methods[i].Params, "bits") || len(lengths) == 0 {
 			runs = append(runs, spec.Clone())
 			continue
 		}
@@ -250,7 +186,7 @@ func atEachLength(specs []Spec, methods []algos.Method, lengths []int) (runs []S
 				continue
 			}
 			run := spec.Clone()
-			if err := assign(spec.Method, methods[i].Params, run.Params, "bits", bits); err != nil {
+			if err := run.owners(methods[i])[0].Set("bits", bits); err != nil {
 				return nil, usage.Mark(err)
 			}
 			runs = append(runs, run)

@@ -10,6 +10,7 @@ import (
 	"ranklab/data"
 	"ranklab/experiments/internal/metrics"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/experiments/internal/settings"
 	"ranklab/internal/linalg"
 	"ranklab/internal/seeded"
 	"ranklab/internal/usage"
@@ -32,27 +33,24 @@ func Evaluate(ctx context.Context, path string, settings []string, seed uint64) 
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	d.Name = path
-	p := protocol.Protocol{Name: protocol.Landmark, Data: d, Seed: seed}
-	if d.Cameras != nil {
-		p.Name = protocol.Market
-	}
-	if p.Options, err = scoringOptions(p.Name, settings); err != nil {
-		return nil, usage.Mark(err)
-	}
 	order := seeded.Rand(seed, 0, "ties").Perm(d.Len() - queries)
 	rows := protocol.Split{Queries: firstRows(queries)}
 	for _, j := range order {
 		rows.Gallery = append(rows.Gallery, queries+j)
 	}
 	d.Splits = []data.Split{{Query: rows.Queries, Gallery: rows.Gallery}}
+	p := protocol.Protocol{Entry: protocol.Named(protocol.Default(d, algos.AnyTask)), Data: d, Seed: seed}
+	if p.Options, err = scoringOptions(p.Name, settings); err != nil {
+		return nil, usage.Mark(err)
+	}
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
-	task := metrics.Task{Queries: queries, Gallery: len(order), Judge: p.Judge(rows)}
+	task := p.Task(rows)
 	if task.Distances, task.Levels, err = file.scorer(queries, order); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	scores, err := metrics.Score(ctx, task, p.Metrics())
+	scores, err := metrics.Score(ctx, task, p.Scoring())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -73,18 +71,18 @@ func firstRows(n int) []int {
 }
 
 // scoringOptions reads the settings that bear on a finished ranking.
-func scoringOptions(protocolName string, settings []string) (algos.Params, error) {
-	declared := slices.DeleteFunc(protocol.Options(protocolName), func(p algos.Param) bool {
+func scoringOptions(protocolName string, set []string) (algos.Params, error) {
+	declared := slices.DeleteFunc(ProtocolOptions(protocolName), func(p algos.Param) bool {
 		return !slices.Contains([]string{"ap", "k", "divisor", "camera_rule"}, p.Name)
 	})
-	given := algos.Params{}
-	for _, setting := range settings {
+	given := settings.Owner{Title: "eval", Declared: declared, Values: algos.Params{}}
+	for _, setting := range set {
 		name, value, _ := strings.Cut(setting, "=")
-		if err := assign("eval", declared, given, strings.TrimPrefix(name, optionPrefix+"."), value); err != nil {
+		if err := given.Set(strings.TrimPrefix(name, optionPrefix+"."), value); err != nil {
 			return nil, err
 		}
 	}
-	return algos.Complete(declared, given)
+	return algos.Complete(declared, given.Values)
 }
 
 type rankingFile map[string]data.Array

@@ -1,14 +1,15 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"ranklab/algos"
-	"ranklab/algos/rerank"
 	"ranklab/experiments/internal/metrics"
+	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/prepare"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/stages"
@@ -29,7 +30,7 @@ type fold struct {
 }
 
 func (p *plan) newFold(split int, rows protocol.Split) *fold {
-	name := digest(p.protocol.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"])
+	name := digest(p.source.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"])
 	return &fold{plan: p, split: split, rows: rows, name: name, scope: p.scopeOf(name)}
 }
 
@@ -42,19 +43,15 @@ func (f *fold) tags() prepare.Tags {
 	if !f.method.Needs.Tags {
 		return prepare.Tags{}
 	}
-	limit := f.Options.Int("vocabulary")
-	if limit == 0 { // only the landmark protocol lets it be chosen
-		limit = protocol.DefaultVocabulary
-	}
 	tags, _ := stages.Do(context.Background(), f.scope, "vocabulary", "", func() (prepare.Tags, error) {
-		return prepare.TrainingTags(f.protocol.Data, f.rows.Train, limit), nil
+		return prepare.TrainingTags(f.source.Data, f.rows.Train, cmp.Or(f.Options.Int("vocabulary"), protocol.DefaultVocabulary)), nil
 	})
 	return tags
 }
 
 // unprepared returns the training set without its features.
 func (f *fold) unprepared() algos.Training {
-	d := f.protocol.Data
+	d := f.source.Data
 	set := algos.Training{
 		Rows: algos.Rows{Cameras: protocol.Pick(d.Cameras, f.rows.Train), Stages: f.scope},
 		Tags: f.tags().Matrix, DenseText: d.DenseText, Seed: f.Seed, Split: f.split,
@@ -82,7 +79,7 @@ func (f *fold) unprepared() algos.Training {
 }
 
 func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Stop, err error) {
-	d := f.protocol.Data
+	d := f.source.Data
 	f.transform, err = stages.Do(ctx, f.scope, "scaling", "", func() (prepare.Transform, error) {
 		return prepare.Fit(d.X, d.Blocks, f.rows.Train, f.Options.Choice("scale") == "standard"), nil
 	})
@@ -98,7 +95,7 @@ func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Sto
 
 // encode gives the queries and the gallery their codes or vectors.
 func (f *fold) encode(ctx context.Context) (err error) {
-	if !slices.Equal(f.rows.Train, f.rows.Gallery) {
+	if f.TrainData != "" || !slices.Equal(f.rows.Train, f.rows.Gallery) {
 		f.training = algos.Rows{} // let its memory go
 	}
 	if f.gallery, err = algos.Encode(ctx, f.model, f.prepared(f.rows.Gallery)); err != nil {
@@ -108,7 +105,7 @@ func (f *fold) encode(ctx context.Context) (err error) {
 	if f.queries, err = algos.EncodeQueries(ctx, f.model, f.prepared(f.rows.Queries)); err != nil {
 		return fmt.Errorf("%s: %w", f.Method, err)
 	}
-	if learner, ok := f.model.(algos.CodeLearner); ok && f.Options.Choice("database") == "learned" {
+	if learner, ok := f.model.(algos.CodeLearner); ok && f.Options.Choice("database") == "learned" && f.TrainData == "" {
 		f.keepLearnedCodes(learner)
 	}
 	return nil
@@ -119,8 +116,11 @@ func (f *fold) prepared(rows []int) algos.Rows {
 		return f.training
 	}
 	d := f.protocol.Data
-	return algos.Rows{X: f.transform.Apply(d.X, rows), Cameras: protocol.Pick(d.Cameras, rows),
-		Stages: f.scopeOf(digest(f.name, rows))}
+	prepared := algos.Rows{X: f.transform.Apply(d.X, rows), Stages: f.scopeOf(digest(f.name, d.Fingerprint, rows))}
+	if d.Fingerprint == f.source.Data.Fingerprint { // the model knows no other set's cameras
+		prepared.Cameras = protocol.Pick(d.Cameras, rows)
+	}
+	return prepared
 }
 
 func (f *fold) keepLearnedCodes(learner algos.CodeLearner) {
@@ -139,17 +139,11 @@ func (f *fold) keepLearnedCodes(learner algos.CodeLearner) {
 
 // ranking returns the encoded fold as a task to score.
 func (f *fold) ranking(ctx context.Context) (task metrics.Task, err error) {
-	distance := f.model.Distance()
-	task = metrics.Task{Queries: f.queries.Len(), Gallery: f.gallery.Len(), Judge: f.protocol.Judge(f.rows)}
-	if f.Options.Bool("rerank") {
-		task.Distances, err = rerank.Scorer(ctx, distance, f.queries, f.gallery,
-			f.Options.Int("rerank_k1"), f.Options.Int("rerank_k2"), f.Options.Float("rerank_lambda"))
-		return task, err
-	}
-	if distance.Kind == algos.Hamming {
+	task, chain := f.protocol.Task(f.rows), f.chain()
+	if f.model.Distance().Kind == algos.Hamming && chain.Steps == "" {
 		task.Levels = f.gallery.Codes.Bits + 1
 	}
-	task.Distances, err = algos.Compare(ctx, f.model, f.queries, f.gallery)
+	task.Distances, err = chain.Compare(ctx, post.Search{Model: f.model, Queries: f.queries, Gallery: f.gallery})
 	return task, err
 }
 
@@ -163,7 +157,7 @@ func (f *fold) score(ctx context.Context, observer algos.Observer) (metrics.Scor
 	if err != nil {
 		return metrics.Scores{}, err
 	}
-	scores, err := metrics.Score(ctx, task, f.protocol.Metrics())
+	scores, err := metrics.Score(ctx, task, f.protocol.Scoring())
 	if errors.Is(err, metrics.ErrNoValidQuery) {
 		err = fmt.Errorf("%s, split %d: %w under the %s protocol", f.protocol.Data.Name, f.split, err, f.Protocol)
 	}

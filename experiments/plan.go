@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/memory"
 	"ranklab/internal/stages"
@@ -22,29 +24,6 @@ import (
 // evaluationRevision is raised whenever a protocol or a metric changes its
 // results, so that stored runs are not mistaken for current ones.
 const evaluationRevision = 1
-
-// DefaultProtocol returns the protocol that a method takes on a data set.
-func DefaultProtocol(d *data.Dataset, m algos.Method) string { return protocol.Default(d, m.Task) }
-
-// Feeds reports why a data set cannot feed a method under a protocol ("" for
-// the default one), or nil if it can. It needs no descriptors.
-func Feeds(d *data.Dataset, m algos.Method, protocolName string) error {
-	switch {
-	case m.Needs.Tags && len(d.Tags.Index) == 0:
-		return fmt.Errorf("%s learns from tags, and %s has none", m.Name, d.Name)
-	case m.Needs.Cameras && len(d.CameraNames) < 2:
-		return fmt.Errorf("%s needs images from two cameras, and %s has %d", m.Name, d.Name, len(d.CameraNames))
-	case m.Task != algos.ReID:
-		return nil
-	case protocolName == protocol.Landmark:
-		return usage.Errorf("%s learns from labels, which the landmark protocol keeps from every method: use single-shot", m.Name)
-	case d.LabelSets != nil:
-		return fmt.Errorf("%s needs one identity per image, and %s has several labels for some", m.Name, d.Name)
-	case len(d.ClassNames) < 4:
-		return fmt.Errorf("%s needs four or more identities, to train on some and test on others, and %s has %d", m.Name, d.Name, len(d.ClassNames))
-	}
-	return nil
-}
 
 // Plan is a spec that has been checked against its data.
 type Plan struct {
@@ -66,7 +45,8 @@ type plan struct {
 	id       string
 	bytes    int64
 	method   algos.Method
-	protocol protocol.Protocol
+	protocol protocol.Protocol // on the data that is scored
+	source   protocol.Protocol // on the data that is trained on, which is usually the same
 	stages   *stages.Cache
 }
 
@@ -89,8 +69,18 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 		return p, err
 	}
 	p.protocol.Data, p.Data, p.Features = d, d.Source, d.Features
-	p.id = digest(evaluationRevision, d.Fingerprint, p.Method, p.method.Revision, identifying(p.method.Params, p.Params),
-		p.Protocol, identifying(protocol.Options(p.Protocol), p.Options), p.Splits, p.FirstSplit, p.Seed, p.Side)[:16]
+	if err := r.planSource(ctx, p, monitor); err != nil {
+		return p, err
+	}
+	identity := []any{evaluationRevision, d.Fingerprint, p.Method, p.method.Revision, identifying(p.method.Params, p.Params),
+		p.Protocol, identifying(p.protocol.Params, p.Options), p.Splits, p.FirstSplit, p.Seed, p.Side}
+	if p.TrainData != "" {
+		identity = append(identity, "trained on", p.source.Data.Fingerprint)
+	}
+	if steps, _ := post.Parse(p.Post); steps != nil {
+		identity = append(identity, p.Post, identifying(post.Params(steps...), p.PostParams))
+	}
+	p.id = digest(identity...)[:16]
 	return p, p.checkSplits()
 }
 
@@ -125,32 +115,42 @@ func (p *plan) completeMethod() (err error) {
 		return usage.Errorf("%s: %w", p.method.Name, err)
 	}
 	p.Method, p.Params, p.Side = p.method.Name, params, cmp.Or(p.Side, Test)
+	steps, _ := post.Parse(p.Post)
+	if params, err = algos.Complete(post.Params(steps...), p.PostParams); err != nil {
+		return usage.Errorf("post-processing: %w", err)
+	}
+	p.Post, p.PostParams = strings.Join(post.Names(steps), "+"), params
 	return nil
 }
 
 func (p *plan) completeProtocol(d *data.Dataset) error {
 	p.Protocol = cmp.Or(p.Protocol, DefaultProtocol(d, p.method))
-	options, err := algos.Complete(protocol.Options(p.Protocol), p.Options)
+	options, err := algos.Complete(ProtocolOptions(p.Protocol), p.Options)
 	if err != nil {
 		return usage.Errorf("the %s protocol: %w", p.Protocol, err)
 	}
-	p.Options, p.protocol = options, protocol.Protocol{Name: p.Protocol, Options: options, Data: d, Seed: p.Seed}
+	p.Options, p.protocol = options, protocol.Protocol{Entry: protocol.Named(p.Protocol), Options: options, Data: d, Seed: p.Seed}
 	p.Splits = cmp.Or(p.Splits, p.protocol.DefaultSplits())
 	if own := len(p.protocol.OwnSplits()); own > 1 && p.FirstSplit+p.Splits > own {
 		return fmt.Errorf("%s brings %d splits, and %d were asked for", d.Name, own, p.FirstSplit+p.Splits)
 	}
-	if err := Feeds(d, p.method, p.Protocol); err != nil {
+	if err := Feeds(d, p.method, p.Protocol); err != nil && p.TrainData == "" {
 		return err
 	}
 	return p.protocol.Check()
 }
 
-// folds returns the divisions of the rows that one split is scored on.
+// folds returns the divisions of the rows that one split is scored on. Their
+// training rows are the source's.
 func (p *plan) folds(split int) []protocol.Split {
-	if p.Side == Test {
-		return []protocol.Split{p.protocol.Test(split)}
+	if p.Side != Test {
+		return p.protocol.Validation(split, p.Side == CrossValidation)
 	}
-	return p.protocol.Validation(split, p.Side == CrossValidation)
+	rows := p.protocol.Test(split)
+	if p.TrainData != "" {
+		rows.Train = p.source.Test(split).Train
+	}
+	return []protocol.Split{rows}
 }
 
 func (p *plan) checkSplits() error {
@@ -170,13 +170,8 @@ func (p *plan) checkSplits() error {
 
 func (p *plan) checkFold(split int, rows protocol.Split) error {
 	d := p.protocol.Data
-	switch {
-	case len(rows.Queries) == 0 && p.Protocol == protocol.Landmark:
-		return fmt.Errorf("%s gives no %s queries: the landmark protocol takes at most a fifth of a class, "+
-			"so some class needs five or more images", d.Name, p.Side)
-	case len(rows.Queries) == 0 || len(rows.Gallery) == 0:
-		return fmt.Errorf("%s gives no %s queries under the %s protocol: some tested identity needs two images, "+
-			"from different cameras unless protocol.camera_rule=false", d.Name, p.Side, p.Protocol)
+	if len(rows.Queries) == 0 || len(rows.Gallery) == 0 {
+		return fmt.Errorf("%s gives no %s queries under the %s protocol: %s", d.Name, p.Side, p.Protocol, p.protocol.NoQueries)
 	}
 	set := p.newFold(split, rows).unprepared()
 	shape := set.Shape()
@@ -216,6 +211,9 @@ func (p *plan) newResult() *Result {
 	if d := p.protocol.Data; d != nil {
 		r.DataName, r.Layout, r.Synthetic, r.Fingerprint = d.Name, d.Layout, d.Synthetic, d.Fingerprint
 		r.Notes = slices.Concat(d.Notes, p.protocol.Notes())
+		if source := p.source.Data; p.TrainData != "" && source != nil {
+			r.TrainDataName, r.TrainFingerprint, r.Synthetic = source.Name, source.Fingerprint, d.Synthetic || source.Synthetic
+		}
 		if len(p.protocol.OwnSplits()) == 1 && p.Splits > 1 && p.Side == Test {
 			r.Notes = append(r.Notes, "the data has one fixed split, so the splits differ only in their random draws")
 		}

@@ -38,6 +38,9 @@ type Summary struct {
 	Layout      string `json:"layout,omitempty"` // the published set, if recognised
 	Synthetic   bool   `json:"synthetic"`
 	Fingerprint string `json:"fingerprint"` // of the data's content
+	// TrainDataName and TrainFingerprint are set with Spec.TrainData.
+	TrainDataName    string `json:"train_data_name,omitempty"`
+	TrainFingerprint string `json:"train_fingerprint,omitempty"`
 	// Metrics holds rank1, rank5, rank10, rank20, rank30, map, map@50 and precision@50.
 	Metrics map[string]Stat `json:"metrics"`
 	Version string          `json:"version"` // of the program
@@ -125,12 +128,4 @@ func (r *Result) TraceOf(split int) (points []TracePoint) {
 		}
 	}
 	return points
-}
-
-// KeyMetrics names the scores that a protocol's tables show, the main one first.
-func KeyMetrics(protocolName string) []string {
-	if protocolName == "landmark" {
-		return []string{"map@50", "precision@50", "map"}
-	}
-	return []string{"rank1", "rank5", "rank10", "rank20", "rank30", "map"}
 }

@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
+	"sync"
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/experiments/internal/store"
 	"ranklab/internal/home"
 	"ranklab/internal/linalg"
 	"ranklab/internal/memory"
@@ -30,6 +34,7 @@ type Runner struct {
 	store    *Store
 	datasets stages.Scope
 	stages   *stages.Cache
+	inMemory *sync.Map // the sets given to Use, by their Source
 }
 
 // NewRunner returns a runner. It writes nothing until a run ends.
@@ -43,9 +48,10 @@ func NewRunner(config Config) (*Runner, error) {
 	}
 	return &Runner{
 		home:     config.Home,
-		store:    newStore(dirs),
+		store:    &Store{store.Runs{Dir: filepath.Join(dirs.Data, "runs"), Listing: filepath.Join(dirs.Cache, "run-listing")}},
 		datasets: stages.NewScope(stages.NewCache(memory.Limit()/2), ""),
 		stages:   stages.NewCache(config.StageBytes),
+		inMemory: new(sync.Map),
 	}, nil
 }
 
@@ -65,9 +71,27 @@ type heldDataset struct {
 	get      func() *data.Dataset
 }
 
+const memoryPrefix = "memory:"
+
+// Use hands the runner a data set that data.New made, and returns the name by
+// which a Spec asks for it. Its runs are stored like any other, but only a runner
+// that has been handed the set can restore or verify them.
+func (r *Runner) Use(d *data.Dataset) string {
+	own := *d
+	own.Source = fmt.Sprintf("%s%s-%.8s", memoryPrefix, d.Name, d.Fingerprint)
+	r.inMemory.Store(own.Source, &own)
+	return own.Source
+}
+
 // Open returns a data set as it is read, without computing descriptors. It is
 // read again only if its file has changed.
 func (r *Runner) Open(ctx context.Context, ref string) (*data.Dataset, error) {
+	if strings.HasPrefix(ref, memoryPrefix) {
+		if d, given := r.inMemory.Load(ref); given && d.(*data.Dataset).Fingerprint != "" {
+			return d.(*data.Dataset), nil
+		}
+		return nil, fmt.Errorf("%s exists only in a program that makes it with data.New, and hands it to Runner.Use", ref)
+	}
 	key := ref
 	if info, err := os.Stat(ref); err == nil {
 		key = fmt.Sprint(ref, " ", info.Size(), " ", info.ModTime().UnixNano())
@@ -146,8 +170,8 @@ func (r *Runner) Stored(plan Plan) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Equal content may have been opened from another place.
-	stored.Data, stored.Features, stored.Reused = plan.Spec.Data, plan.Spec.Features, true
+	// The plan's spec gives the same numbers, but may name equal data in another place.
+	stored.Spec, stored.Reused = plan.Spec, true
 	return stored, nil
 }
 

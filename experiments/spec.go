@@ -1,21 +1,15 @@
 package experiments
 
 import (
-	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"ranklab/algos"
-	"ranklab/experiments/internal/protocol"
-	"ranklab/internal/atomicfile"
+	"ranklab/experiments/internal/post"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
 )
@@ -44,20 +38,21 @@ type Spec struct {
 	Side       Side         `json:"side" toml:"side,omitempty"`
 	Params     algos.Params `json:"params" toml:"params,omitempty"`
 	Options    algos.Params `json:"options" toml:"options,omitempty"` // the protocol's
+	// TrainData names another set to train on. Data is then only scored.
+	TrainData string `json:"train_data,omitempty" toml:"train_data,omitempty"`
+	// Post names post-processing steps, joined by +. PostParams holds their
+	// parameters, under names such as rerank.k1.
+	Post       string       `json:"post,omitempty" toml:"post,omitempty"`
+	PostParams algos.Params `json:"post_params,omitempty" toml:"post_params,omitempty"`
 }
-
-// Protocols lists the protocols' names.
-func Protocols() []string { return protocol.Names() }
-
-// ProtocolOptions declares the options of a protocol.
-func ProtocolOptions(name string) []algos.Param { return protocol.Options(name) }
 
 // Clone returns a copy whose maps are its own, and never nil.
 func (s Spec) Clone() Spec {
-	params, options := algos.Params{}, algos.Params{}
-	maps.Copy(params, s.Params)
-	maps.Copy(options, s.Options)
-	s.Params, s.Options = params, options
+	for _, values := range []*algos.Params{&s.Params, &s.Options, &s.PostParams} {
+		own := algos.Params{}
+		maps.Copy(own, *values)
+		*values = own
+	}
 	return s
 }
 
@@ -86,13 +81,34 @@ func (s Spec) WithMethod(name string) Spec {
 func (s Spec) WithProtocol(name string) Spec {
 	s = s.Clone()
 	if s.Protocol != "" && s.Protocol != name {
-		maps.DeleteFunc(s.Options, func(option string, _ any) bool {
-			_, err := algos.FindParam(protocol.Options(name), option)
-			return err != nil
-		})
+		maps.DeleteFunc(s.Options, func(option string, _ any) bool { return !declares(ProtocolOptions(name), option) })
 	}
 	s.Protocol = name
 	return s
+}
+
+// chain returns the steps of Post, with re-ranking if the protocol's options ask for it.
+func (s Spec) chain() post.Chain {
+	steps, _ := post.Parse(s.Post) // checkRequest reports a mistake
+	if s.Options.Bool(post.Rerank.Name) && !slices.Contains(post.Names(steps), post.Rerank.Name) {
+		steps = append(steps, post.Rerank)
+	}
+	values := s.Clone().PostParams
+	for _, c := range changes(post.Rerank.Options()[1:], s.Options) {
+		values[strings.Replace(c.Param.Name, "_", ".", 1)] = c.Value
+	}
+	maps.DeleteFunc(values, func(name string, _ any) bool { return !declares(post.Params(steps...), name) })
+	values, _ = algos.Complete(post.Params(steps...), values)
+	return post.Chain{Steps: strings.Join(post.Names(steps), "+"), Values: values}
+}
+
+// Steps names the post-processing steps in their order, whether Post or an option
+// of the protocol asks for them.
+func (s Spec) Steps() []string { return strings.Fields(strings.ReplaceAll(s.chain().Steps, "+", " ")) }
+
+func declares(declared []algos.Param, name string) bool {
+	_, err := algos.FindParam(declared, name)
+	return err == nil
 }
 
 // Change is a setting that differs from its default.
@@ -105,7 +121,7 @@ type Change struct {
 // not at their defaults, in their declared order.
 func (s Spec) Changes() (params, options []Change) {
 	method, _ := algos.Lookup(s.Method) // an unknown method declares nothing
-	return changes(method.Params, s.Params), changes(protocol.Options(s.Protocol), s.Options)
+	return changes(method.Params, s.Params), changes(ProtocolOptions(s.Protocol), s.Options)
 }
 
 func changes(declared []algos.Param, values algos.Params) (changed []Change) {
@@ -144,77 +160,6 @@ func (s Spec) Args() []string {
 	return args
 }
 
-const specFormat = 1
-
-type specFile struct {
-	Format int `toml:"format"`
-	Spec
-}
-
-// NewerFormatError reports a file that a later release of ranklab wrote.
-type NewerFormatError struct {
-	Path             string
-	Format, Readable int
-}
-
-func (e *NewerFormatError) Error() string {
-	return fmt.Sprintf("%s has format %d, and this ranklab reads up to format %d: update ranklab", e.Path, e.Format, e.Readable)
-}
-
-// ReadSpec reads a spec from a TOML file. A relative data path is taken from the
-// file's folder, if it exists there.
-func ReadSpec(path string) (Spec, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return Spec{}, err
-	}
-	var file specFile
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file)
-	if file.Format > specFormat {
-		return Spec{}, &NewerFormatError{path, file.Format, specFormat}
-	}
-	if err != nil {
-		return Spec{}, fmt.Errorf("%s: %w", path, explainTOML(err))
-	}
-	if beside := filepath.Join(filepath.Dir(path), file.Data); file.Data != "" && !filepath.IsAbs(file.Data) {
-		if _, err := os.Stat(beside); err == nil {
-			file.Data = beside
-		}
-	}
-	return file.Spec, nil
-}
-
-func explainTOML(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		keys := strings.Fields("format data features method protocol splits first_split seed side params options")
-		return fmt.Errorf("line %d: %w", line, suggest.Unknown("key", strings.Join(unknown.Errors[0].Key(), "."), keys))
-	}
-	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := malformed.Position()
-		return fmt.Errorf("line %d: %w", line, err)
-	}
-	return err
-}
-
-// WriteSpec writes a spec as TOML, for ReadSpec and --spec.
-func WriteSpec(path string, spec Spec) error {
-	return atomicfile.Write(path, func(w io.Writer) error { return encodeSpec(w, spec) })
-}
-
-func encodeSpec(w io.Writer, spec Spec) error {
-	spec = spec.Clone()
-	for _, values := range []algos.Params{spec.Params, spec.Options} {
-		for name, value := range values { // write 64, not 64.0
-			if number, ok := value.(float64); ok && number == math.Trunc(number) && math.Abs(number) < 1e15 {
-				values[name] = int64(number)
-			}
-		}
-	}
-	return toml.NewEncoder(w).Encode(specFile{specFormat, spec})
-}
-
 // checkRequest refuses what is wrong with a spec whatever its data holds.
 func (s Spec) checkRequest() error {
 	const maxSplits = 10000
@@ -226,18 +171,15 @@ func (s Spec) checkRequest() error {
 	case s.Seed > math.MaxInt64:
 		return usage.Errorf("the seed must not exceed %d", int64(math.MaxInt64))
 	}
-	if err := oneOf("protocol", s.Protocol, Protocols()); err != nil {
-		return err
-	}
-	return oneOf("side", string(s.Side), []string{string(Test), string(Validation), string(CrossValidation)})
+	_, err := post.Parse(s.Post)
+	return cmp.Or(err, oneOf("protocol", s.Protocol, Protocols()),
+		oneOf("side", string(s.Side), []string{string(Test), string(Validation), string(CrossValidation)}))
 }
 
 // oneOf accepts a known name, or none.
 func oneOf(kind, name string, known []string) error {
-	for _, candidate := range known {
-		if name == candidate || name == "" {
-			return nil
-		}
+	if name == "" || slices.Contains(known, name) {
+		return nil
 	}
 	return suggest.Unknown(kind, name, known)
 }

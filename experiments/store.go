@@ -1,77 +1,35 @@
 package experiments
 
 import (
-	"crypto/rand"
+	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"ranklab/experiments/internal/store"
 	"ranklab/internal/atomicfile"
-	"ranklab/internal/home"
 )
 
 // Store keeps runs as plain files, a folder each. Any number of processes may
 // share one: a folder appears whole or not at all, and needs no lock.
-type Store struct {
-	dir     string
-	listing string // a disposable file that speeds up List
-}
-
-func newStore(dirs home.Dirs) *Store {
-	return &Store{filepath.Join(dirs.Data, "runs"), filepath.Join(dirs.Cache, "run-listing")}
-}
+type Store struct{ runs store.Runs }
 
 // Dir returns the folder that holds the runs.
-func (s *Store) Dir() string { return s.dir }
+func (s *Store) Dir() string { return s.runs.Dir }
 
 // Has reports whether the store holds a readable run of exactly this ID.
 func (s *Store) Has(id string) bool {
-	_, err := s.summary(id)
+	_, err := s.record(id)
 	return err == nil
-}
-
-func (s *Store) ids() ([]string, error) {
-	entries, err := os.ReadDir(s.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var ids []string
-	for _, entry := range entries {
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			ids = append(ids, entry.Name())
-		}
-	}
-	return ids, nil
 }
 
 // Find returns the ID that ref stands for: an ID, the start of one, or the name
 // that the user gave a run.
 func (s *Store) Find(ref string) (string, error) {
-	if ref != "" && filepath.IsLocal(ref) && filepath.Base(ref) == ref && ref[0] != '.' {
-		if _, err := os.Stat(filepath.Join(s.dir, ref)); err == nil {
-			return ref, nil
-		}
-	}
-	ids, err := s.ids()
-	if err != nil {
-		return "", err
-	}
-	found := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return ref == "" || s.label(id).Name != ref })
-	if len(found) == 0 {
-		found = slices.DeleteFunc(ids, func(id string) bool { return ref == "" || !strings.HasPrefix(id, ref) })
-	}
-	switch len(found) {
-	case 0:
-		return "", fmt.Errorf("no run %q in %s (`ranklab runs` lists them)", ref, s.dir)
-	case 1:
-		return found[0], nil
-	}
-	return "", fmt.Errorf("%q fits %d runs, such as %s and %s: give more of the ID", ref, len(found), found[0], found[1])
+	return s.runs.Find(ref, func(id string) string { return s.label(id).Name })
 }
 
 // Load returns the run that ref stands for, as Find takes it.
@@ -83,9 +41,47 @@ func (s *Store) Load(ref string) (*Result, error) {
 	return s.load(id)
 }
 
+// Damage names a run that cannot be opened.
+type Damage struct {
+	ID  string
+	Err error
+}
+
+// List returns the stored runs, newest first, and apart from them those that
+// cannot be opened. It reads only the records that changed since the last call.
+func (s *Store) List() (runs []Summary, damage []Damage, err error) {
+	runs, err = store.List(s.runs, func(id string) (Summary, error) {
+		rec, err := s.record(id)
+		return rec.Summary, err
+	}, func(id string, err error) { damage = append(damage, Damage{id, err}) })
+	slices.SortFunc(runs, func(a, b Summary) int { return cmp.Or(b.Started.Compare(a.Started), strings.Compare(a.ID, b.ID)) })
+	return runs, damage, err
+}
+
+// Pipeline returns the stored model of a run's first split. Only finished runs
+// on the test side have one; Runner.Restore gives any other.
+func (s *Store) Pipeline(ref string) (*Pipeline, error) {
+	id, err := s.Find(ref)
+	if err != nil {
+		return nil, err
+	}
+	rec, err := s.record(id)
+	if err != nil {
+		return nil, err
+	}
+	if _, stored := rec.Checksums[modelFile]; !stored {
+		return nil, fmt.Errorf("run %s has no stored model", id)
+	}
+	content, err := s.runs.Read(id, modelFile, rec.Checksums)
+	if err != nil {
+		return nil, damaged(id, err)
+	}
+	return LoadPipeline(bytes.NewReader(content))
+}
+
 // label returns a run's label. One that cannot be read counts as none.
 func (s *Store) label(id string) (label Label) {
-	if text, err := os.ReadFile(filepath.Join(s.dir, id, labelFile)); err == nil {
+	if text, err := os.ReadFile(s.runs.Path(id, labelFile)); err == nil {
 		_ = json.Unmarshal(text, &label)
 	}
 	return label
@@ -97,14 +93,7 @@ func (s *Store) SetLabel(ref string, label Label) error {
 	if err != nil {
 		return err
 	}
-	text, err := json.Marshal(struct {
-		Format int `json:"format"`
-		Label
-	}{runFormat, label})
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(filepath.Join(s.dir, id, labelFile), text)
+	return atomicfile.Write(s.runs.Path(id, labelFile), asJSON(labelContent{runFormat, label}))
 }
 
 // Delete removes a run, damaged or not.
@@ -113,18 +102,5 @@ func (s *Store) Delete(ref string) error {
 	if err != nil {
 		return err
 	}
-	return s.remove(id)
+	return s.runs.Remove(id)
 }
-
-// remove moves the folder out of sight first, so that no one sees half a run.
-func (s *Store) remove(id string) error {
-	hidden := s.scratchDir()
-	if err := os.Rename(filepath.Join(s.dir, id), hidden); err != nil {
-		return err
-	}
-	return os.RemoveAll(hidden)
-}
-
-const scratchPrefix = ".tmp-"
-
-func (s *Store) scratchDir() string { return filepath.Join(s.dir, scratchPrefix+rand.Text()) }

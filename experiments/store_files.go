@@ -5,19 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"os"
-	"path/filepath"
 
-	"ranklab/internal/atomicfile"
+	"ranklab/experiments/internal/store"
 )
 
 // The files of a run's folder. The record vouches for the others by checksum.
 const (
 	runFormat = 1
 
-	recordFile  = "result.json"
+	recordFile  = store.RecordFile
 	specName    = "spec.toml"
 	traceFile   = "trace.jsonl"
 	queriesFile = "queries.json"
@@ -37,7 +35,7 @@ type record struct {
 	Notes     []string           `json:"notes,omitempty"`
 	Advice    string             `json:"advice,omitempty"`
 	PerSplit  []SplitResult      `json:"per_split"`
-	Checksums map[string]uint32  `json:"checksums"` // CRC-32, by file name
+	Checksums store.Checksums    `json:"checksums"`
 }
 
 type traceLine struct {
@@ -55,6 +53,15 @@ type curvesContent struct {
 	Curves
 }
 
+type labelContent struct {
+	Format int `json:"format"`
+	Label
+}
+
+func asJSON(value any) store.Content {
+	return func(w io.Writer) error { return json.NewEncoder(w).Encode(value) }
+}
+
 // save stores a result, and the model if there is one. It gives an unfinished
 // result the ID that it is stored under, and a repeated one its earlier label.
 func (s *Store) save(r *Result, model *Pipeline) error {
@@ -62,9 +69,10 @@ func (s *Store) save(r *Result, model *Pipeline) error {
 	if !finished {
 		r.ID += unfinishedSuffix
 	}
-	scratch := s.scratchDir()
-	defer os.RemoveAll(scratch)
-	if err := writeRun(scratch, r, model); err != nil {
+	if _, err := s.record(r.ID); errors.As(err, new(*NewerFormatError)) {
+		return err
+	}
+	if err := s.write(r, model); err != nil {
 		if model == nil {
 			return err
 		}
@@ -72,24 +80,18 @@ func (s *Store) save(r *Result, model *Pipeline) error {
 		r.Notes = append(r.Notes, "the model was not stored, and will be trained again when needed: "+err.Error())
 		return s.save(r, nil)
 	}
-	if err := s.publish(scratch, r.ID); err != nil {
-		return err
-	}
 	r.Label = s.label(r.ID)
 	if earlier := r.ID + unfinishedSuffix; finished && s.label(earlier) == (Label{}) {
-		_ = s.remove(earlier) // there seldom is one
+		_ = s.runs.Remove(earlier) // there seldom is one
 	}
 	return nil
 }
 
-func writeRun(dir string, r *Result, model *Pipeline) error {
-	asJSON := func(value any) func(io.Writer) error {
-		return func(w io.Writer) error { return json.NewEncoder(w).Encode(value) }
-	}
-	contents := map[string]func(io.Writer) error{
+func (s *Store) write(r *Result, model *Pipeline) error {
+	files := map[string]store.Content{
 		queriesFile: asJSON(queriesContent{runFormat, r.Queries}),
 		curvesFile:  asJSON(curvesContent{runFormat, r.Curves}),
-		specName:    func(w io.Writer) error { return encodeSpec(w, r.Spec) },
+		specName:    r.encode,
 		traceFile: func(w io.Writer) error {
 			for _, point := range r.Trace {
 				if err := asJSON(traceLine{runFormat, point})(w); err != nil {
@@ -100,40 +102,12 @@ func writeRun(dir string, r *Result, model *Pipeline) error {
 		},
 	}
 	if model != nil {
-		contents[modelFile] = model.Save
+		files[modelFile] = model.Save
 	}
-	rec := record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, map[string]uint32{}}
-	for name, fill := range contents {
-		checksum := crc32.NewIEEE()
-		err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error { return fill(io.MultiWriter(w, checksum)) })
-		if err != nil {
-			return errors.Join(err, os.RemoveAll(dir))
-		}
-		// The spec is a copy for people, who may edit it or point it at moved data.
-		if name != specName {
-			rec.Checksums[name] = checksum.Sum32()
-		}
-	}
-	return atomicfile.Write(filepath.Join(dir, recordFile), asJSON(rec))
-}
-
-// publish renames a written folder into place. If the run is there already, its
-// files are replaced one by one, the record last, so that it is never absent.
-func (s *Store) publish(scratch, id string) error {
-	target := filepath.Join(s.dir, id)
-	if os.Rename(scratch, target) == nil {
-		return nil
-	}
-	if _, err := s.record(id); errors.As(err, new(*NewerFormatError)) {
-		return err
-	}
-	for _, name := range []string{modelFile, specName, traceFile, queriesFile, curvesFile, recordFile} {
-		err := os.Rename(filepath.Join(scratch, name), filepath.Join(target, name))
-		if err != nil && (name != modelFile || !errors.Is(err, os.ErrNotExist)) {
-			return err
-		}
-	}
-	return nil
+	return s.runs.Write(r.ID, files, func(checksums store.Checksums) store.Content {
+		delete(checksums, specName) // it is a copy for people, who may edit it or point it at moved data
+		return asJSON(record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, checksums})
+	})
 }
 
 func damaged(id string, cause error) error {
@@ -142,7 +116,7 @@ func damaged(id string, cause error) error {
 
 func (s *Store) record(id string) (record, error) {
 	var rec record
-	path := filepath.Join(s.dir, id, recordFile)
+	path := s.runs.Path(id, recordFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return rec, damaged(id, err)
@@ -160,20 +134,6 @@ func (s *Store) record(id string) (record, error) {
 	return rec, nil
 }
 
-func (s *Store) summary(id string) (Summary, error) {
-	rec, err := s.record(id)
-	return rec.Summary, err
-}
-
-// read returns one of a run's files, checked against its record.
-func (s *Store) read(rec record, name string) ([]byte, error) {
-	content, err := os.ReadFile(filepath.Join(s.dir, rec.ID, name))
-	if err == nil && crc32.ChecksumIEEE(content) != rec.Checksums[name] {
-		err = fmt.Errorf("%s does not match its checksum", name)
-	}
-	return content, err
-}
-
 func (s *Store) load(id string) (*Result, error) {
 	rec, err := s.record(id)
 	if err != nil {
@@ -184,7 +144,7 @@ func (s *Store) load(id string) (*Result, error) {
 		curves  curvesContent
 	)
 	for name, into := range map[string]any{queriesFile: &queries, curvesFile: &curves} {
-		content, err := s.read(rec, name)
+		content, err := s.runs.Read(id, name, rec.Checksums)
 		if err == nil {
 			err = json.Unmarshal(content, into)
 		}
@@ -194,7 +154,7 @@ func (s *Store) load(id string) (*Result, error) {
 	}
 	r := &Result{Summary: rec.Summary, Resolved: rec.Resolved, Notes: rec.Notes, Advice: rec.Advice,
 		PerSplit: rec.PerSplit, Curves: curves.Curves, Trace: []TracePoint{}, Queries: queries.Splits}
-	content, err := s.read(rec, traceFile)
+	content, err := s.runs.Read(id, traceFile, rec.Checksums)
 	if err != nil {
 		return nil, damaged(id, err)
 	}
@@ -206,25 +166,4 @@ func (s *Store) load(id string) (*Result, error) {
 		r.Trace = append(r.Trace, point)
 	}
 	return r, nil
-}
-
-// Pipeline returns the stored model of a run's first split. Only finished runs
-// on the test side have one; Runner.Restore gives any other.
-func (s *Store) Pipeline(ref string) (*Pipeline, error) {
-	id, err := s.Find(ref)
-	if err != nil {
-		return nil, err
-	}
-	rec, err := s.record(id)
-	if err != nil {
-		return nil, err
-	}
-	if _, stored := rec.Checksums[modelFile]; !stored {
-		return nil, fmt.Errorf("run %s has no stored model", id)
-	}
-	content, err := s.read(rec, modelFile)
-	if err != nil {
-		return nil, damaged(id, err)
-	}
-	return LoadPipeline(bytes.NewReader(content))
 }

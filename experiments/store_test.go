@@ -162,7 +162,7 @@ func fillStore(tb testing.TB, r *Runner, n int) {
 func TestTheListingFollowsChanges(t *testing.T) {
 	r := newRunner(t)
 	fillStore(t, r, 3)
-	if _, _, err := r.Store().List(); err != nil || len(r.store.readListing()) != 4 {
+	if _, _, err := r.Store().List(); err != nil || len(must(os.ReadFile(r.store.runs.Listing))) == 0 {
 		t.Fatalf("no listing was kept: %v", err)
 	}
 	err := errors.Join(r.Store().SetLabel("0000000000000000", Label{Name: "named"}), r.Store().Delete("0000000000000001"),

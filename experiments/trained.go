@@ -37,7 +37,7 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 	if err != nil {
 		return nil, err
 	}
-	if p.protocol.Data.Fingerprint != run.Fingerprint {
+	if p.protocol.Data.Fingerprint != run.Fingerprint || p.TrainData != "" && p.source.Data.Fingerprint != run.TrainFingerprint {
 		return nil, fmt.Errorf("%s or its descriptors have changed since run %s: run it again", run.DataName, run.ID)
 	}
 	f := p.newFold(split, p.folds(split)[0])

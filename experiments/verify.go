@@ -30,6 +30,7 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 	if err != nil {
 		return Verification{}, err
 	}
+	cold.inMemory = r.inMemory
 	fresh, err := cold.Run(ctx, stored.Spec, RunOptions{Monitor: monitor, Fresh: true, Unsaved: true})
 	if err != nil {
 		return Verification{}, err

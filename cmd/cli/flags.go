@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
@@ -23,7 +25,7 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.StringVar(&f.given.Data, "data", "", "a data set's name, or the path of a file or folder")
 	flags.StringVar(&f.given.Features, "features", "", "descriptors for pictures, such as lomo+gog+onnx:MODEL")
 	flags.StringArrayVar(&f.set, "set", nil, "`name=value`, method.name=value or protocol.name=value (repeatable)")
-	flags.StringVar(&f.given.Protocol, "protocol", "", "landmark, single-shot, multi-shot or market (default: by method and data)")
+	flags.StringVar(&f.given.Protocol, "protocol", "", strings.Join(experiments.Protocols(), ", ")+" (default: by method and data)")
 	flags.IntVar(&f.given.Splits, "splits", 0, "number of seeded splits (default: the data's own, 3 for landmarks, 10 for people)")
 	flags.IntVar(&f.given.FirstSplit, "first-split", 0, "number of the first split")
 	flags.Uint64Var(&f.given.Seed, "seed", 0, "seed of the splits and of training")

@@ -9,6 +9,7 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/memory"
 	"ranklab/internal/usage"
 )
@@ -37,7 +38,7 @@ func writeArrays(ctx context.Context, runner *experiments.Runner, path string, r
 	addSide(arrays, "query_", run, t.Dataset, t.Queries, t.QueryEncoding)
 	addSide(arrays, "gallery_", run, t.Dataset, t.Gallery, t.GalleryEncoding)
 	entries := int64(len(t.Queries)) * int64(len(t.Gallery))
-	implied := t.QueryEncoding.Codes.Rows > 0 && !run.Options.Bool("rerank")
+	implied := t.QueryEncoding.Codes.Rows > 0 && len(run.Steps()) == 0
 	switch {
 	case implied && entries > mostImpliedDistances:
 	case 4*entries > memory.Limit()/2:
@@ -61,7 +62,7 @@ func addSide(arrays map[string]any, prefix string, run *experiments.Result, d *d
 	if run.Options.Bool("ignore_group") {
 		arrays[prefix+"groups"] = pick(d.Groups, rows)
 	}
-	if run.Protocol == "market" {
+	if protocol.Named(run.Protocol).IgnoresJunk {
 		labels := pick(d.Labels, rows)
 		for i, label := range labels {
 			if d.ClassNames[label] == "-1" { // junk keeps the number that marks it

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"ranklab/experiments"
+	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
 )
@@ -58,14 +59,14 @@ func Curves(results []*experiments.Result, kind FigureKind) (LineFigure, error) 
 			caption(divided[0]), caption(divided[1]))
 	}
 	runs := divided[0]
-	protocol := leadOf(runs).Protocol
+	protocolName := leadOf(runs).Protocol
 	if kind == "" {
-		kind = usualFigures(protocol)[0]
+		kind = UsualFigures(protocolName)[0]
 	}
 	if kind == Convergence {
 		return convergence(runs)
 	}
-	figure, scale := LineFigure{Frame: Frame{Caption: caption(runs), X: "recall", Y: "precision"}}, ScaleOf(protocol)
+	figure, scale := LineFigure{Frame: Frame{Caption: caption(runs), X: "recall", Y: "precision"}}, ScaleOf(protocolName)
 	switch kind {
 	case CMC:
 		figure.X, figure.Y = "rank", "matching rate"
@@ -87,9 +88,9 @@ func Curves(results []*experiments.Result, kind FigureKind) (LineFigure, error) 
 	return figure, nil
 }
 
-// usualFigures lists the curves that a protocol's field prints, the main one first.
-func usualFigures(protocol string) []FigureKind {
-	if protocol == landmark {
+// UsualFigures lists the curves that a protocol's field prints, the main one first.
+func UsualFigures(protocolName string) []FigureKind {
+	if protocol.Named(protocolName).Curve != string(CMC) {
 		return []FigureKind{PrecisionScope, PrecisionRecall, Convergence}
 	}
 	return []FigureKind{CMC, Convergence}

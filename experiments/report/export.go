@@ -143,7 +143,7 @@ func figuresOf(runs []*experiments.Result) (figures []Figure) {
 			}))
 		}
 	}
-	for _, kind := range usualFigures(leadOf(runs).Protocol) {
+	for _, kind := range UsualFigures(leadOf(runs).Protocol) {
 		for _, set := range sets {
 			if figure, err := Curves(set, kind); err == nil {
 				figures = append(figures, figure)

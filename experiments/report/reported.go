@@ -11,6 +11,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"ranklab/algos"
+	"ranklab/data"
 	"ranklab/experiments"
 )
 
@@ -104,7 +106,8 @@ func Published(run experiments.Summary) (rank1 float64, sentence string, ok bool
 	}
 	label, known := rows[[2]string{run.Method, shortFeatures(run.Features)}]
 	_, options := run.Changes()
-	if !known || run.Layout != "viper" || run.Protocol != "single-shot" || len(options) > 0 || cmp.Or(run.Side, experiments.Test) != experiments.Test {
+	usual := experiments.DefaultProtocol(&data.Dataset{}, algos.Method{Task: algos.ReID})
+	if !known || run.Layout != "viper" || run.Protocol != usual || len(options) > 0 || run.Post+run.TrainData != "" || cmp.Or(run.Side, experiments.Test) != experiments.Test {
 		return 0, "", false
 	}
 	table := ReportedFor(run.Method, run.Layout)[0]

@@ -2,12 +2,11 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"ranklab/experiments"
+	"ranklab/experiments/internal/metrics"
+	"ranklab/experiments/internal/protocol"
 )
-
-const landmark = "landmark"
 
 // Scale is a way to write scores.
 type Scale struct {
@@ -17,8 +16,8 @@ type Scale struct {
 
 // ScaleOf returns the custom of a protocol's field: fractions for hashing, and
 // per cent for re-identification.
-func ScaleOf(protocol string) Scale {
-	if protocol == landmark {
+func ScaleOf(protocolName string) Scale {
+	if !protocol.Named(protocolName).Percent {
 		return Scale{Digits: 3}
 	}
 	return Scale{Percent: true, Digits: 1}
@@ -50,9 +49,7 @@ func (s Scale) Stat(stat experiments.Stat) string {
 }
 
 // MetricTitle returns a metric's name as papers print it, such as "rank-1".
-func MetricTitle(metric string) string {
-	return strings.NewReplacer("rank", "rank-", "map", "mAP").Replace(metric)
-}
+func MetricTitle(metric string) string { return metrics.Title(metric) }
 
 // Seconds writes a training time.
 func Seconds(seconds float64) string {

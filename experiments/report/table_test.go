@@ -12,6 +12,8 @@ import (
 	"ranklab/experiments"
 )
 
+const landmark = "landmark"
+
 // made returns a finished landmark run with these scores in every key metric.
 func made(method string, params algos.Params, scores ...float64) *experiments.Result {
 	m, _ := algos.Lookup(method)

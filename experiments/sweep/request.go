@@ -137,7 +137,7 @@ func (r Request) complete(ctx context.Context, runner *experiments.Runner) (_ Re
 	}
 	r.Base = plan.Spec
 	r.Metric = cmp.Or(strings.ToLower(r.Metric), experiments.KeyMetrics(r.Base.Protocol)[0])
-	if known := metrics.Names(r.Base.Options.Int("k")); !slices.Contains(known, r.Metric) {
+	if known := metrics.Standard(r.Base.Options.Int("k")); !slices.Contains(known, r.Metric) {
 		return r, nil, "", suggest.Unknown("metric", r.Metric, known)
 	}
 	return r, declared, plan.ID, nil

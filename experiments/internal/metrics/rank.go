@@ -3,6 +3,7 @@ package metrics
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -29,16 +30,29 @@ type Task struct {
 	// Levels, if positive, says that distances are whole numbers below it, which
 	// allows a counting sort.
 	Levels int
-	// Judge fills in the verdict on every gallery item for one query.
-	Judge func(query int, verdicts []Verdict)
+	// Judge is behind the curves and every metric with a plain name.
+	Judge Judge
+	// Judgements holds further judges by name: "hard" is behind map-hard.
+	Judgements map[string]Judge
 }
+
+// Judge fills in the verdict on every gallery item for one query.
+type Judge func(query int, verdicts []Verdict)
 
 // blockEntries bounds the distances that one worker holds at a time.
 const blockEntries = 4 << 20
 
 // Score ranks the gallery for each query, a block of queries at a time.
 func Score(ctx context.Context, task Task, options Options) (Scores, error) {
-	scopes, summaries := curveScopes(task.Gallery), make([]querySummary, task.Queries)
+	var wanted []Metric
+	for _, name := range append(Standard(options.Scope), options.Further...) {
+		m, err := Parse(name, slices.Collect(maps.Keys(task.Judgements)))
+		if err != nil {
+			return Scores{}, err
+		}
+		wanted = append(wanted, m)
+	}
+	scopes, summaries := curveScopes(task.Gallery), make([]summary, task.Queries)
 	block := max(1, min(192, blockEntries/max(task.Gallery, 1)))
 	if task.Levels > 0 { // no matrix product to amortise, so stay in cache
 		block = min(block, 16)
@@ -50,22 +64,44 @@ func Score(ctx context.Context, task Task, options Options) (Scores, error) {
 		if row := linalg.FirstNonFinite(distances); row >= 0 {
 			return fmt.Errorf("the distances of query %d hold NaN or an infinite value", from+row)
 		}
-		verdicts := make([]Verdict, task.Gallery)
 		for i := range distances.Rows {
-			task.Judge(from+i, verdicts)
-			summaries[from+i] = summarise(rank(distances.Row(i), verdicts, task.Levels, options.Form), scopes, options)
+			summaries[from+i] = task.summarise(from+i, distances.Row(i), wanted, scopes, &options)
 		}
 		return nil
 	})
 	if err != nil {
 		return Scores{}, err
 	}
-	return combine(summaries, scopes, options)
+	return combine(summaries, wanted, scopes)
 }
 
-// rank finds where the relevant items fall without sorting the gallery. Items
-// are put in buckets that keep their order by distance, and in which all
-// relevant items are tied; a counting pass then places them.
+// summarise scores one query, ranking it once under each judgement that is wanted.
+func (t Task) summarise(number int, distances []float32, wanted []Metric, scopes []int, options *Options) summary {
+	judged := func(judge Judge) *query {
+		verdicts := make([]Verdict, t.Gallery)
+		judge(number, verdicts)
+		return &query{rank(distances, verdicts, t.Levels, options.Form), options}
+	}
+	s, under := summary{values: make([]float64, len(wanted))}, map[string]*query{"": judged(t.Judge)}
+	if q := under[""]; len(q.ranks) > 0 {
+		s.addCurves(q, scopes)
+	}
+	for i, m := range wanted {
+		if under[m.judgement] == nil {
+			under[m.judgement] = judged(t.Judgements[m.judgement])
+		}
+		s.values[i] = math.NaN()
+		if q := under[m.judgement]; len(q.ranks) > 0 {
+			s.values[i] = m.of(q, m)
+		}
+	}
+	return s
+}
+
+// rank finds the ranks of the relevant items without sorting the gallery. It puts
+// the items in buckets of rising distance, such that a bucket with a relevant item
+// holds one distance only. That item's rank is then the size of all the earlier
+// buckets, plus its place in its own.
 func rank(distances []float32, verdicts []Verdict, levels int, form Form) outcome {
 	buckets := make([]int32, len(distances))
 	if levels > 0 {

@@ -1,11 +1,38 @@
 package protocol
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
+	"ranklab/algos"
 	"ranklab/data"
 )
+
+var landmark = Entry{
+	Name: "landmark", Summary: "20 random queries per class, at most a fifth of it; the rest are both training set and database",
+	Tasks: []algos.Task{algos.Hashing}, Params: slices.Concat(landmarkOptions, metricOptions), Splits: 3,
+	Metrics: []string{"map@50", "precision@50", "map"}, Curve: "precision-scope",
+	NoQueries: "it takes at most a fifth of a class, so some class needs five or more images",
+	splitter:  withinClasses{}, notes: noteUntagged,
+	claim: func(d *data.Dataset, task algos.Task) claim {
+		return claimIf(task == algos.Hashing || task == algos.AnyTask && d.Cameras == nil, byTask)
+	},
+}
+
+// withinClasses draws its queries from the classes that it trains on.
+type withinClasses struct{}
+
+func noteUntagged(p Protocol) []string {
+	switch untagged := p.Data.Len() - len(p.tagged(allRows(p.Data))); {
+	case untagged == 0:
+		return nil
+	case p.Options.Choice("untagged") == "drop":
+		return []string{fmt.Sprintf("%d images without tags are dropped (protocol.untagged=keep searches them too)", untagged)}
+	default:
+		return []string{fmt.Sprintf("%d images without tags are searched but not trained on", untagged)}
+	}
+}
 
 // tagged returns the rows that have a tag. Data with no tags at all loses none.
 func (p Protocol) tagged(rows []int) []int {
@@ -16,14 +43,14 @@ func (p Protocol) tagged(rows []int) []int {
 	return filter(rows, func(row int) bool { return tags.Start[row+1] > tags.Start[row] })
 }
 
-func (p Protocol) landmarkTest(own *data.Split, rng *rand.Rand) Split {
+func (w withinClasses) test(p Protocol, own *data.Split, rng *rand.Rand) Split {
 	drop := p.Options.Choice("untagged") == "drop"
 	if own == nil {
 		rows := allRows(p.Data)
 		if drop {
 			rows = p.tagged(rows)
 		}
-		return p.drawQueries(rows, rng)
+		return w.validation(p, rows, rng)
 	}
 	// The file chose its queries, and a query needs no tags, so all are kept.
 	queries, train, gallery := slices.Concat(own.Query, own.Test), own.Train, own.Gallery
@@ -43,9 +70,9 @@ func (p Protocol) landmarkTest(own *data.Split, rng *rand.Rand) Split {
 	return s
 }
 
-// drawQueries takes some queries from each class, at most a fifth of it. The
+// validation takes some queries from each class, at most a fifth of it. The
 // rest are the database, and those of them that have tags the training set.
-func (p Protocol) drawQueries(rows []int, rng *rand.Rand) Split {
+func (withinClasses) validation(p Protocol, rows []int, rng *rand.Rand) Split {
 	var queries, rest []int
 	for _, class := range byClass(p.Data, rows) {
 		class = shuffled(class, rng)
@@ -56,8 +83,8 @@ func (p Protocol) drawQueries(rows []int, rng *rand.Rand) Split {
 	return Split{Train: p.tagged(rest), Queries: queries, Gallery: rest}
 }
 
-// landmarkFolds makes each fifth of every class the queries once.
-func (p Protocol) landmarkFolds(rows []int, rng *rand.Rand) []Split {
+// folds makes each fifth of every class the queries once.
+func (withinClasses) folds(p Protocol, rows []int, rng *rand.Rand) []Split {
 	var dealt []int
 	for _, class := range byClass(p.Data, rows) {
 		dealt = append(dealt, shuffled(class, rng)...)

@@ -1,8 +1,6 @@
 package protocol
 
 import (
-	"slices"
-
 	"ranklab/algos"
 	"ranklab/experiments/internal/metrics"
 )
@@ -31,14 +29,6 @@ var testIdentities = algos.Param{Name: "test_identities", Type: algos.Int, Min: 
 var cameraRule = algos.Param{Name: "camera_rule", Type: algos.Bool, Default: true,
 	Help: "Count only matches from another camera than the query's."}
 
-var rerankOptions = []algos.Param{
-	{Name: "rerank", Type: algos.Bool, Default: false,
-		Help: "Re-rank by k-reciprocal neighbours. It sees all the probes, so it is reported apart."},
-	{Name: "rerank_k1", Type: algos.Int, Min: 1, Max: 1000, Default: 20, Help: "Size of the reciprocal neighbourhoods."},
-	{Name: "rerank_k2", Type: algos.Int, Min: 1, Max: 1000, Default: 6, Help: "Neighbours averaged in query expansion."},
-	{Name: "rerank_lambda", Type: algos.Float, Max: 1, Default: 0.3, Help: "Weight of the original distance in re-ranking."},
-}
-
 var metricOptions = []algos.Param{
 	{Name: "ap", Type: algos.Choice, Default: string(metrics.Mean),
 		Choices: []string{string(metrics.Mean), string(metrics.Trapezoid), string(metrics.Expected)},
@@ -49,25 +39,12 @@ var metricOptions = []algos.Param{
 		Help: "Divide AP@k by the hits in the top k, or by min(k, relevant items)."},
 }
 
-// Names lists the protocols.
-func Names() []string { return []string{Landmark, SingleShot, MultiShot, Market} }
-
-// Options declares a protocol's options.
-func Options(name string) []algos.Param {
-	switch name {
-	case Landmark:
-		return slices.Concat(landmarkOptions, metricOptions)
-	case Market:
-		return slices.Concat([]algos.Param{cameraRule}, rerankOptions, metricOptions)
-	}
-	return slices.Concat([]algos.Param{testIdentities, cameraRule}, rerankOptions, metricOptions)
-}
-
-// Metrics returns the chosen definitions of the metrics.
-func (p Protocol) Metrics() metrics.Options {
+// Scoring returns the metrics to score, and their chosen definitions.
+func (p Protocol) Scoring() metrics.Options {
 	return metrics.Options{
 		Form:       metrics.Form(p.Options.Choice("ap")),
 		Scope:      p.Options.Int("k"),
 		ByRelevant: p.Options.Choice("divisor") == "relevant",
+		Further:    p.Metrics,
 	}
 }

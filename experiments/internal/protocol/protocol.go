@@ -1,5 +1,5 @@
 // Package protocol divides a data set into training rows, queries and gallery,
-// and says which gallery items count for a query.
+// and says which gallery items count for a query. Each protocol is one of Entries.
 package protocol
 
 import (
@@ -13,20 +13,12 @@ import (
 	"ranklab/internal/seeded"
 )
 
-// The protocols.
-const (
-	Landmark   = "landmark"
-	SingleShot = "single-shot"
-	MultiShot  = "multi-shot"
-	Market     = "market"
-)
-
 // Folds is the number of folds of cross-validation.
 const Folds = 5
 
-// Protocol is a way of splitting and judging one data set.
+// Protocol is an entry applied to one data set.
 type Protocol struct {
-	Name    string
+	Entry
 	Options algos.Params // complete
 	Data    *data.Dataset
 	Seed    uint64
@@ -38,20 +30,6 @@ type Split struct {
 	Train, Queries, Gallery []int
 }
 
-// Default returns the protocol for a task on a data set.
-func Default(d *data.Dataset, task algos.Task) string {
-	people := d.Cameras != nil || (d.Protocol != "" && d.Protocol != Landmark)
-	switch {
-	case task == algos.Hashing, task == algos.AnyTask && !people:
-		return Landmark
-	case d.Protocol != "" && d.Protocol != Landmark:
-		return d.Protocol
-	case d.Cameras != nil && hasFixedGallery(d):
-		return Market
-	}
-	return SingleShot
-}
-
 func hasFixedGallery(d *data.Dataset) bool {
 	return len(d.Splits) > 0 && len(d.Splits[0].Query) > 0 && len(d.Splits[0].Gallery) > 0
 }
@@ -59,13 +37,15 @@ func hasFixedGallery(d *data.Dataset) bool {
 // Check reports why the protocol cannot be applied to the data, if so.
 func (p Protocol) Check() error {
 	switch {
-	case p.Name == Market && !hasFixedGallery(p.Data):
-		return fmt.Errorf("the market protocol needs a fixed query and gallery, and %s has none: use single-shot or multi-shot", p.Data.Name)
+	case p.FixedSplit && !hasFixedGallery(p.Data):
+		return fmt.Errorf("the %s protocol needs a fixed query and gallery, and %s has none: use single-shot or multi-shot", p.Name, p.Data.Name)
 	case p.Options.Bool("ignore_group") && p.Data.Groups == nil:
 		return fmt.Errorf("protocol.ignore_group needs a group for each image, and %s has none", p.Data.Name)
 	case p.usesCameras() && slices.Min(p.Data.Cameras) == slices.Max(p.Data.Cameras):
 		return fmt.Errorf("every image of %s is from one camera, and the camera rule counts only matches from another: "+
 			"turn it off with --set protocol.camera_rule=false", p.Data.Name)
+	case p.check != nil:
+		return p.check(p)
 	}
 	return nil
 }
@@ -74,7 +54,7 @@ func (p Protocol) usesCameras() bool { return p.Options.Bool("camera_rule") && l
 
 // OwnSplits returns the data's own splits, if the protocol uses them.
 func (p Protocol) OwnSplits() []data.Split {
-	if p.Name == Landmark || p.Name == Market || p.ownSplitsSeparateIdentities() {
+	if !p.UnseenClasses || p.FixedSplit || p.ownSplitsSeparateIdentities() {
 		return p.Data.Splits
 	}
 	return nil
@@ -82,13 +62,10 @@ func (p Protocol) OwnSplits() []data.Split {
 
 // DefaultSplits returns how many splits to run when the user does not say.
 func (p Protocol) DefaultSplits() int {
-	switch own := len(p.OwnSplits()); {
-	case own > 0 && own <= 20:
+	if own := len(p.OwnSplits()); own > 0 && own <= 20 {
 		return own
-	case p.Name == Landmark:
-		return 3
 	}
-	return 10
+	return p.Splits
 }
 
 func (p Protocol) rand(split int, stage string) *rand.Rand {
@@ -101,36 +78,23 @@ func (p Protocol) Test(split int) Split {
 	if all := p.OwnSplits(); len(all) > 0 {
 		own = &all[split%len(all)]
 	}
-	rng := p.rand(split, "test")
-	if p.Name == Landmark {
-		return p.landmarkTest(own, rng)
-	}
-	return p.peopleTest(own, rng)
+	return p.splitter.test(p, own, p.rand(split, "test"))
 }
 
 // Validation cuts the training side of a split again by the protocol's own rule:
 // once, or into Folds folds.
 func (p Protocol) Validation(split int, crossValidate bool) []Split {
 	train, rng := slices.Sorted(slices.Values(p.Test(split).Train)), p.rand(split, "validation")
-	switch {
-	case p.Name == Landmark && crossValidate:
-		return p.landmarkFolds(train, rng)
-	case p.Name == Landmark:
-		return []Split{p.drawQueries(train, rng)}
-	case crossValidate:
-		return p.peopleFolds(train, rng)
+	if crossValidate {
+		return p.splitter.folds(p, train, rng)
 	}
-	return []Split{p.peopleValidation(train, rng)}
+	return []Split{p.splitter.validation(p, train, rng)}
 }
 
 // Notes says what the protocol leaves out of the data or decides about it.
 func (p Protocol) Notes() (notes []string) {
-	if untagged := p.Data.Len() - len(p.tagged(allRows(p.Data))); p.Name == Landmark && untagged > 0 {
-		if p.Options.Choice("untagged") == "drop" {
-			notes = append(notes, fmt.Sprintf("%d images without tags are dropped (protocol.untagged=keep searches them too)", untagged))
-		} else {
-			notes = append(notes, fmt.Sprintf("%d images without tags are searched but not trained on", untagged))
-		}
+	if p.notes != nil {
+		notes = p.notes(p)
 	}
 	if len(p.Data.Splits) > 0 && len(p.OwnSplits()) == 0 {
 		notes = append(notes, "the data's own split has the same classes on both sides, so identities are split at random instead")
@@ -138,15 +102,27 @@ func (p Protocol) Notes() (notes []string) {
 	return notes
 }
 
-// Judge returns the verdicts on a split's gallery for each of its queries.
-func (p Protocol) Judge(s Split) func(query int, verdicts []metrics.Verdict) {
+// Task returns a split as a task to score, all but its distances.
+func (p Protocol) Task(s Split) metrics.Task {
+	task := metrics.Task{Queries: len(s.Queries), Gallery: len(s.Gallery), Judge: p.Judge(s), Judgements: map[string]metrics.Judge{}}
+	for _, name := range p.Judgements {
+		task.Judgements[name] = p.judge(p, s, name)
+	}
+	return task
+}
+
+// Judge returns the main verdicts on a split's gallery for each of its queries.
+func (p Protocol) Judge(s Split) metrics.Judge {
+	if p.judge != nil {
+		return p.judge(p, s, "")
+	}
 	d := p.Data
 	labels, junk := Pick(d.Labels, s.Gallery), -1
 	var groups, cameras []int
 	if p.Options.Bool("ignore_group") {
 		groups = Pick(d.Groups, s.Gallery)
 	}
-	if p.Name == Market {
+	if p.IgnoresJunk {
 		junk = junkClass(d)
 		if p.usesCameras() {
 			cameras = Pick(d.Cameras, s.Gallery)

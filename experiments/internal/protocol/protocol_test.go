@@ -26,11 +26,11 @@ func classes(sizes ...int) *data.Dataset {
 
 func under(t *testing.T, name string, d *data.Dataset, options algos.Params) Protocol {
 	t.Helper()
-	complete, err := algos.Complete(Options(name), options)
+	complete, err := algos.Complete(Named(name).Params, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Protocol{Name: name, Options: complete, Data: d, Seed: 7}
+	return Protocol{Entry: Named(name), Options: complete, Data: d, Seed: 7}
 }
 
 func perClass(d *data.Dataset, rows []int) []int {
@@ -43,7 +43,7 @@ func perClass(d *data.Dataset, rows []int) []int {
 
 func TestLandmarkTakesTwentyQueriesOrAFifth(t *testing.T) {
 	d := classes(200, 50, 4)
-	p := under(t, Landmark, d, nil)
+	p := under(t, landmark.Name, d, nil)
 	s := p.Test(0)
 	if got := perClass(d, s.Queries); !slices.Equal(got, []int{20, 10, 0}) {
 		t.Errorf("queries per class: %v", got)
@@ -70,11 +70,11 @@ func TestUntaggedRows(t *testing.T) {
 		}
 	}
 	untagged := func(row int) bool { return row%10 == 0 }
-	drop := under(t, Landmark, d, nil)
+	drop := under(t, landmark.Name, d, nil)
 	if s := drop.Test(0); len(s.Queries)+len(s.Gallery) != 90 || !strings.HasPrefix(drop.Notes()[0], "10 images") {
 		t.Errorf("drop leaves %d rows and says %q", len(s.Queries)+len(s.Gallery), drop.Notes())
 	}
-	s := under(t, Landmark, d, algos.Params{"untagged": "keep"}).Test(0)
+	s := under(t, landmark.Name, d, algos.Params{"untagged": "keep"}).Test(0)
 	if slices.ContainsFunc(s.Train, untagged) || !slices.ContainsFunc(s.Gallery, untagged) {
 		t.Error("kept rows belong in the database and not in training")
 	}
@@ -82,7 +82,7 @@ func TestUntaggedRows(t *testing.T) {
 
 func TestPeopleAreSplitByIdentityAndCamera(t *testing.T) {
 	d := classes(slices.Repeat([]int{4}, 11)...)
-	for name, galleryEach := range map[string]int{SingleShot: 1, MultiShot: 2} {
+	for name, galleryEach := range map[string]int{singleShot.Name: 1, multiShot.Name: 2} {
 		s := under(t, name, d, nil).Test(0)
 		trained, probes, gallery := perClass(d, s.Train), perClass(d, s.Queries), perClass(d, s.Gallery)
 		for person := range trained {
@@ -95,14 +95,14 @@ func TestPeopleAreSplitByIdentityAndCamera(t *testing.T) {
 		}
 	}
 	d.Cameras, d.TestIdentities = nil, 3
-	if s := under(t, SingleShot, d, nil).Test(0); len(s.Gallery) != 3 || len(s.Queries) != 9 {
+	if s := under(t, singleShot.Name, d, nil).Test(0); len(s.Gallery) != 3 || len(s.Queries) != 9 {
 		t.Errorf("without cameras, three people give %d gallery images and %d probes", len(s.Gallery), len(s.Queries))
 	}
 }
 
 func TestValidationStaysOnTheTrainingSide(t *testing.T) {
 	d := classes(slices.Repeat([]int{10}, 20)...)
-	for _, name := range []string{Landmark, SingleShot, MultiShot} {
+	for _, name := range []string{landmark.Name, singleShot.Name, multiShot.Name} {
 		p := under(t, name, d, nil)
 		train := p.Test(3).Train
 		var asked []int
@@ -128,14 +128,14 @@ func TestValidationStaysOnTheTrainingSide(t *testing.T) {
 func TestOwnSplitsAreUsed(t *testing.T) {
 	d := classes(2, 2, 2, 2)
 	d.Splits = []data.Split{{Train: []int{0, 1, 2, 3}, Test: []int{4, 5, 6, 7}}}
-	if s := under(t, SingleShot, d, nil).Test(0); !slices.Equal(s.Queries, []int{4, 6}) {
+	if s := under(t, singleShot.Name, d, nil).Test(0); !slices.Equal(s.Queries, []int{4, 6}) {
 		t.Errorf("single-shot probes: %v", s.Queries)
 	}
-	if s := under(t, Landmark, d, nil).Test(0); !slices.Equal(s.Queries, []int{4, 5, 6, 7}) || !slices.Equal(s.Train, s.Gallery) {
+	if s := under(t, landmark.Name, d, nil).Test(0); !slices.Equal(s.Queries, []int{4, 5, 6, 7}) || !slices.Equal(s.Train, s.Gallery) {
 		t.Errorf("landmark: %+v", s)
 	}
 	d.Splits = []data.Split{{Train: []int{0, 2, 4, 6}, Test: []int{1, 3, 5, 7}}}
-	if p := under(t, SingleShot, d, nil); p.OwnSplits() != nil || len(p.Notes()) != 1 {
+	if p := under(t, singleShot.Name, d, nil); p.OwnSplits() != nil || len(p.Notes()) != 1 {
 		t.Error("a split that trains on its test identities must be set aside, with a note")
 	}
 }
@@ -156,17 +156,17 @@ func TestJudge(t *testing.T) {
 		options  algos.Params
 		want     []metrics.Verdict
 	}{
-		{Market, nil, []metrics.Verdict{skip, no, skip, no, yes}},
-		{Market, algos.Params{"camera_rule": false}, []metrics.Verdict{yes, no, skip, no, yes}},
-		{Landmark, nil, []metrics.Verdict{yes, no, no, no, yes}},
-		{Landmark, algos.Params{"ignore_group": true}, []metrics.Verdict{yes, skip, no, no, skip}},
+		{market.Name, nil, []metrics.Verdict{skip, no, skip, no, yes}},
+		{market.Name, algos.Params{"camera_rule": false}, []metrics.Verdict{yes, no, skip, no, yes}},
+		{landmark.Name, nil, []metrics.Verdict{yes, no, no, no, yes}},
+		{landmark.Name, algos.Params{"ignore_group": true}, []metrics.Verdict{yes, skip, no, no, skip}},
 	} {
 		if got := verdicts(under(t, c.protocol, d, c.options), s); !slices.Equal(got, c.want) {
 			t.Errorf("%s %v: %v, want %v", c.protocol, c.options, got, c.want)
 		}
 	}
 	d.LabelSets = [][]int{{0, 3}, {0}, {1}, {2, 1}, {3}, {0}}
-	if got := verdicts(under(t, Landmark, d, nil), s); !slices.Equal(got, []metrics.Verdict{yes, no, no, yes, yes}) {
+	if got := verdicts(under(t, landmark.Name, d, nil), s); !slices.Equal(got, []metrics.Verdict{yes, no, no, yes, yes}) {
 		t.Errorf("multi-label: %v", got)
 	}
 }
@@ -174,10 +174,10 @@ func TestJudge(t *testing.T) {
 func TestOneCameraNamesTheRule(t *testing.T) {
 	d := classes(2, 2, 2, 2)
 	clear(d.Cameras)
-	if err := under(t, SingleShot, d, nil).Check(); err == nil || !strings.Contains(err.Error(), "protocol.camera_rule=false") {
+	if err := under(t, singleShot.Name, d, nil).Check(); err == nil || !strings.Contains(err.Error(), "protocol.camera_rule=false") {
 		t.Errorf("got %v", err)
 	}
-	off := under(t, SingleShot, d, algos.Params{"camera_rule": false})
+	off := under(t, singleShot.Name, d, algos.Params{"camera_rule": false})
 	if err := off.Check(); err != nil || len(off.Test(0).Queries) != 2 {
 		t.Errorf("with the rule off: %v, %+v", err, off.Test(0))
 	}

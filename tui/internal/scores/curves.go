@@ -27,7 +27,7 @@ var (
 
 // Plots returns the three, the one that a protocol's papers draw first.
 func Plots(protocol string) []Plot {
-	if protocol == "landmark" {
+	if report.UsualFigures(protocol)[0] != report.CMC {
 		return []Plot{PrecisionScope, PrecisionRecall, CMC}
 	}
 	return []Plot{CMC, PrecisionScope, PrecisionRecall}

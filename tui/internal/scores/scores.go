@@ -107,7 +107,7 @@ func layout(peers []lab.Peer, width int) ([]table.Column, []table.Row) {
 	}
 	for room() < min(nameWidth, 24) && len(metrics) > 2 {
 		drop := len(metrics) - 2
-		if len(metrics) == 3 && peers[0].Protocol == "landmark" {
+		if len(metrics) == 3 && strings.HasPrefix(metrics[1], "precision@") {
 			drop = 2 // precision@50 stays beside mAP@50
 		}
 		metrics = slices.Delete(metrics, drop, drop+1)

@@ -76,7 +76,7 @@ func (a *screen) comparison() experiments.Comparison {
 func (a *screen) hasLengths(methods []string) bool {
 	return slices.ContainsFunc(methods, func(name string) bool {
 		method, _ := algos.Lookup(name)
-		return method.Task == algos.Hashing || name == experiments.AllMethods && a.draft.Spec.Protocol == "landmark"
+		return method.Task == algos.Hashing || name == experiments.AllMethods && experiments.Suits(a.draft.Spec.Protocol, algos.Hashing)
 	})
 }
 

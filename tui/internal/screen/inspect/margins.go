@@ -46,7 +46,7 @@ func (m *margins) tau() (float64, bool) {
 	method, _ := algos.Lookup(m.run.Method)
 	tau, has := m.run.Params["tau"].(float64)
 	counted := len(m.run.Trace) > 0 && len(m.run.Trace[0].Stats) > 0 // dictl has the parameter, and no margin
-	return tau, has && counted && method.Group == algos.GroupTPRL && (m.training || !m.run.Options.Bool("rerank"))
+	return tau, has && counted && method.Group == algos.GroupTPRL && (m.training || len(m.run.Steps()) == 0)
 }
 
 // marginPage shows the distances of matches and of the hardest non-matches.

@@ -55,7 +55,7 @@ func newSubject(owner *screen, run *experiments.Result, split int, trained *expe
 	binary, margins := model.Distance().Kind == algos.Hamming, &margins{subject: u}
 	violations := slices.ContainsFunc(run.Trace, func(p experiments.TracePoint) bool { _, has := p.Stats[violationsStat]; return has })
 	add(binary, "Bits", &bitPage{subject: u})
-	add(binary && !run.Options.Bool("rerank"), "Hamming", &hammingPage{subject: u})
+	add(binary && len(run.Steps()) == 0, "Hamming", &hammingPage{subject: u})
 	add(!binary, "Margin", marginPage{margins})
 	add(violations, "Violations", violationPage{u})
 	add(!binary, "Impostors", &impostorPage{margins: margins})

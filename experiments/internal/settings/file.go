@@ -1,0 +1,67 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"ranklab/algos"
+	"ranklab/internal/suggest"
+)
+
+// ReadFile reads TOML into a struct. It refuses a key that the struct lacks, but
+// fills in the others even so.
+func ReadFile[T any](path string, into *T) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).DisallowUnknownFields().Decode(into)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var keys []string
+		for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+			if key, _, _ := strings.Cut(field.Tag.Get("toml"), ","); key != "" {
+				keys = append(keys, key)
+			}
+		}
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("%s: line %d: %w", path, line, suggest.Unknown("key", strings.Join(unknown.Errors[0].Key(), "."), keys))
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := malformed.Position()
+		return fmt.Errorf("%s: line %d: %w", path, line, err)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// Beside returns a relative path as seen from a file's folder, if it exists
+// there, and otherwise as it is.
+func Beside(file, path string) string {
+	beside := filepath.Join(filepath.Dir(file), path)
+	if _, err := os.Stat(beside); err == nil && path != "" && !filepath.IsAbs(path) {
+		return beside
+	}
+	return path
+}
+
+// UseIntegers makes the whole numbers in tables integers, so that a file says
+// 64 and not 64.0.
+func UseIntegers(tables ...algos.Params) {
+	for _, values := range tables {
+		for name, value := range values {
+			if number, ok := value.(float64); ok && number == math.Trunc(number) && math.Abs(number) < 1e15 {
+				values[name] = int64(number)
+			}
+		}
+	}
+}
