@@ -2,10 +2,14 @@ package data
 
 import (
 	"context"
+	"fmt"
 	"io"
 
+	"ranklab/data/internal/dataset"
+	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/format/npy"
+	"ranklab/data/internal/importer"
 	"ranklab/internal/atomicfile"
 	"ranklab/internal/parallel"
 )
@@ -17,6 +21,16 @@ import (
 // NAME_indptr and NAME_shape, which Open joins again.
 func WriteNPZ(path string, arrays map[string]any) error {
 	return atomicfile.Write(path, func(w io.Writer) error { return npy.WriteArchive(w, arrays) })
+}
+
+// WriteDataset saves a set that has features as a .npz file, which scores as the
+// set does. It holds X and labels, and cameras, groups, tags and names where there
+// are any; numbers count from 0.
+func WriteDataset(path string, d *Dataset) error {
+	if d.X.Rows != d.Len() {
+		return fmt.Errorf("%s has no features to write: describe it first", d.Name)
+	}
+	return WriteNPZ(path, importer.ArraysOf(new(mirror[dataset.Set](d))))
 }
 
 // Array is a variable of a file, read in full.
@@ -36,28 +50,28 @@ type Array struct {
 // a lone array after its file.
 func ReadArrays(path string) (map[string]Array, error) {
 	ctx := context.Background()
-	f, err := openFile(ctx, path, nil)
+	f, err := importer.OpenFile(ctx, path)
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, disk.InFile(path, err)
 	}
-	defer f.close()
-	variables, values := f.variables, 0
+	defer f.Close()
+	variables, values := f.Variables, 0
 	for _, v := range variables {
 		if v.CheckMatrix() == nil {
 			values += min(v.Len(), array.MaxValues)
 		}
 	}
 	if err := array.CheckMemory(4 * int64(values)); err != nil {
-		return nil, inFile(path, err)
+		return nil, disk.InFile(path, err)
 	}
 	read := make([]Array, len(variables))
 	err = parallel.Try(ctx, len(variables), func(i int) (err error) {
 		read[i], err = readArray(ctx, variables[i])
-		read[i].Err = inFile(path, read[i].Err)
+		read[i].Err = disk.InFile(path, read[i].Err)
 		return err
 	})
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, disk.InFile(path, err)
 	}
 	arrays := make(map[string]Array, len(read))
 	for _, a := range read {

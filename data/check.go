@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
+	"ranklab/data/internal/dataset"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -74,7 +74,7 @@ func (r *Report) add(kind string, fatal bool, noun string, indices []int, what s
 		return
 	}
 	const shown = 8
-	places := strings.Join(gathered(indices[:min(shown, len(indices))], func(i int) string { return strconv.Itoa(i + 1) }), ", ")
+	places := strings.Join(dataset.Gathered(indices[:min(shown, len(indices))], func(i int) string { return strconv.Itoa(i + 1) }), ", ")
 	if len(indices) > shown {
 		places += ", …"
 	}
@@ -84,6 +84,13 @@ func (r *Report) add(kind string, fatal bool, noun string, indices []int, what s
 	r.Findings = append(r.Findings, Finding{kind, fatal, fmt.Sprintf("%s: %d %s (%s)", what, len(indices), noun, places), indices})
 }
 
+func (d *Dataset) classesOf(row int) []int {
+	if d.LabelSets != nil {
+		return d.LabelSets[row]
+	}
+	return d.Labels[row : row+1]
+}
+
 func rowsWhere(n int, holds func(i int) bool) []int {
 	found := make([]bool, n)
 	parallel.Chunks(n, 256, func(from, to int) {
@@ -91,7 +98,7 @@ func rowsWhere(n int, holds func(i int) bool) []int {
 			found[i] = holds(i)
 		}
 	})
-	return slices.DeleteFunc(counting(0, n), func(i int) bool { return !found[i] })
+	return slices.DeleteFunc(dataset.Counting(0, n), func(i int) bool { return !found[i] })
 }
 
 // classSizes returns the sizes in ascending order.
@@ -99,7 +106,7 @@ func classSizes(d *Dataset) []int {
 	sizes := make([]int, len(d.ClassNames))
 	for i := range d.Len() {
 		for _, class := range d.classesOf(i) {
-			if d.ClassNames[class] != junkClass {
+			if d.ClassNames[class] != dataset.JunkClass {
 				sizes[class]++
 			}
 		}
@@ -126,7 +133,7 @@ func constantColumns(x Matrix) []int {
 	if x.Rows < 2 {
 		return nil
 	}
-	constant := counting(0, x.Cols)
+	constant := dataset.Counting(0, x.Cols)
 	for i := 1; i < x.Rows && len(constant) > 0; i++ {
 		constant = slices.DeleteFunc(constant, func(j int) bool { return x.At(i, j) != x.At(0, j) })
 	}
@@ -136,7 +143,7 @@ func constantColumns(x Matrix) []int {
 // originals returns, for each row, the first that has the same features, or
 // without features the same picture. Synthetic pictures are not compared.
 func originals(d *Dataset) []int {
-	original, keys := counting(0, d.Len()), make([]uint64, d.Len())
+	original, keys := dataset.Counting(0, d.Len()), make([]uint64, d.Len())
 	if d.X.Rows == 0 && (d.Pictures == nil || d.Synthetic) {
 		return original
 	}
@@ -181,7 +188,7 @@ func overlap(d *Dataset, original []int) []int {
 func unmatched(d *Dataset) []int {
 	splits := d.Splits
 	if splits == nil {
-		splits = []Split{{Test: counting(0, d.Len())}}
+		splits = []Split{{Test: dataset.Counting(0, d.Len())}}
 	}
 	view := func(i int) int {
 		if d.Cameras != nil {
@@ -213,17 +220,15 @@ func CheckPictures(ctx context.Context, d *Dataset, o Options) (findings []Findi
 	if d.Pictures == nil || d.Synthetic {
 		return nil, nil
 	}
-	var (
-		mu   sync.Mutex
-		done atomic.Int64
-	)
+	var mu sync.Mutex
+	advance := dataset.Options(o).Counter("checking pictures", 0, d.Len())
 	err = parallel.Try(ctx, d.Len(), func(i int) error {
 		if _, err := d.Pictures.Image(i); err != nil {
 			mu.Lock()
 			defer mu.Unlock()
 			findings = append(findings, Finding{"bad-picture", d.X.Rows == 0, err.Error(), []int{i}})
 		}
-		o.advance("checking pictures", int(done.Add(1)), d.Len())
+		advance(1)
 		return nil
 	})
 	slices.SortFunc(findings, func(a, b Finding) int { return a.Indices[0] - b.Indices[0] })

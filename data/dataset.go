@@ -1,7 +1,9 @@
 package data
 
 import (
+	"fmt"
 	"image"
+	"strings"
 
 	"ranklab/internal/linalg"
 )
@@ -59,6 +61,11 @@ type Dataset struct {
 
 	// Notes says what was decided or skipped while reading.
 	Notes []string
+	// Warnings says what was found while reading that may spoil a score.
+	Warnings []string
+	// Files lists every file that the set and its features were read from, as sorted
+	// absolute paths: the mapping, arrays, lists, splits, pictures and networks.
+	Files []string
 	// Fingerprint is a hash of the content that decides a score: the features (or
 	// the pictures and, after Describe, each descriptor's settings and revision),
 	// labels, tags, cameras, groups and splits. Paths play no part.
@@ -67,6 +74,26 @@ type Dataset struct {
 
 // Len returns the number of images.
 func (d *Dataset) Len() int { return len(d.Labels) }
+
+// RowName returns an image's name, or else "row N", counting from 0.
+func (d *Dataset) RowName(row int) string {
+	if row < len(d.Names) {
+		return d.Names[row]
+	}
+	return fmt.Sprint("row ", row)
+}
+
+// RowLabel returns the name of an image's class, or of all its classes.
+func (d *Dataset) RowLabel(row int) string {
+	if d.LabelSets == nil || len(d.LabelSets[row]) == 0 {
+		return d.ClassNames[d.Labels[row]]
+	}
+	var names []string
+	for _, label := range d.LabelSets[row] {
+		names = append(names, d.ClassNames[label])
+	}
+	return strings.Join(names, ", ")
+}
 
 // Block is a range of feature columns. When a set has several descriptors, each
 // split centres each one's columns and scales them to unit mean length, by its
@@ -85,6 +112,9 @@ type Block struct {
 // Train.
 type Split struct {
 	Train, Query, Gallery, Test []int
+	// NoTrainingSide is set if the data names no training rows. Train is then the
+	// gallery, whose labels no method may learn from.
+	NoTrainingSide bool
 }
 
 // Pictures gives access to a set's images. It is safe for concurrent use.

@@ -2,18 +2,12 @@ package data
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"fmt"
 	"image"
 	"slices"
-	"strings"
 
+	"ranklab/data/internal/dataset"
+	"ranklab/data/internal/describe"
 	"ranklab/data/internal/describe/featurecache"
-	"ranklab/internal/linalg"
-	"ranklab/internal/memory"
-	"ranklab/internal/usage"
 )
 
 // Describe returns a copy of d with raw features: X, Blocks, Features and a new
@@ -24,157 +18,69 @@ import (
 // Pictures are described in parallel and cached by content, so an interrupted
 // call resumes. If the cache cannot be written, a note says so.
 func Describe(ctx context.Context, d *Dataset, features string, o Options) (*Dataset, error) {
-	described := *d
-	if strings.TrimSpace(features) == "" {
-		if d.X.Rows > 0 {
-			return &described, nil
-		}
-		features = d.usualFeatures()
-	}
-	descriptors, err := resolveAll(features)
-	if err != nil {
-		return nil, err
-	}
-	job := describing{set: d, options: o, cached: true}
-	if described.X, described.Blocks, err = job.run(ctx, descriptors); err != nil {
-		return nil, err
-	}
-	// Trimming waits until now, so that no descriptor evicts rows that the next needs.
-	if job.grown {
-		if err := featurecache.Trim(job.store.Folder, job.store.Limit); err != nil {
-			job.notes = append(job.notes, fmt.Sprintf("the feature cache could not be kept to its limit: %v", err))
-		}
-	}
-	var specs []string
-	hash := sha256.New()
-	// What precedes the dash stands for the set itself, whatever described it before.
-	own, _, _ := strings.Cut(d.Fingerprint, "-")
-	for _, desc := range descriptors {
-		specs = append(specs, desc.Spec)
-		fmt.Fprintln(hash, desc.identity())
-	}
-	// The set's own fingerprint leaves out names, and pictures if it has features.
-	hashInts(hash, job.matches...)
-	for _, digest := range job.digests {
-		hash.Write(digest[:])
-	}
-	described.Features = strings.Join(specs, "+")
-	described.Fingerprint = own + "-" + hex.EncodeToString(hash.Sum(nil)[:16])
-	described.Notes = slices.Concat(d.Notes, job.notes)
-	return &described, nil
+	described := mirror[dataset.Set](d)
+	described.Notes, described.Warnings = slices.Clone(d.Notes), slices.Clone(d.Warnings)
+	return public(&described, describe.Describe(ctx, &described, features, dataset.Options(o)))
 }
 
 // DescribePictures returns the raw features of pictures that belong to no set, a
 // row each, exactly as Describe computes them. It uses no cache.
 func DescribePictures(ctx context.Context, pictures []*image.NRGBA, features string) (Matrix, error) {
-	descriptors, err := resolveAll(features)
-	if err != nil {
-		return Matrix{}, err
-	}
-	for _, desc := range descriptors {
-		if desc.start == nil {
-			return Matrix{}, fmt.Errorf("%s holds ready-made features, so it cannot describe a new picture", desc.Spec)
-		}
-	}
-	job := describing{set: &Dataset{Labels: make([]int, len(pictures)), Pictures: loosePictures(pictures)}}
-	x, _, err := job.run(ctx, descriptors)
-	return x, err
+	return describe.Pictures(ctx, pictures, features)
 }
 
-type loosePictures []*image.NRGBA
-
-func (p loosePictures) Image(i int) (*image.NRGBA, error) { return p[i], nil }
-func (p loosePictures) Digest(int) ([32]byte, error)      { return [32]byte{}, errors.ErrUnsupported }
-
-func (d *Dataset) usualFeatures() string {
-	if d.Cameras != nil || slices.Contains([]string{"single-shot", "multi-shot", "market"}, d.Protocol) {
-		return "lomo"
-	}
-	return "chl"
+// Descriptor is one term of a features spec, with all that its values depend on.
+// Two with the same Name, Settings, Revision and SHA256 give the same values.
+type Descriptor struct {
+	Name     string `json:"name"`               // such as "lomo" or "onnx"
+	Spec     string `json:"spec"`               // the term in full, as Describe takes it
+	Settings string `json:"settings,omitempty"` // its options, defaults included
+	Revision int    `json:"revision"`           // raised when a release changes its values
+	Path     string `json:"path,omitempty"`     // of its model or feature file, absolute
+	SHA256   string `json:"sha256,omitempty"`   // of that file, in hexadecimal
 }
 
-// describing is one call's work.
-type describing struct {
-	set     *Dataset
-	options Options
-	cached  bool
-	store   FeatureCache
-	grown   bool // whether rows were added to the store
-	digests [][32]byte
-	matches [][]int // per feature file, its row for each of the set's
-	notes   []string
+// Descriptors checks a features spec and says what each of its terms depends on.
+// It reads the files that the spec names, and needs no onnxruntime.
+func Descriptors(features string) ([]Descriptor, error) {
+	descriptors, err := describe.Descriptors(features)
+	return mirror[[]Descriptor](descriptors), err
 }
 
-// columns is one descriptor's share of X, ready to be filled.
-type columns struct {
-	blocks []Block // counted from its own first column
-	fill   func(row func(i int) []float32) error
+// Layer is a tensor of a network that "onnx:MODEL,layer=NAME" can take.
+type Layer struct {
+	Name     string `json:"name"`
+	Operator string `json:"operator"` // that makes it, such as "Relu"
+	// Output marks the network's own output, which is the default.
+	Output bool `json:"output"`
+	// LastHidden marks what the final weighted layer reads: a classifier's features.
+	// It is also called "last-hidden".
+	LastHidden bool `json:"last_hidden"`
 }
 
-// run prepares every descriptor before computing any, so that a mistake in the
-// last does not wait for the first.
-func (j *describing) run(ctx context.Context, descriptors []descriptor) (Matrix, []Block, error) {
-	var (
-		shares []columns
-		blocks []Block
-		starts = []int{0}
-	)
-	for _, desc := range descriptors {
-		share, release, err := j.prepare(ctx, desc)
-		if err != nil {
-			return Matrix{}, nil, err
-		}
-		defer release()
-		shares, blocks = append(shares, share), joinBlocks(blocks, share.blocks)
-		starts = append(starts, blocks[len(blocks)-1].To)
-	}
-	if need, limit := 4*int64(j.set.Len())*int64(starts[len(shares)]), memory.Limit(); need > limit {
-		return Matrix{}, nil, fmt.Errorf("these features need %s of memory, and there are %s: choose a smaller size or fewer descriptors",
-			memory.Format(need), memory.Format(limit))
-	}
-	x := linalg.New[float32](j.set.Len(), starts[len(shares)])
-	for k, share := range shares {
-		if err := share.fill(func(i int) []float32 { return x.Row(i)[starts[k]:starts[k+1]] }); err != nil {
-			return Matrix{}, nil, err
-		}
-	}
-	return x, blocks, nil
+// Layers lists the tensors of an ONNX model that depend on the picture, in the
+// network's order. It needs no onnxruntime.
+func Layers(path string) ([]Layer, error) {
+	layers, err := describe.Layers(path)
+	return mirror[[]Layer](layers), err
 }
 
-func (j *describing) prepare(ctx context.Context, desc descriptor) (share columns, release func(), err error) {
-	if desc.start == nil {
-		share, err = j.readyMade(ctx, desc)
-		return share, func() {}, err
-	}
-	if j.set.Pictures == nil {
-		return columns{}, nil, usage.Errorf("%s describes pictures, and %s has none: leave the features unset to use its own", desc.Name, j.set.Name)
-	}
-	e, err := desc.start(ctx)
-	if err != nil {
-		return columns{}, nil, err
-	}
-	from := 0
-	for _, width := range e.parts {
-		share.blocks = append(share.blocks, Block{Name: desc.Name, From: from, To: from + width, Normalize: e.normalize})
-		from += width
-	}
-	share.fill = func(row func(int) []float32) error { return j.extract(ctx, desc, e, from, row) }
-	return share, e.release, nil
+// FeatureCache is where Describe keeps the rows that it has computed.
+type FeatureCache struct {
+	Folder string
+	// Limit is the most bytes kept: RANKLAB_CACHE_LIMIT, in GB, or 4 GB. The least
+	// recently used rows go first. Zero turns the cache off.
+	Limit int64
 }
 
-// joinBlocks appends a descriptor's blocks. A name already in use gets a number,
-// since neighbours of one name would count as parts of one descriptor.
-func joinBlocks(blocks, more []Block) []Block {
-	earlier, offset := blocks, 0
-	if len(blocks) > 0 {
-		offset = blocks[len(blocks)-1].To
-	}
-	for _, block := range more {
-		name := block.Name
-		for n := 2; slices.ContainsFunc(earlier, func(b Block) bool { return b.Name == name }); n++ {
-			name = fmt.Sprintf("%s %d", block.Name, n)
-		}
-		blocks = append(blocks, Block{name, block.From + offset, block.To + offset, block.Normalize})
-	}
-	return blocks
+// FindFeatureCache returns the cache that Describe uses with the same options.
+func FindFeatureCache(o Options) (FeatureCache, error) {
+	store, err := featurecache.Find(o.Home)
+	return FeatureCache(store), err
 }
+
+// Size returns the bytes that the cache holds.
+func (c FeatureCache) Size() int64 { return featurecache.Size(c.Folder) }
+
+// Clear removes the cached rows and nothing else. It is safe while runs go on.
+func (c FeatureCache) Clear() error { return featurecache.Trim(c.Folder, 0) }

@@ -52,7 +52,7 @@ func TestNetworkGivesTheSameAloneAndAmongOthers(t *testing.T) {
 
 func BenchmarkNetwork(b *testing.B) {
 	spec := "onnx:" + testenv.Data(b, "osnet_x0_25_msmt17.onnx")
-	d, _ := openDemo("demo-people")
+	d, _ := Open(b.Context(), "demo-people", Options{})
 	d.Labels = d.Labels[:4*packRows]
 	for b.Loop() {
 		if _, err := Describe(b.Context(), d, spec, Options{Home: b.TempDir()}); errors.Is(err, onnx.ErrNoRuntime) {

@@ -19,8 +19,8 @@ import (
 
 // countedPictures counts how many were decoded.
 type countedPictures struct {
-	loosePictures
-	decoded atomic.Int64
+	loosePictures []*image.NRGBA
+	decoded       atomic.Int64
 }
 
 func (p *countedPictures) Image(i int) (*image.NRGBA, error) {
@@ -35,7 +35,7 @@ func (p *countedPictures) Digest(i int) ([32]byte, error) {
 // somePeople returns pictures [from, to) of the demo set.
 func somePeople(t *testing.T, from, to int) (*Dataset, *countedPictures) {
 	t.Helper()
-	all, err := openDemo("demo-people")
+	all, err := Open(t.Context(), "demo-people", Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,28 +158,6 @@ func TestDescribeRefusesWrongSpecs(t *testing.T) {
 	}
 }
 
-func TestSpecPathsKeepTheirPunctuation(t *testing.T) {
-	terms, err := parseFeatures(`lomo+onnx:C:\c++\a,lr=1\net+lomo.onnx,layer=pool/Mean:0,norm=tf+file:a,b.npy`)
-	if err != nil || len(terms) != 3 {
-		t.Fatal(terms, err)
-	}
-	if net := terms[1]; net.path != `C:\c++\a,lr=1\net+lomo.onnx` || net.options["layer"] != "pool/Mean:0" || net.options["norm"] != "tf" || terms[2].path != "a,b.npy" {
-		t.Errorf("%q", terms)
-	}
-}
-
-func FuzzParseFeatures(f *testing.F) {
-	f.Add("lomo,size=160x60+onnx:a+b.onnx,layer=x/y,norm=tf+file:rows.npy")
-	f.Fuzz(func(t *testing.T, spec string) {
-		terms, _ := parseFeatures(spec)
-		for _, term := range terms {
-			if _, known := termOptions[term.name]; !known || takesPath(term.name) != (term.path != "") || !strings.Contains(spec, term.path) {
-				t.Errorf("%q gave %q", spec, term)
-			}
-		}
-	})
-}
-
 func TestDescribeJoinsFeatureFiles(t *testing.T) {
 	d, _ := somePeople(t, 0, 2) // street/001 and street/002
 	fingerprints := map[string]bool{}
@@ -227,7 +205,7 @@ func TestDescriptorsNameFilesByContent(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The hash of "abc" is the first example of FIPS 180.
-	if a := got[0]; !filepath.IsAbs(a.Path) || a.Spec != "file:"+a.Path || !strings.HasPrefix(a.SHA256, "ba7816bf") || a.identity() != got[1].identity() {
+	if a := got[0]; !filepath.IsAbs(a.Path) || a.Spec != "file:"+a.Path || !strings.HasPrefix(a.SHA256, "ba7816bf") || a.SHA256+a.Settings != got[1].SHA256+got[1].Settings {
 		t.Errorf("%+v", got)
 	}
 	if _, err := DescribePictures(t.Context(), nil, "file:a.npy"); err == nil || !strings.Contains(err.Error(), "ready-made") {
@@ -236,8 +214,8 @@ func TestDescriptorsNameFilesByContent(t *testing.T) {
 }
 
 func BenchmarkDescribeDemo(b *testing.B) {
-	for _, name := range demoNames {
-		d, _ := openDemo(name)
+	for _, name := range []string{"demo-landmarks", "demo-people"} {
+		d, _ := Open(b.Context(), name, Options{})
 		warm := b.TempDir()
 		for state, home := range map[string]func() string{"cold": b.TempDir, "cached": func() string { return warm }} {
 			b.Run(name+"/"+state, func(b *testing.B) {

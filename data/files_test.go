@@ -24,6 +24,11 @@ import (
 // contents are files by their path. A value is text, bytes, or the variables of a .npz file.
 type contents map[string]any
 
+const mappingFile = "dataset.toml"
+
+// packRows is how many pictures are described before they are cached.
+const packRows = 16
+
 type variables = map[string]any
 
 func bytesOf(tb testing.TB, content any) []byte {

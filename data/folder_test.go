@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"ranklab/data/internal/dataset"
 )
 
 func TestLayouts(t *testing.T) {
@@ -89,7 +91,7 @@ func TestCUHK03Release(t *testing.T) {
 		}
 		wantSame(t, "picture", []any{picture.Rect, picture.At(1, 3)}, []any{image.Rect(0, 0, 2, 4), color.NRGBA{7, 2, uint8(blue), 255}})
 	}
-	extracted := contents{"cuhk03_release/cuhk-03.mat": release}.withPictures(t, gathered(counting(0, 15), func(i int) string { return "images_labeled/" + d.Names[i] })...)
+	extracted := contents{"cuhk03_release/cuhk-03.mat": release}.withPictures(t, dataset.Gathered(dataset.Counting(0, 15), func(i int) string { return "images_labeled/" + d.Names[i] })...)
 	wantSame(t, "splits of the extracted form", extracted.open(t, "").Splits, d.Splits)
 	_, err := contents{"cuhk-03.mat": release, mappingFile: "[cuhk03]\nsplit = '767/700'"}.try(t, "")
 	wantFailure(t, err, "cuhk03_new_protocol_config_labeled.mat")
@@ -135,7 +137,7 @@ func TestNearestNeighbourBenchmark(t *testing.T) {
 		"sift_groundtruth.ivecs": encoded(binary.LittleEndian, 2, 0, 1, 2, 2, 1)}.open(t, "sift_base.fvecs")
 	wantSame(t, "X", d.X.Data, []float32{1, 7, 0, 5, 6, 20})
 	wantSame(t, "labels", d.LabelSets, [][]int{{0}, {1}, {0}, {0, 1}, {1}, {}})
-	wantSame(t, "split", d.Splits, []Split{{Train: []int{2, 3, 4, 5}, Query: []int{0, 1}, Gallery: []int{2, 3, 4, 5}}})
+	wantSame(t, "split", d.Splits, []Split{{Train: []int{2, 3, 4, 5}, Query: []int{0, 1}, Gallery: []int{2, 3, 4, 5}, NoTrainingSide: true}})
 }
 
 func TestPictureForms(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"ranklab/data/internal/dataset"
 )
 
 // The expected values are the formulas of testdata/generate.py.
@@ -109,7 +111,7 @@ func TestClassNames(t *testing.T) {
 func TestMultiHotLabels(t *testing.T) {
 	d := contents{"a.npz": variables{"X": ramp(4, 2), "labels": [][]uint8{{0, 0, 1}, {1, 0, 1}, {0, 0, 0}, {0, 1, 0}}}}.open(t, "a.npz")
 	wantSame(t, "sets", d.LabelSets, [][]int{{0}, {0, 1}, {}, {3}})
-	wantSame(t, "names", d.ClassNames, []string{"2", "0", noClass, "1"})
+	wantSame(t, "names", d.ClassNames, []string{"2", "0", "(none)", "1"})
 	wantNote(t, d, "without a label")
 }
 
@@ -200,7 +202,7 @@ func TestBrokenMappings(t *testing.T) {
 
 func TestWriteDatasetRoundTrip(t *testing.T) {
 	d := mustOpen(t, "testdata/forms/pandas.csv")
-	d.ClassNames[1], d.CameraNames = junkClass, []string{"north", "east"}
+	d.ClassNames[1], d.CameraNames = dataset.JunkClass, []string{"north", "east"}
 	d.Layout, d.Protocol, d.TestIdentities = "viper", "single-shot", 2
 	d.Blocks = []Block{{"gog", 0, 2, true}, {"lomo", 2, 5, false}}
 	d.Splits = []Split{{Train: []int{0, 1}, Query: []int{5}, Gallery: []int{0, 1, 7}}, {Train: []int{2}, Test: []int{3, 4}}}
@@ -210,7 +212,7 @@ func TestWriteDatasetRoundTrip(t *testing.T) {
 	}
 	for _, path := range []string{path, "testdata/written-v1.npz"} {
 		got := mustOpen(t, path)
-		d.Name, d.Source, d.Fingerprint = got.Name, got.Source, got.Fingerprint
+		d.Name, d.Source, d.Files, d.Fingerprint = got.Name, got.Source, got.Files, got.Fingerprint
 		wantSame(t, path, got, d)
 	}
 }
@@ -221,7 +223,7 @@ func TestReadArrays(t *testing.T) {
 		wide.AppendRow([]int32{int32(i) << 19}, []float32{2})
 	}
 	folder := contents{"a.npz": variables{"codes": [][]uint8{{1, 255}}, "ids": []int{1<<53 + 1, -1}, "method": "itq"},
-		"wide.npz": variables{"X": ramp(9, 2), "labels": counting(0, 9), "tags": wide}}.write(t)
+		"wide.npz": variables{"X": ramp(9, 2), "labels": dataset.Counting(0, 9), "tags": wide}}.write(t)
 	arrays, err := ReadArrays(filepath.Join(folder, "a.npz"))
 	if err != nil {
 		t.Fatal(err)

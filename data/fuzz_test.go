@@ -84,12 +84,13 @@ func FuzzMapping(f *testing.F) {
 	f.Add("file='c.mat'\nfeatures='X'\nlabels='labels'\ntags='tags'\n[splits]\ntrain='parti/*/trnSet'\nover='identities'\nfirst=1")
 	f.Add("file='t.csv'\nignore=['b']\n[train]\nfeatures='*'\nlabels='who'\n[query]\nfeatures='t.csv:a*'\nlabels='t.csv:who'")
 	f.Fuzz(func(t *testing.T, text string) {
-		stored, err := decodeMapping(strings.NewReader(text))
-		if err != nil || strings.Contains(text, "..") || strings.Contains(text, `\`) || strings.Contains(text, "'/") || strings.Contains(text, "\"/") || strings.Contains(text, "\n/") {
+		if strings.Contains(text, "..") || strings.Contains(text, `\`) || strings.Contains(text, "'/") || strings.Contains(text, "\"/") || strings.Contains(text, "\n/") {
 			return
 		}
-		stored.File = within(folder, stored.File)
-		if d, err := OpenMapping(t.Context(), stored.Mapping, Options{Home: t.TempDir()}); err == nil {
+		if err := os.WriteFile(filepath.Join(folder, mappingFile), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if d, err := Open(t.Context(), folder, Options{Home: t.TempDir()}); err == nil {
 			Check(d)
 		}
 	})

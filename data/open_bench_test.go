@@ -3,11 +3,13 @@ package data
 import (
 	"path/filepath"
 	"testing"
+
+	"ranklab/data/internal/dataset"
 )
 
 func BenchmarkOpenNPZ(b *testing.B) {
 	x, path := ramp(8192, 2048), filepath.Join(b.TempDir(), "a.npz")
-	if err := WriteNPZ(path, variables{"X": x, "labels": counting(0, x.Rows)}); err != nil {
+	if err := WriteNPZ(path, variables{"X": x, "labels": dataset.Counting(0, x.Rows)}); err != nil {
 		b.Fatal(err)
 	}
 	b.SetBytes(4 * int64(len(x.Data)))

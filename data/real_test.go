@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/importer"
 	"ranklab/internal/testenv"
 )
 
@@ -26,8 +29,9 @@ func TestPublishedVIPeRSplits(t *testing.T) {
 	d := contents{mappingFile: fmt.Sprintf("file = %q\n[splits]\nfile = %q", folder, splits)}.open(t, "")
 	wantSame(t, "counts", []int{len(d.Splits), len(d.Splits[99].Train), len(d.Splits[99].Test), d.TestIdentities}, []int{100, 632, 632, 316})
 	// SciPy reads people 609 and 240 at the head of the first split's two lists.
-	flags := splitFlags(d)[0]
-	wantSame(t, "sides", []uint8{flags[608], flags[608+632], flags[239], flags[239+632]}, []uint8{1, 1, 8, 8})
+	for row, side := range map[int][]int{608: d.Splits[0].Train, 239: d.Splits[0].Test} {
+		wantSame(t, "both views on their side", slices.Contains(side, row) && slices.Contains(side, row+632), true)
+	}
 }
 
 // The pictures are empty stand-ins under the real names.
@@ -44,8 +48,8 @@ func TestPublishedCUHK03Split(t *testing.T) {
 	d := contents{"a.zip": files.zipped(t), mappingFile: fmt.Sprintf("file = 'a.zip'\n[splits]\nfile = %q", path)}.open(t, "")
 	s := d.Splits[0]
 	wantSame(t, "split", []any{d.Layout, d.Protocol, len(s.Train), len(s.Query), len(s.Gallery)}, []any{"cuhk03", "market", 7368, 1400, 5328})
-	labels, _ := byFirstAppearance(arrays["labels"].Strings)
-	cameras, _ := inSortedOrder(arrays["camId"].Strings)
+	labels, _ := dataset.ByFirstAppearance(arrays["labels"].Strings)
+	cameras, _ := dataset.InSortedOrder(arrays["camId"].Strings)
 	wantSame(t, "labels and cameras", [][]int{d.Labels, d.Cameras}, [][]int{labels, cameras})
 }
 
@@ -77,13 +81,13 @@ func TestFilesWrittenByMATLAB(t *testing.T) {
 			"data/complex_": nil, "data/missing_": nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f, err := openFile(t.Context(), testenv.Data(t, "mat/"+name), nil)
+			f, err := importer.OpenFile(t.Context(), testenv.Data(t, "mat/"+name))
 			if needHDF5(t, err); err != nil {
 				t.Fatal(err)
 			}
-			defer f.close()
+			defer f.Close()
 			for variable, want := range values {
-				v, err := array.Find(f.variables, variable)
+				v, err := array.Find(f.Variables, variable)
 				if v == nil {
 					t.Fatal(variable, err)
 				}

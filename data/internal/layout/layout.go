@@ -21,10 +21,11 @@ type Picture struct {
 
 // Set is a recognised tree.
 type Set struct {
-	Layout   string // "" for folders of classes
-	Root     string // the folder that wraps it, with a final slash, or ""
-	Pictures []Picture
-	Notes    []string
+	Layout    string // "" for folders of classes
+	Root      string // the folder that wraps it, with a final slash, or ""
+	Pictures  []Picture
+	Notes     []string
+	UsualTest int // how many people a published set without a split is tested on, or 0
 }
 
 // ErrUnknown reports a tree that is arranged in no known way.

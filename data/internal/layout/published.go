@@ -20,6 +20,9 @@ const (
 	Market   = "market1501"
 )
 
+// CUHK03Test is how many people the classic splits of CUHK03 test on.
+const CUHK03Test = 100
+
 var (
 	viperName  = regexp.MustCompile(`^(\d+)[_.]`)
 	pesName    = regexp.MustCompile(`(?i)^(\d+)_\d+_FRAME_\d+_RGB\.\w+$`)
@@ -36,8 +39,9 @@ type arrangement struct {
 	// folder of any name.
 	folders []string
 	// picture reads the name's groups; folder is an index into folders.
-	picture func(groups []string, folder int) Picture
-	finish  func(set *Set)
+	picture   func(groups []string, folder int) Picture
+	finish    func(set *Set)
+	usualTest int
 }
 
 var published = []arrangement{
@@ -45,17 +49,17 @@ var published = []arrangement{
 		picture: func(g []string, folder int) Picture {
 			return Picture{Class: plain(g[1]), Camera: plain(g[2]), Part: []naming.Part{naming.Train, naming.Query, naming.Gallery}[folder]}
 		}},
-	{layout: VIPeR, name: viperName, folders: []string{"cam_a", "cam_b"},
+	{layout: VIPeR, usualTest: 316, name: viperName, folders: []string{"cam_a", "cam_b"},
 		picture: func(g []string, folder int) Picture {
 			return Picture{Class: plain(g[1]), Camera: []string{"cam_a", "cam_b"}[folder]}
 		}},
-	{layout: ThreeDPS, name: pesName, finish: dropSingles,
+	{layout: ThreeDPS, usualTest: 92, name: pesName, finish: dropSingles,
 		picture: func(g []string, _ int) Picture { return Picture{Class: plain(g[1])} }},
-	{layout: CUHK01, name: cuhk01Name,
+	{layout: CUHK01, usualTest: 486, name: cuhk01Name,
 		picture: func(g []string, _ int) Picture {
 			return Picture{Class: plain(g[1]), Camera: []string{"A", "B"}[(g[2][0]-'1')/2]}
 		}},
-	{layout: CUHK03, name: cuhk03Name,
+	{layout: CUHK03, usualTest: CUHK03Test, name: cuhk03Name,
 		picture: func(g []string, _ int) Picture { return Picture{Class: g[1], Camera: g[2]} }},
 }
 
@@ -88,7 +92,7 @@ func (a arrangement) match(paths []string, within string) (Set, error) {
 			byFolder[at], roots = append(byFolder[at], picture), append(roots, dir)
 		}
 	}
-	set := Set{Layout: a.layout, Pictures: slices.Concat(byFolder...)}
+	set := Set{Layout: a.layout, UsualTest: a.usualTest, Pictures: slices.Concat(byFolder...)}
 	slices.Sort(roots)
 	roots = slices.Compact(roots)
 	switch {

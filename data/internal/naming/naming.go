@@ -3,6 +3,7 @@
 package naming
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -154,4 +155,18 @@ func Prefixed(name string) (m Meaning, prefix string, ok bool) {
 		}
 		at += next + 1
 	}
+}
+
+var notForSlug = regexp.MustCompile(`[^\pL\pM\pN_]+`)
+
+// IsSlug reports whether a text can name a set, and so a file on any system.
+var IsSlug = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,63}$`).MatchString
+
+// Slug turns any text into one that IsSlug takes.
+func Slug(text string) string {
+	name := []rune(strings.Trim(notForSlug.ReplaceAllString(strings.ToLower(text), "-"), "-_"))
+	if name := string(name[:min(len(name), 64)]); IsSlug(name) {
+		return name
+	}
+	return "data"
 }

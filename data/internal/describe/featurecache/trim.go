@@ -7,7 +7,31 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+
+	"ranklab/internal/home"
+	"ranklab/internal/usage"
 )
+
+// Store mirrors data.FeatureCache.
+type Store struct {
+	Folder string
+	Limit  int64
+}
+
+// Find returns the cache of a home folder, with the limit that RANKLAB_CACHE_LIMIT sets.
+func Find(homeFolder string) (Store, error) {
+	dirs, err := home.Find(homeFolder)
+	if err != nil {
+		return Store{}, err
+	}
+	text := cmp.Or(os.Getenv("RANKLAB_CACHE_LIMIT"), "4")
+	gigabytes, err := strconv.ParseFloat(text, 64)
+	if valid := err == nil && gigabytes >= 0; !valid {
+		return Store{}, usage.Errorf("RANKLAB_CACHE_LIMIT is %q: give a number of GB, such as 4, or 0 for no cache", text)
+	}
+	return Store{filepath.Join(dirs.Cache, "features"), int64(min(gigabytes, 1e9) * 1e9)}, nil
+}
 
 type packFile struct {
 	path string

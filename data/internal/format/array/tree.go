@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -91,6 +92,34 @@ func OfStrings(name string, texts []string) *Variable {
 func OfBytes(name string, e Element, shape []int, content []byte) *Variable {
 	return &Variable{Name: name, Type: e.String(), Shape: shape, Kind: Numeric, Element: e,
 		Open: func() (io.Reader, error) { return bytes.NewReader(content), nil }}
+}
+
+// Of returns a variable for a Matrix, a Sparse, []int, []string or a string in memory.
+func Of(name string, value any) *Variable {
+	switch value := value.(type) {
+	case linalg.Matrix:
+		return OfBytes(name, Float32, []int{value.Rows, value.Cols}, linalg.Bytes(value.Data))
+	case linalg.Sparse:
+		return &Variable{Name: name, Type: "sparse", Shape: []int{value.Rows, value.Cols}, Kind: Sparse, Sparse: func() (linalg.Sparse, error) {
+			if err := CheckSparseShape(value.Rows, value.Cols); err != nil {
+				return linalg.Sparse{}, err
+			}
+			return FromCompressed(value.Rows, value.Cols, ByRows, widened(value.Start), widened(value.Index), value.Value)
+		}}
+	case []int:
+		return OfBytes(name, Element{Class: 'i', Size: 8}, []int{len(value)}, linalg.Bytes(widened(value)))
+	case []string:
+		return OfStrings(name, slices.Clone(value))
+	}
+	return OfStrings(name, []string{fmt.Sprint(value)})
+}
+
+func widened[T int | int32](numbers []T) []int64 {
+	wide := make([]int64, len(numbers))
+	for i, n := range numbers {
+		wide[i] = int64(n)
+	}
+	return wide
 }
 
 // ErrRagged is the cause when cells do not stack.

@@ -1,0 +1,137 @@
+package describe
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ranklab/data/internal/describe/onnx"
+	"ranklab/data/internal/describe/raster"
+	"ranklab/internal/usage"
+)
+
+// largestModel is the most that a protocol buffer can hold.
+const largestModel = 2 << 30
+
+// Layer mirrors data.Layer.
+type Layer struct {
+	Name, Operator     string
+	Output, LastHidden bool
+}
+
+// Layers lists the tensors of an ONNX model that depend on the picture.
+func Layers(path string) ([]Layer, error) {
+	model, _, err := readModel(path)
+	if err != nil {
+		return nil, err
+	}
+	var layers []Layer
+	hidden := model.LastHidden()
+	for _, l := range model.Layers() {
+		layers = append(layers, Layer{l.Name, l.Operator, l.Name == model.Output, l.Name == hidden})
+	}
+	return layers, nil
+}
+
+// readModel also gives the model's absolute path and its hash, which covers any
+// weight files beside it.
+func readModel(path string) (*onnx.Model, descriptor, error) {
+	path, size, err := locateFile(path)
+	if err != nil {
+		return nil, descriptor{}, err
+	}
+	if size > largestModel {
+		return nil, descriptor{}, fmt.Errorf("%s is not an ONNX model: those are under 2 GB", path)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, descriptor{}, err
+	}
+	model, err := onnx.Parse(content)
+	if err != nil {
+		return nil, descriptor{}, fmt.Errorf("%s: %w", path, err)
+	}
+	sum, files := fmt.Sprintf("%x", sha256.Sum256(content)), []string{path}
+	for _, name := range model.WeightFiles {
+		file, weights, err := hashFile(filepath.Join(filepath.Dir(path), name))
+		if err != nil {
+			return nil, descriptor{}, fmt.Errorf("%s keeps its weights beside it: %w", path, err)
+		}
+		sum, files = fmt.Sprintf("%x", sha256.Sum256([]byte(sum+weights))), append(files, file)
+	}
+	return model, descriptor{Descriptor: Descriptor{Path: path, SHA256: sum, Revision: onnx.Revision}, files: files}, nil
+}
+
+func network(t term) (desc descriptor, err error) {
+	var model *onnx.Model
+	if model, desc, err = readModel(t.path); err != nil {
+		return desc, err
+	}
+	path, layer := desc.Path, cmp.Or(t.options["layer"], model.Output)
+	if layer == "last-hidden" {
+		layer = cmp.Or(model.LastHidden(), layer)
+	}
+	wanted, err := t.size(raster.Size{})
+	if err != nil {
+		return desc, usage.Mark(err)
+	}
+	size, sizeErr := model.Size(wanted)
+	norm, normName, normErr := model.Norm(strings.ToLower(t.options["norm"]))
+	if err := cmp.Or(model.CheckLayer(layer), sizeErr, normErr); err != nil {
+		return desc, usage.Errorf("%s: %w", path, err)
+	}
+	desc.size, desc.Settings = size, fmt.Sprintf("layer=%s,norm=%s,size=%v", layer, normName, size)
+	desc.start = func(ctx context.Context) (extractor, error) {
+		session, err := model.Start(ctx, filepath.Dir(path), layer, norm, size)
+		if err != nil {
+			return extractor{}, fmt.Errorf("%s: %w", path, err)
+		}
+		return extractor{
+			parts: []int{session.Len()}, batch: session.Batch(), extract: session.Extract, release: session.Close,
+			remark: func(n int, row func(int) []float32) string { return classifierWarning(model, path, layer, n, row) },
+		}, nil
+	}
+	return desc, nil
+}
+
+// classifierWarning speaks up if the features are a classifier's verdict, which
+// has thrown away most of what tells pictures apart.
+func classifierWarning(model *onnx.Model, path, layer string, n int, row func(int) []float32) string {
+	if n == 0 {
+		return ""
+	}
+	probabilities := true
+	for i := 0; i < n && probabilities; i++ {
+		probabilities = isDistribution(row(i))
+	}
+	var looks string
+	switch width := len(row(0)); {
+	case probabilities:
+		looks = "class probabilities"
+	case layer == model.Output && (width == 1000 || width == 1001):
+		looks = "ImageNet class scores"
+	default:
+		return ""
+	}
+	advice := "choose an inner one with layer="
+	if hidden := model.LastHidden(); hidden != "" && hidden != layer {
+		advice = "try layer=" + hidden
+	}
+	return fmt.Sprintf("layer %s of %s looks like %s, which make poor features: %s", layer, filepath.Base(path), looks, advice)
+}
+
+func isDistribution(row []float32) bool {
+	sum := 0.0
+	for _, v := range row {
+		if v < 0 {
+			return false
+		}
+		sum += float64(v)
+	}
+	return math.Abs(sum-1) < 0.01
+}
