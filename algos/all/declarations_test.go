@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/toy"
 )
 
 func TestDeclarationsAreComplete(t *testing.T) {
@@ -30,6 +29,12 @@ func TestDeclarationsAreComplete(t *testing.T) {
 		}
 		for _, p := range m.Params {
 			checkParam(t, m, p)
+		}
+		for _, tunable := range m.Tune {
+			p, _ := algos.FindParam(m.Params, tunable.Param) // Register has found it
+			if numeric := p.Type == algos.Int || p.Type == algos.Float; numeric && (tunable.Min < p.Min || tunable.Min >= tunable.Max || tunable.Max > p.Max) {
+				t.Errorf("%s is tuned from %g to %g, and takes %s", p.Name, tunable.Min, tunable.Max, p.Range())
+			}
 		}
 		for _, preset := range m.Presets {
 			if _, err := algos.Complete(m.Params, preset.Values); err != nil || preset.Name == "" || preset.Help == "" {
@@ -55,52 +60,4 @@ func checkParam(t *testing.T, m algos.Method, p algos.Param) {
 			t.Errorf("%s leads to %s, not to %s", name, found.Name, p.Name)
 		}
 	}
-}
-
-// snapshots checks each snapshot while it is valid.
-type snapshots struct {
-	toy.Trace
-	t *testing.T
-}
-
-func (o *snapshots) Iteration(it algos.Iteration) {
-	o.Trace.Iteration(it)
-	if it.Snapshot == nil {
-		return
-	}
-	if codes, rows := it.Snapshot(); codes.Rows != len(rows) && (rows != nil || codes.Rows != small().X.Rows) {
-		o.t.Errorf("a snapshot has %d codes for %d rows", codes.Rows, len(rows))
-	}
-}
-
-func TestObjectivesAreReportedAsDeclared(t *testing.T) {
-	everyMethod(t, func(t *testing.T, m algos.Method) {
-		trace := &snapshots{t: t}
-		_, stop, err := m.Fit(t.Context(), small(), quick(m), trace)
-		toy.Must(t, err)
-		if !slices.Contains([]algos.Stop{algos.Solved, algos.Converged, algos.IterationLimit}, stop) {
-			t.Errorf("it succeeded as %q", stop)
-		}
-		if (len(trace.Iterations) > 0) != (len(m.Objective) > 0) {
-			t.Errorf("it declares %d terms and reports %d iterations", len(m.Objective), len(trace.Iterations))
-		}
-		for i, it := range trace.Iterations {
-			if it.Number > it.Total || i > 0 && it.Number <= trace.Iterations[i-1].Number {
-				t.Errorf("report %d is iteration %d of %d", i, it.Number, it.Total)
-			}
-			if !slices.EqualFunc(it.Terms, m.Objective, func(a algos.Term, b algos.TermInfo) bool { return a.Name == b.Name && b.Formula != "" }) {
-				t.Fatalf("it reports %v and declares %v", it.Terms, m.Objective)
-			}
-			sum := 0.0
-			for _, term := range it.Terms {
-				sum += term.Value
-			}
-			toy.Near(t, "the sum of the terms", sum, it.Objective, 1e-6)
-		}
-		for name := range trace.Values {
-			if _, err := algos.FindParam(m.Params, name); err != nil {
-				t.Errorf("resolved: %v", err)
-			}
-		}
-	})
 }

@@ -30,7 +30,9 @@ func distancesAmong(t *testing.T, model algos.Model, rows algos.Rows) algos.Matr
 	t.Helper()
 	e, err := model.Encode(t.Context(), rows)
 	toy.Must(t, err)
-	return model.Distance().Between(e, e)
+	queries, err := algos.EncodeQueries(t.Context(), model, rows)
+	toy.Must(t, err)
+	return toy.Distances(t, model, queries, e)
 }
 
 func saved(t *testing.T, model algos.Model) []byte {

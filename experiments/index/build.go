@@ -1,8 +1,10 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,7 +42,7 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 		return nil, err
 	}
 	ix := &Index{pipeline: trained.Pipeline, items: trained.GalleryEncoding}
-	if ix.info, err = describeRun(run, split, trained); err != nil {
+	if ix.info, err = describeRun(ctx, run, split, trained); err != nil {
 		return nil, err
 	}
 	d, rows := trained.Dataset, trained.Gallery
@@ -54,7 +56,7 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 		}
 	}
 	ix.info.Collection, ix.info.Items = d.Name, len(rows)
-	ix.info.Length = max(ix.items.Codes.Bits, ix.items.Vectors.Cols)
+	ix.info.Length = cmp.Or(ix.items.Codes.Bits, ix.items.Vectors.Cols)
 	if ix.names, err = newColumn(len(rows), func(i int) string { return d.RowName(rows[i]) }); err != nil {
 		return nil, err
 	}
@@ -62,11 +64,15 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 	return ix, err
 }
 
-func describeRun(run experiments.Summary, split int, trained *experiments.Trained) (info Info, err error) {
+func describeRun(ctx context.Context, run experiments.Summary, split int, trained *experiments.Trained) (info Info, err error) {
 	d := trained.Dataset
 	info = Info{Run: run.ID, Split: split, Method: run.Method, Distance: trained.Pipeline.Model().Distance().Kind, Features: d.X.Cols}
-	if method, _ := algos.Lookup(run.Method); method.Needs.Cameras { // Restore has found the method
+	method, _ := algos.Lookup(run.Method) // Restore has found it
+	if method.Needs.Cameras || tellsCamerasApart(ctx, trained) {
 		info.Cameras = d.CameraNames
+	}
+	if method.SeesGallery {
+		info.Notes = append(info.Notes, run.Method+" sees the whole collection, so each distance depends on the other items, and every search works through them all")
 	}
 	if run.Options.Bool("rerank") {
 		info.Notes = append(info.Notes, "the run was re-ranked, which takes all its queries at once; the index gives the model's distances before re-ranking")
@@ -75,6 +81,18 @@ func describeRun(run experiments.Summary, split int, trained *experiments.Traine
 		info.Descriptors, err = data.Descriptors(d.Features)
 	}
 	return info, err
+}
+
+// tellsCamerasApart reports whether the encoding of a row depends on its camera.
+func tellsCamerasApart(ctx context.Context, trained *experiments.Trained) bool {
+	row := trained.Dataset.X.Slice(trained.Queries[0], trained.Queries[0]+1)
+	first, _ := trained.Pipeline.EncodeQueries(ctx, row, []int{0}) // a refusal counts as a difference
+	for camera := 1; camera < len(trained.Dataset.CameraNames); camera++ {
+		if other, _ := trained.Pipeline.EncodeQueries(ctx, row, []int{camera}); !reflect.DeepEqual(other, first) {
+			return true
+		}
+	}
+	return false
 }
 
 // encodeCollection puts another collection in place of the run's database.
@@ -87,7 +105,9 @@ func (ix *Index) encodeCollection(ctx context.Context, o BuildOptions, options d
 		ix.info.Notes = append(ix.info.Notes, d.Name+": "+note)
 	}
 	cameras, err := ix.info.camerasOf(d, o.Camera)
-	if err != nil {
+	if method, _ := algos.Lookup(ix.info.Method); err != nil && o.Camera == "" && !method.Needs.Cameras {
+		ix.info.Notes = append(ix.info.Notes, d.Name+" does not name the run's cameras, so its items count as those of a new camera")
+	} else if err != nil {
 		return nil, err
 	}
 	features, cannotDescribe := ix.info.pictureFeatures(nil)

@@ -26,7 +26,7 @@ const (
 	checksumSize = 4
 )
 
-// The sections, in order. One of codes and vectors is empty.
+// The sections, in order. Only a model with its own distance fills both codes and vectors.
 const (
 	infoSection     = iota // JSON
 	pipelineSection        // as Pipeline.Save writes it
@@ -174,8 +174,11 @@ func (ix *Index) shape() (agree bool) {
 		return false
 	}
 	codes, vectors := &ix.items.Codes, &ix.items.Vectors
-	if distance.Kind == algos.Hamming {
+	if distance.Kind == algos.Hamming || distance.Kind == algos.Own && len(codes.Words) > 0 {
 		codes.Rows, codes.Bits = items, length
+		if len(vectors.Data) > 0 {
+			vectors.Rows, vectors.Cols = items, len(vectors.Data)/items
+		}
 		return len(codes.Words) == items*((length+63)/64) && spareBitsAreZero(*codes)
 	}
 	square := func(m algos.Matrix) bool { return m.Rows == 0 || m.Rows == length && m.Cols == length }

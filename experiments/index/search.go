@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -24,7 +23,7 @@ type SearchOptions struct {
 	// Top is the most hits to return per query; 0 means DefaultTop.
 	Top int
 	// Camera names the camera that took the queries, if Info.Cameras lists any.
-	// Without it the model takes them for the run's probes.
+	// Without it the model takes them for the run's probes, or for those of a new camera.
 	Camera string
 	// Networks lists ONNX files that have moved since the index was made.
 	Networks []string
@@ -48,18 +47,19 @@ func (ix *Index) Search(ctx context.Context, rows algos.Matrix, o SearchOptions)
 	if err != nil || rows.Rows == 0 {
 		return nil, err
 	}
-	queries, err := ix.pipeline.Encode(ctx, rows, cameras)
+	queries, err := ix.pipeline.EncodeQueries(ctx, rows, cameras)
 	if err != nil {
 		return nil, err
 	}
-	if queries.Len() != rows.Rows || queries.Codes.Bits != ix.items.Codes.Bits || queries.Vectors.Cols != ix.items.Vectors.Cols {
-		return nil, errors.New("the index is damaged: its model does not fit its items")
+	score, err := algos.Compare(ctx, ix.pipeline.Model(), queries, ix.items)
+	if err != nil {
+		return nil, fmt.Errorf("cannot compare the queries with the index: %w", err)
 	}
 	top := min(cmp.Or(o.Top, DefaultTop), ix.info.Items)
 	if ix.info.Distance == algos.Hamming {
 		return ix.nearestCodes(queries.Codes, top), nil
 	}
-	return ix.nearestVectors(ctx, queries, top)
+	return ix.nearest(ctx, score, rows.Rows, top)
 }
 
 // SearchPictures is Search for pictures, which it describes as the run did.
@@ -88,10 +88,9 @@ func (ix *Index) nearestCodes(queries algos.Codes, top int) [][]Hit {
 	return slices.Collect(slices.Chunk(all, top))
 }
 
-func (ix *Index) nearestVectors(ctx context.Context, queries algos.Encoding, top int) ([][]Hit, error) {
+func (ix *Index) nearest(ctx context.Context, score algos.Scorer, queries, top int) ([][]Hit, error) {
 	const blockEntries = 4 << 20 // distances that one worker holds at a time
-	score := ix.pipeline.Model().Distance().Scorer(queries, ix.items)
-	hits, block := make([][]Hit, queries.Len()), max(1, min(192, blockEntries/ix.info.Items))
+	hits, block := make([][]Hit, queries), max(1, min(192, blockEntries/ix.info.Items))
 	err := parallel.Try(ctx, (len(hits)+block-1)/block, func(b int) error {
 		from := b * block
 		distances := algos.NewMatrix(min(block, len(hits)-from), ix.info.Items)

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/ebitengine/purego"
 )
@@ -43,7 +42,7 @@ func Open(s Search) (*Library, error) {
 		return library, nil
 	}
 	var refused error
-	for _, path := range s.candidates(runtime.GOOS, usualFolders(runtime.GOOS, runtime.GOARCH)) {
+	for _, path := range s.candidates(runtime.GOOS, usualFolders()) {
 		library, err := load(path)
 		if err == nil {
 			return library, nil
@@ -85,60 +84,45 @@ func (l *Library) Bind(function any, name string) error {
 	return err
 }
 
-// candidates lists the files that exist in the folders, then bare names for the
-// system's loader to look up.
-func (s Search) candidates(goos string, folders []string) []string {
-	var paths, bare []string
+// candidates lists the library's files in the folders, the newest version first,
+// and then its bare names for the system's loader.
+func (s Search) candidates(goos string, folders []string) (paths []string) {
 	for _, folder := range slices.Concat(folders, s.Folders) {
-		if !filepath.IsAbs(folder) {
-			continue
-		}
 		for _, name := range s.Names {
-			plain, versioned := fileNames(goos, name)
-			for _, pattern := range []string{plain, versioned} {
-				found, _ := filepath.Glob(filepath.Join(folder, pattern))
-				slices.Reverse(found)
-				paths = append(paths, found...)
+			for _, pattern := range filePatterns[goos] {
+				if found, _ := filepath.Glob(filepath.Join(folder, fmt.Sprintf(pattern, name))); filepath.IsAbs(folder) {
+					slices.Reverse(found)
+					paths = append(paths, found...)
+				}
 			}
 		}
 	}
-	// Elsewhere a bare name would also load a file from the working folder.
-	if goos == "linux" {
-		for _, name := range s.Names {
-			plain, _ := fileNames(goos, name)
-			bare = append(bare, plain)
+	for _, name := range s.Names {
+		if goos == "linux" { // elsewhere a bare name would also load a file from the working folder
+			paths = append(paths, "lib"+name+".so")
 		}
 	}
-	return append(paths, bare...)
+	return paths
 }
 
-func fileNames(goos, name string) (plain, versioned string) {
-	switch goos {
-	case "windows":
-		return name + ".dll", "lib" + name + "*.dll"
-	case "darwin":
-		return "lib" + name + ".dylib", "lib" + name + ".[0-9]*.dylib"
-	}
-	return "lib" + name + ".so", "lib" + name + ".so.[0-9]*"
+var filePatterns = map[string][]string{
+	"linux": {"lib%s.so", "lib%s.so.[0-9]*"}, "darwin": {"lib%s.dylib", "lib%s.[0-9]*.dylib"}, "windows": {"%s.dll", "lib%s*.dll"},
 }
 
-// usualFolders lists the user's own choices before the system's.
-func usualFolders(goos, goarch string) []string {
-	pathList := map[string]string{"windows": "PATH", "darwin": "DYLD_LIBRARY_PATH", "linux": "LD_LIBRARY_PATH"}[goos]
-	var folders []string
-	if prefix := os.Getenv("CONDA_PREFIX"); prefix != "" {
-		folders = append(folders, filepath.Join(prefix, "lib"), filepath.Join(prefix, "Library", "bin"))
-	}
-	if program, err := os.Executable(); err == nil {
-		folders = append(folders, filepath.Dir(program))
-	}
-	folders = append(folders, filepath.SplitList(os.Getenv(pathList))...)
-	switch goos {
-	case "darwin":
-		folders = append(folders, "/opt/homebrew/lib", "/usr/local/lib", "/opt/local/lib")
-	case "linux":
-		multiarch := "/usr/lib/" + strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(goarch) + "-linux-gnu"
-		folders = append(folders, "/usr/local/lib", multiarch, "/usr/lib64", "/usr/lib", "/home/linuxbrew/.linuxbrew/lib")
+// usualFolders lists the conda prefix and the program's folder, and then what the
+// system's loader cannot be left to search: it knows nothing of Homebrew, and
+// misses a file with a version in its name, which is all that many packages hold.
+func usualFolders() []string {
+	conda := os.Getenv("CONDA_PREFIX")
+	program, _ := os.Executable() // if unknown, its folder is relative and is passed over
+	system := map[string]string{
+		"linux":   "$LD_LIBRARY_PATH:/usr/local/lib:/usr/lib/*-linux-gnu:/usr/lib64:/usr/lib:/home/linuxbrew/.linuxbrew/lib",
+		"darwin":  "$DYLD_LIBRARY_PATH:/opt/homebrew/lib:/usr/local/lib:/opt/local/lib",
+		"windows": "$PATH",
+	}[runtime.GOOS]
+	folders := filepath.SplitList(os.ExpandEnv(system))
+	if folders = slices.Insert(folders, 0, filepath.Dir(program)); conda != "" {
+		folders = slices.Insert(folders, 0, filepath.Join(conda, "lib"), filepath.Join(conda, "Library", "bin"))
 	}
 	return folders
 }

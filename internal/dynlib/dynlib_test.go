@@ -2,6 +2,7 @@ package dynlib
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -45,7 +46,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	if _, err := Open(search); !errors.Is(err, ErrNotFound) {
 		t.Errorf("absent: %v", err)
 	}
-	name, _ := fileNames(runtime.GOOS, search.Names[0])
+	name := fmt.Sprintf(filePatterns[runtime.GOOS][0], search.Names[0])
 	touch(t, filepath.Join(prefix, "lib"), name)
 	if _, err := Open(search); err == nil || errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), prefix) {
 		t.Errorf("broken: %v", err)

@@ -10,7 +10,8 @@ import (
 
 // patience is how long a goroutine polls before it sleeps or ends. A solver
 // starts a short loop every few hundred microseconds, and waking a thread for
-// each one would cost as much as it saves.
+// each one would cost as much as it saves: on two cores, a whole tprl run on
+// demo-people takes 1.25 s this way, and 1.61 s with an errgroup for each loop.
 const patience = 300 * time.Microsecond
 
 // job is a function that its caller and some helpers all run.

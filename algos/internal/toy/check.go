@@ -78,6 +78,16 @@ func Encode(tb testing.TB, model algos.Model, x linalg.Matrix) algos.Encoding {
 	return encoding
 }
 
+// Distances returns the model's distances, queries × gallery.
+func Distances(tb testing.TB, model algos.Model, queries, gallery algos.Encoding) linalg.Matrix {
+	tb.Helper()
+	score, err := algos.Compare(tb.Context(), model, queries, gallery)
+	Must(tb, err)
+	distances := algos.NewMatrix(queries.Len(), gallery.Len())
+	score(0, distances)
+	return distances
+}
+
 // Must ends the test if there is an error.
 func Must(tb testing.TB, err error) {
 	tb.Helper()
