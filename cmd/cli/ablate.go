@@ -4,10 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/algos"
+	"ranklab/experiments"
 	"ranklab/internal/usage"
 )
-
-func init() { register(newAblateCommand) }
 
 func newAblateCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -19,7 +18,7 @@ func newAblateCommand() *cobra.Command {
 	}
 	flags := addTableFlags(cmd)
 	flags.addMethod("the method whose variants are run")
-	cmd.RunE = func(*cobra.Command, []string) error {
+	cmd.RunE = withRunner(func(_ *cobra.Command, runner *experiments.Runner, _ []string) error {
 		base, err := flags.spec()
 		if err != nil {
 			return err
@@ -38,7 +37,7 @@ func newAblateCommand() *cobra.Command {
 		if len(names) < 2 {
 			return usage.Errorf("%s has no variants: use `ranklab compare` to set it beside other methods", method.Name)
 		}
-		return flags.runTable(base, names)
-	}
+		return flags.runTable(runner, base, names)
+	})
 	return cmd
 }

@@ -13,8 +13,6 @@ import (
 	"ranklab/tui"
 )
 
-func init() { attachments = append(attachments, attachApp) }
-
 // attachApp makes the bare command open the app.
 func attachApp(root *cobra.Command) {
 	var options tui.Options

@@ -10,8 +10,6 @@ import (
 	"ranklab/internal/safetext"
 )
 
-func init() { register(newCacheCommand) }
-
 func newCacheCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

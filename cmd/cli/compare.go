@@ -8,8 +8,6 @@ import (
 	"ranklab/experiments"
 )
 
-func init() { register(newCompareCommand) }
-
 func newCompareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare --data D --methods a,b,c",
@@ -21,13 +19,13 @@ func newCompareCommand() *cobra.Command {
 	}
 	flags := addTableFlags(cmd)
 	methods := cmd.Flags().StringSlice("methods", nil, "the methods, or all; the first is the one that the others are set against")
-	cmd.RunE = func(*cobra.Command, []string) error {
+	cmd.RunE = withRunner(func(_ *cobra.Command, runner *experiments.Runner, _ []string) error {
 		base, err := flags.spec()
 		if err != nil {
 			return err
 		}
-		return flags.runTable(base, *methods)
-	}
+		return flags.runTable(runner, base, *methods)
+	})
 	return cmd
 }
 
@@ -43,11 +41,7 @@ func addTableFlags(cmd *cobra.Command) tableFlags {
 	return tableFlags{addSpecFlags(cmd), cmd.Flags().IntSlice("bits", nil, "code lengths, such as 16,64"), addFreshFlag(cmd), addSlurmFlags(cmd)}
 }
 
-func (f tableFlags) runTable(base experiments.Spec, methods []string) error {
-	runner, err := experiments.NewRunner(experiments.Config{})
-	if err != nil {
-		return err
-	}
+func (f tableFlags) runTable(runner *experiments.Runner, base experiments.Spec, methods []string) error {
 	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: methods, Bits: *f.bits, Set: f.set})
 	if err != nil {
 		return err

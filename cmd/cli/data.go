@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"ranklab/data"
@@ -16,8 +15,6 @@ import (
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
 )
-
-func init() { register(newDataCommand) }
 
 func newDataCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -49,14 +46,11 @@ func newDataListCommand() *cobra.Command {
 			if asJSON {
 				return printJSON(cmd, entries)
 			}
-			width := 0
+			var rows [][]string
 			for _, entry := range entries {
-				width = max(width, ansi.StringWidth(entry.Name))
+				rows = append(rows, []string{entry.Name, string(entry.Kind), entry.About})
 			}
-			for _, entry := range entries {
-				padding := strings.Repeat(" ", width-ansi.StringWidth(entry.Name))
-				fmt.Fprintf(cmd.OutOrStdout(), "%s%s  %-9s  %s\n", entry.Name, padding, entry.Kind, safetext.Line(entry.About))
-			}
+			printColumns(cmd.OutOrStdout(), rows)
 			printNotes(cmd, "ranklab data fetch NAME downloads a published set, or says where to ask for it")
 			return nil
 		},

@@ -6,8 +6,6 @@ import (
 	"ranklab/experiments"
 )
 
-func init() { register(newEvalCommand) }
-
 func newEvalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval FILE",

@@ -11,8 +11,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newExportCommand) }
-
 func newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export ID… --out FILE",

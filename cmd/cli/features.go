@@ -14,8 +14,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newFeaturesCommand) }
-
 func newFeaturesCommand() *cobra.Command {
 	var set, features, out, model string
 	var asJSON bool

@@ -12,8 +12,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newIndexCommand) }
-
 func newIndexCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "index ID --out FILE",

@@ -12,8 +12,6 @@ import (
 	"ranklab/internal/safetext"
 )
 
-func init() { register(newJobsCommand) }
-
 func newJobsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "jobs",

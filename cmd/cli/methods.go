@@ -13,8 +13,6 @@ import (
 	"ranklab/experiments"
 )
 
-func init() { register(newMethodsCommand) }
-
 func newMethodsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "methods [METHOD | PROTOCOL]",

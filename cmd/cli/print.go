@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -13,6 +14,8 @@ import (
 )
 
 const printWidth = 100
+
+var fractions = report.Scale{Digits: 3}
 
 // printRun writes one run's scores, its ID, and the numbers behind its auto values.
 func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error {
@@ -60,5 +63,27 @@ func printRemarks(cmd *cobra.Command, results []*experiments.Result) {
 		printNotes(cmd, "reused from the store (--fresh trains again)")
 	case reused > 0:
 		printNotes(cmd, fmt.Sprintf("%d of %d runs reused from the store (--fresh trains again)", reused, len(results)))
+	}
+}
+
+// printColumns writes rows of text in left-aligned columns.
+func printColumns(out io.Writer, rows [][]string) {
+	var widths []int
+	for _, row := range rows {
+		for j := range row {
+			if j == len(widths) {
+				widths = append(widths, 0)
+			}
+			if row[j] = safetext.Line(row[j]); j < len(row)-1 { // a long last cell may run on
+				widths[j] = max(widths[j], ansi.StringWidth(row[j]))
+			}
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for j, cell := range row {
+			line.WriteString(cell + strings.Repeat(" ", 2+max(0, widths[j]-ansi.StringWidth(cell))))
+		}
+		fmt.Fprintln(out, strings.TrimRight(line.String(), " "))
 	}
 }

@@ -18,8 +18,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newReproduceCommand) }
-
 func newReproduceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reproduce dhpe|tprl --data D --out DIR",

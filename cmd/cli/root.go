@@ -21,14 +21,6 @@ const (
 	exitUsage   = 2
 )
 
-// attachments holds what each subcommand's file adds to the root command.
-var attachments []func(root *cobra.Command)
-
-// register adds a subcommand. Its file calls this from an init function.
-func register(build func() *cobra.Command) {
-	attachments = append(attachments, func(root *cobra.Command) { root.AddCommand(build()) })
-}
-
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ranklab",
@@ -43,12 +35,13 @@ methods they are compared with. Without a command it opens the app.`,
 		Args:          noSubcommand,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	for _, attach := range attachments {
-		attach(root)
-	}
+	attachApp(root)
+	root.AddCommand(newRunCommand(), newAblateCommand(), newCompareCommand(), newSweepCommand(), newReproduceCommand(), newEvalCommand())
+	root.AddCommand(newRunsCommand(), newShowCommand(), newVerifyCommand(), newExportCommand(), newIndexCommand(), newSearchCommand())
+	root.AddCommand(newDataCommand(), newFeaturesCommand(), newCacheCommand())
+	root.AddCommand(newMethodsCommand(), newTourCommand(), newJobsCommand(), newTaskCommand())
 	addCompletions(root)
 	return root
 }

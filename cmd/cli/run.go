@@ -9,8 +9,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newRunCommand) }
-
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run --data D --method M",

@@ -13,8 +13,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newRunsCommand) }
-
 func newRunsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "runs",
@@ -56,7 +54,7 @@ func newRunsCommand() *cobra.Command {
 func runColumns(run report.Entry) []string {
 	score := string(run.Status)
 	if metric := experiments.KeyMetrics(run.Protocol)[0]; run.Status == experiments.Done {
-		score = metric + " " + formatStat(run.Metrics[metric])
+		score = metric + " " + fractions.Stat(run.Metrics[metric])
 	}
 	if run.Side != experiments.Test {
 		run.Setting = string(run.Side) + " " + run.Setting

@@ -11,8 +11,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newSearchCommand) }
-
 func newSearchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search FILE QUERY...",

@@ -7,8 +7,6 @@ import (
 	"ranklab/experiments/report"
 )
 
-func init() { register(newShowCommand) }
-
 func newShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",

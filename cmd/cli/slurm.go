@@ -12,13 +12,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() {
-	register(func() *cobra.Command {
-		return &cobra.Command{Use: slurm.TaskCommand, Hidden: true, DisableFlagParsing: true,
-			RunE: func(cmd *cobra.Command, args []string) error { return slurm.Work(cmd.Context(), args) }}
-	})
-}
-
 // slurmFlags says whether a command's runs go to a cluster, and how.
 type slurmFlags struct {
 	on      bool
@@ -76,4 +69,10 @@ func (f *slurmFlags) executor(cmd *cobra.Command, runner *experiments.Runner) ex
 		}
 		return err
 	}
+}
+
+// newTaskCommand returns the command that a Slurm job runs.
+func newTaskCommand() *cobra.Command {
+	return &cobra.Command{Use: slurm.TaskCommand, Hidden: true, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error { return slurm.Work(cmd.Context(), args) }}
 }

@@ -14,8 +14,6 @@ import (
 	"ranklab/internal/usage"
 )
 
-func init() { register(newSweepCommand) }
-
 func newSweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep --data D --method M",
@@ -83,19 +81,12 @@ func printSweep(cmd *cobra.Command, o sweep.Outcome, asJSON bool) (err error) {
 	if o.Tuned != nil {
 		var scores []string
 		for _, name := range experiments.KeyMetrics(o.Tuned.Protocol) {
-			scores = append(scores, name+" "+formatStat(o.Tuned.Metrics[name]))
+			scores = append(scores, name+" "+fractions.Stat(o.Tuned.Metrics[name]))
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "tuned test score, with each split's own winner (n = %d; stored as %s):\n  %s\n",
 			o.Tuned.Splits, o.ID, strings.Join(scores, "  "))
 	}
 	return err
-}
-
-func formatStat(s experiments.Stat) string {
-	if len(s.Values) < 2 {
-		return fmt.Sprintf("%.3f", s.Mean)
-	}
-	return fmt.Sprintf("%.3f ± %.3f", s.Mean, s.Std)
 }
 
 func printTrials(cmd *cobra.Command, o sweep.Outcome) {
@@ -114,9 +105,9 @@ func printTrials(cmd *cobra.Command, o sweep.Outcome) {
 		won := len(slices.DeleteFunc(slices.Clone(o.Winners), func(w sweep.Winner) bool { return w.Trial != i }))
 		switch {
 		case i == o.Best():
-			row = append(row, formatStat(trial.Score), fmt.Sprint(won), "best mean (exploratory)")
+			row = append(row, fractions.Stat(trial.Score), fmt.Sprint(won), "best mean (exploratory)")
 		case trial.Status == experiments.Done:
-			row = append(row, formatStat(trial.Score), fmt.Sprint(won))
+			row = append(row, fractions.Stat(trial.Score), fmt.Sprint(won))
 		case trial.Result != nil:
 			row = append(row, string(trial.Status), "0", trial.Result.Error)
 		}

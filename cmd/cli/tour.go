@@ -9,8 +9,6 @@ import (
 	"ranklab/tui"
 )
 
-func init() { register(newTourCommand) }
-
 func newTourCommand() *cobra.Command {
 	options := tui.Options{Tour: true}
 	cmd := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 	"ranklab/experiments/report"
 )
 
-func init() { register(newVerifyCommand) }
-
 func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "verify ID",

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -78,12 +77,4 @@ func Describe(p experiments.Progress) (stage string, share float64) {
 		stage = look.Dotted(fmt.Sprintf("split %d/%d", p.Split+1, p.Splits), stage)
 	}
 	return stage, (float64(p.Split) + float64(p.Iteration)/float64(p.Iterations+1)) / float64(p.Splits)
-}
-
-// Run carries out an experiment within a task, and passes its latest progress to
-// seen on the screen's goroutine. The options must hold a monitor.
-func Run(ctx context.Context, t *task.Task, runner *experiments.Runner, spec experiments.Spec, options experiments.RunOptions,
-	seen func(experiments.Progress)) (*experiments.Result, error) {
-	defer options.Monitor.Watch(func(p experiments.Progress) { t.Latest(func() { seen(p) }) })()
-	return runner.Run(ctx, spec, options)
 }

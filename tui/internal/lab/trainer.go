@@ -53,8 +53,8 @@ func (tr *Trainer) Train(options TrainOptions) {
 	var result *experiments.Result
 	tr.monitor, tr.Progress, tr.draft.Refusal = monitor, experiments.Progress{}, ""
 	tr.training = tr.work.Start(job, func(ctx context.Context, t *task.Task) (err error) {
-		result, err = Run(ctx, t, runner, spec, experiments.RunOptions{Monitor: monitor, Fresh: options.Fresh},
-			func(p experiments.Progress) { tr.progressed(job, p) })
+		defer monitor.Watch(func(p experiments.Progress) { t.Latest(func() { tr.progressed(job, p) }) })()
+		result, err = runner.Run(ctx, spec, experiments.RunOptions{Monitor: monitor, Fresh: options.Fresh})
 		return err
 	}, func(err error) {
 		if tr.finished(result, err); tr.draft.Refusal == "" {

@@ -95,13 +95,14 @@ func (t *screen) run(wanted trial, paused bool) {
 	var result *experiments.Result
 	delete(t.runs, now)
 	t.monitor, t.running = monitor, now
+	progressed := func(p experiments.Progress) {
+		stage, share := lab.Describe(p)
+		job.Advance(stage, share, p.Remaining)
+		t.runs[now], job.Paused = p.Result, p.Paused && p.Stage == "training"
+	}
 	t.job = t.work.Start(job, func(ctx context.Context, work *task.Task) (err error) {
-		options := experiments.RunOptions{Monitor: monitor, Fresh: true, Unsaved: true}
-		result, err = lab.Run(ctx, work, runner, spec, options, func(p experiments.Progress) {
-			stage, share := lab.Describe(p)
-			job.Advance(stage, share, p.Remaining)
-			t.runs[now], job.Paused = p.Result, p.Paused && p.Stage == "training"
-		})
+		defer monitor.Watch(func(p experiments.Progress) { work.Latest(func() { progressed(p) }) })()
+		result, err = runner.Run(ctx, spec, experiments.RunOptions{Monitor: monitor, Fresh: true, Unsaved: true})
 		return err
 	}, func(err error) {
 		if t.runs[now] = result; !t.desk.Fail("This step's run did not finish", err) && now != wanted {
