@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -90,7 +89,7 @@ func printLayers(cmd *cobra.Command, model string, asJSON bool) error {
 	if asJSON {
 		return printJSON(cmd, layers)
 	}
-	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	var rows [][]string
 	for _, layer := range layers {
 		remark := ""
 		if layer.Output {
@@ -98,7 +97,8 @@ func printLayers(cmd *cobra.Command, model string, asJSON bool) error {
 		} else if layer.LastHidden {
 			remark = "  ← last-hidden"
 		}
-		fmt.Fprintf(table, "%s\t%s%s\n", safetext.Line(layer.Operator), safetext.Line(layer.Name), remark)
+		rows = append(rows, []string{layer.Operator, layer.Name + remark})
 	}
-	return table.Flush()
+	printColumns(cmd.OutOrStdout(), rows)
+	return nil
 }

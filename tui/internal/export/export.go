@@ -82,18 +82,14 @@ func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
 	return append(forms,
 		form("More", "report", ".html, one page with all tables and figures", ".html", tables, runs, ""),
 		form("More", "arrays", ".npz: codes and distances of the first run, "+runs[0].Method, ".npz", []string{".npz"}, runs[:1], ""),
-		specForm(runs[0].Spec, runs[0].DataName))
+		form("More", "spec", ".toml of the first run, for ranklab run --spec", ".toml", []string{".toml"}, runs[:1], ""))
 }
 
-func specForm(spec experiments.Spec, dataName string) Form {
-	item := picker.Item{Group: "More", Name: "spec", Summary: ".toml of the first run, for ranklab run --spec"}
-	return Form{item, data.NameFor(dataName+"-"+spec.Method) + ".toml", []string{".toml"}, func(_ context.Context, path string) error {
-		return experiments.WriteSpec(path, spec)
-	}}
+// Spec saves a run's spec, which is the last of its forms.
+func (d Dialogs) Spec(run *experiments.Result) {
+	forms := d.Forms(run.Method, []*experiments.Result{run})
+	d.ask(forms[len(forms)-1])
 }
-
-// Spec saves a run's spec.
-func (d Dialogs) Spec(run experiments.Summary) { d.ask(specForm(run.Spec, run.DataName)) }
 
 // Choose offers forms of something.
 func (d Dialogs) Choose(what string, forms []Form) {

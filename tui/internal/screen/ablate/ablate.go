@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ranklab/algos"
@@ -149,11 +148,7 @@ func (a *screen) askLengths() {
 }
 
 func lengthsText(lengths []int) string {
-	var words []string
-	for _, bits := range lengths {
-		words = append(words, strconv.Itoa(bits))
-	}
-	return strings.Join(words, ", ")
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", ", ")
 }
 
 func (a *screen) run() {

@@ -79,7 +79,7 @@ func (r *screen) Keys() keys.Table {
 		}},
 		{Keys: "n", Short: "name", Help: "name it", Off: unusable || e.Tuned, Do: func() { r.name(e) }},
 		{Keys: "space", Short: "mark", Help: "mark it, to compare settings", Off: e == nil, Do: r.mark},
-		{Keys: "w", Short: "spec", Help: "write it as a spec file", Off: unusable || e.Tuned, Do: func() { r.exports.Spec(e.Summary) }},
+		{Keys: "w", Short: "spec", Help: "write it as a spec file", Off: unusable || e.Tuned, Do: func() { r.load(r.exports.Spec) }},
 		{Keys: "D delete", Short: "delete", Help: "delete it, or the marked runs", Off: e == nil || e.Tuned, Do: r.askDelete},
 	}, r.grid.Keys(), keys.Table{{Keys: "r", Help: "read the store again", Do: r.list}})
 }
