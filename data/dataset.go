@@ -56,6 +56,9 @@ type Dataset struct {
 	Splits []Split
 	// Protocol is the set's usual protocol, or "" if it has none.
 	Protocol string
+	// Distance is set for a nearest-neighbour benchmark, whose ground truth holds for
+	// the vectors as they are: "euclidean", "cosine" or "dot".
+	Distance string
 	// TestIdentities is how many people the set usually tests on; 0 means half.
 	TestIdentities int
 

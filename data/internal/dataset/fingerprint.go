@@ -22,13 +22,16 @@ import (
 func (d *Set) SetFingerprint(ctx context.Context, o Options) error {
 	h := sha256.New()
 	fmt.Fprintf(h, "ranklab data 1 %q %q %d %t\n", d.Layout, d.Protocol, d.TestIdentities, d.DenseText)
-	HashInts(h, []int{d.X.Rows, d.X.Cols, d.Tags.Cols, len(d.LabelSets), len(d.Splits), slices.Index(d.ClassNames, JunkClass)},
+	HashInts(h, []int{d.X.Rows, d.X.Cols, d.Tags.Cols, len(d.LabelSets), len(d.Splits), max(slices.Index(d.ClassNames, JunkClass), slices.Index(d.ClassNames, minusOne))},
 		d.Labels, d.Cameras, d.Groups, d.Tags.Start)
 	HashInts(h, d.LabelSets...)
 	for _, s := range d.Splits {
 		HashInts(h, s.Train, s.Query, s.Gallery, s.Test)
 	}
 	fmt.Fprintf(h, "%q %v", d.Vocabulary, d.Blocks)
+	if d.Distance != "" {
+		fmt.Fprintf(h, " distance %q", d.Distance)
+	}
 	for _, content := range [][]byte{linalg.Bytes(d.X.Data), linalg.Bytes(d.Tags.Index), linalg.Bytes(d.Tags.Value)} {
 		const chunk = 1 << 20
 		err := hashEach(ctx, h, (len(content)+chunk-1)/chunk, func(i int) (sum [32]byte, _ error) {

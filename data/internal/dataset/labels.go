@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// JunkClass is the name of the class that the market protocol ignores.
+// JunkClass names the class of the rows without a label, which the market protocol ignores.
 const JunkClass = "-1"
 
 // noClass names the class of the rows that multi-label data leaves without a label.
@@ -97,25 +97,27 @@ func (d *Set) SetLabels(lists [][]string) {
 		slices.Sort(own)
 		d.Labels[i], d.LabelSets[i] = own[0], slices.Clip(slices.Compact(own[:len(list)]))
 	}
-	if unlabelled > 0 {
-		d.Note("rows without a label, which match no query: %d", unlabelled)
-	}
 }
 
 // NoteLookalikes points out two names that may be one, typed in two ways.
 func (d *Set) NoteLookalikes(kind string, names []string) {
 	seen := map[string]string{}
 	for _, name := range names {
-		key := strings.Join(strings.FieldsFunc(strings.ToLower(norm.NFKC.String(name)), func(c rune) bool {
-			return unicode.IsSpace(c) || unicode.In(c, unicode.Cc, unicode.Cf) || c == '_'
-		}), " ")
-		key = strings.TrimRight(key, ".")
+		key := likeness(name)
 		if other, ok := seen[key]; ok {
 			d.Note("%+q and %+q are different %s, though they look alike: if they are one, spell them the same", other, name, kind)
 			return
 		}
 		seen[key] = name
 	}
+}
+
+// likeness drops the case, spacing and last full stop in which a name's spellings differ.
+func likeness(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(name)), func(c rune) bool {
+		return unicode.IsSpace(c) || unicode.In(c, unicode.Cc, unicode.Cf) || c == '_'
+	})
+	return strings.TrimRight(strings.Join(words, " "), ".")
 }
 
 func (d *Set) classesOf(row int) []int {

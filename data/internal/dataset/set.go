@@ -14,8 +14,8 @@ import (
 
 // Set mirrors data.Dataset, where the fields are explained.
 type Set struct {
-	Name, Source, Layout, Features, Protocol, Fingerprint string
-	Synthetic, DenseText                                  bool
+	Name, Source, Layout, Features, Protocol, Distance, Fingerprint string
+	Synthetic, DenseText                                            bool
 
 	X                                          linalg.Matrix
 	Blocks                                     []Block

@@ -3,11 +3,13 @@ package format
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/packed"
 	"ranklab/data/internal/format/table"
 )
 
@@ -17,9 +19,14 @@ type File struct {
 	Variables []*array.Variable
 	Table     *table.Table // if it is one
 
+	// Linked lists the other files that its values are kept in.
+	Linked []string
+
 	handle   *os.File
+	content  io.ReaderAt // of the handle, or what that unpacks to
 	size     int64
 	isHeader func(column string) bool
+	linked   func() []string
 	release  func() // frees what the format holds beside the handle, if anything
 }
 
@@ -42,8 +49,18 @@ func (f *File) list(ctx context.Context) (err error) {
 		return errors.New("it is empty")
 	}
 	e, _ := find(f.Path)
+	if f.content = f.handle; e.gzipped && disk.Ending(f.Path) == ".gz" {
+		unpacked, err := packed.Gunzip(f.handle, f.size)
+		if err != nil {
+			return err
+		}
+		f.content, f.size = unpacked, unpacked.Size()
+	}
 	if err = e.read(ctx, f); err == nil {
 		f.Variables, err = array.Flatten(f.Variables)
+	}
+	if f.linked != nil {
+		f.Linked = f.linked()
 	}
 	if err == nil && f.Table == nil {
 		f.Variables, err = array.JoinSparse(ctx, f.Variables, filepath.Base(f.Path))
@@ -51,11 +68,6 @@ func (f *File) list(ctx context.Context) (err error) {
 	if err == nil && len(f.Variables) == 0 {
 		err = errors.New("it holds no variables")
 	}
-	return err
-}
-
-func (f *File) one(v *array.Variable, err error) error {
-	f.Variables = []*array.Variable{v}
 	return err
 }
 

@@ -8,16 +8,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format/array"
-	"ranklab/data/internal/format/hdf5"
 	"ranklab/data/internal/format/idx"
-	"ranklab/data/internal/format/mat"
-	"ranklab/data/internal/format/npy"
-	"ranklab/data/internal/format/table"
-	"ranklab/data/internal/format/vecs"
 )
 
 // Content says what the files of a format have room for.
@@ -36,56 +32,60 @@ type entry struct {
 	endings []string
 	pattern *regexp.Regexp
 	holds   Content
+	// gzipped says that ".gz" may follow the ending.
+	gzipped bool
+	// general marks a format that also holds settings, models and reports, so that such
+	// a file in a folder is data only if nothing else is.
+	general bool
+	// name and reads make the format's row in docs/data.md.
+	name, reads string
 	// read fills in the file's Variables. Their values are read when they are asked for.
 	read func(ctx context.Context, f *File) error
 }
 
 var formats = []entry{
-	{endings: []string{".npy"}, holds: OneArray, read: func(_ context.Context, f *File) error {
-		return f.one(npy.Read(f.handle, f.size, filepath.Base(f.Path)))
-	}},
-	{endings: []string{".npz"}, holds: Arrays, read: func(_ context.Context, f *File) (err error) {
-		f.Variables, err = npy.ReadArchive(f.handle, f.size)
-		return err
-	}},
-	{endings: []string{".mat"}, holds: Arrays, read: hdf5Or(func(f *File) ([]*array.Variable, error) { return mat.Read(f.handle, f.size) })},
-	{endings: []string{".h5", ".hdf5", ".hdf", ".he5"}, holds: Arrays, read: hdf5Or(refusal(fmt.Errorf("it has no HDF5 signature: %w", array.ErrTruncated)))},
-	{endings: []string{".csv", ".tsv", ".tab", ".txt"}, holds: Columns, read: func(ctx context.Context, f *File) (err error) {
-		if f.Table, err = table.Read(ctx, f.handle, f.size, f.isHeader); err == nil {
-			f.Variables = f.Table.Columns
-		}
-		return err
-	}},
-	{endings: []string{".fvecs", ".ivecs", ".bvecs"}, holds: OneArray, read: func(_ context.Context, f *File) error {
-		return f.one(vecs.Read(f.handle, f.size, filepath.Base(f.Path), vecs.Elements[disk.Ending(f.Path)]))
-	}},
-	{pattern: idx.Ending, holds: OneArray, read: func(_ context.Context, f *File) error {
-		return f.one(idx.Read(f.handle, f.size, filepath.Base(f.Path)))
-	}},
-	{endings: []string{".xlsx", ".xls", ".ods"}, read: hdf5Or(refusal(errors.New("it is a workbook: save the sheet as CSV")))},
+	{name: "NumPy array", endings: []string{".npy"}, holds: OneArray, read: readNPY,
+		reads: "any numeric type, order and byte order; text; object arrays of text, numbers or vectors"},
+	{name: "NumPy archive", endings: []string{".npz"}, holds: Arrays, read: readNPZ,
+		reads: "the same, compressed or not; SciPy's CSR, CSC and COO matrices"},
+	{name: "MATLAB", endings: []string{".mat"}, holds: Arrays, read: hdf5Or(readMAT),
+		reads: "versions 4 to 7, and 7.3 as HDF5; sparse, logical and char arrays, cells and structs"},
+	{name: "HDF5", endings: []string{".h5", ".hdf5", ".hdf", ".he5"}, holds: Arrays, read: hdf5Or(refusal(errNoSignature)),
+		reads: "chunks, gzip, references, sparse groups, links, virtual datasets; a data frame of pandas' `to_hdf`, as a table"},
+	{name: "PyTorch", endings: []string{".pt", ".pth"}, holds: Arrays, general: true, read: readPickle,
+		reads: "what `torch.save` writes of dense tensors (half, bfloat16 and views too) and of what a pickle may hold"},
+	{name: "pickle", endings: []string{".pkl", ".pickle"}, holds: Arrays, gzipped: true, general: true, read: readPickle,
+		reads: "arrays, tensors, sparse matrices, numbers, text, lists and dictionaries, in every protocol"},
+	{name: "safetensors", endings: []string{".safetensors"}, holds: Arrays, general: true, read: readSafetensors,
+		reads: "integers, and floats of 16 bits or more"},
+	{name: "JSON", endings: []string{".json", ".jsonl", ".ndjson"}, holds: Arrays, gzipped: true, general: true, read: readJSON,
+		reads: "named lists; records, JSON Lines and pandas' `to_json`, as a table"},
+	{name: "CSV, TSV", endings: []string{".csv", ".tsv", ".tab"}, holds: Columns, gzipped: true, read: readText,
+		reads: "a table"},
+	{name: "plain text", endings: []string{".txt"}, holds: Columns, gzipped: true, general: true, read: readText,
+		reads: "a table, or one matrix or list as `numpy.savetxt` writes it"},
+	{name: "Parquet", endings: []string{".parquet", ".pq"}, holds: Columns, general: true, read: readParquet,
+		reads: "a table, with columns of lists"},
+	{name: "Excel", endings: []string{".xlsx", ".xlsm"}, holds: Columns, general: true, read: readWorkbook,
+		reads: "a table: the first visible sheet that has a known column"},
+	{name: "vecs", endings: []string{".fvecs", ".ivecs", ".bvecs"}, holds: OneArray, read: readVecs,
+		reads: "one matrix, as nearest-neighbour benchmarks ship it"},
+	{name: "IDX", pattern: idx.Ending, holds: OneArray, read: readIDX,
+		reads: "one array, as MNIST ships it, gzipped or not"},
+	{endings: []string{".xls", ".ods"}, read: refusal(errors.New("it is a workbook: save the sheet as CSV or .xlsx"))},
 }
 
-// unknown stands for any other ending, under which an HDF5 file is still known by its signature.
-var unknown = entry{read: hdf5Or(refusal(errors.New("its form is not known: " +
-	"ranklab reads .npz, .npy, .mat, .h5, .csv, .tsv, .fvecs and IDX files, folders and zips of pictures, and dataset.toml")))}
+var errNoSignature = fmt.Errorf("it has no HDF5 signature: %w", array.ErrTruncated)
 
-// hdf5Or reads a file that has the HDF5 signature as HDF5, and any other as given.
-func hdf5Or(other func(*File) ([]*array.Variable, error)) func(context.Context, *File) error {
-	return func(_ context.Context, f *File) (err error) {
-		if !hdf5.Is(f.handle, f.size) {
-			f.Variables, err = other(f)
-			return err
+// readUnknown is for any other ending, under which an HDF5 file is still known by its signature.
+func readUnknown(ctx context.Context, f *File) error {
+	var known []string
+	for _, e := range formats {
+		if e.holds != Nothing {
+			known = append(known, append(slices.Clip(e.endings), e.name)[0])
 		}
-		opened, err := hdf5.Open(f.Path, f.handle, f.size)
-		if err == nil {
-			f.Variables, f.release = opened.Variables, opened.Close
-		}
-		return err
 	}
-}
-
-func refusal(cause error) func(*File) ([]*array.Variable, error) {
-	return func(*File) ([]*array.Variable, error) { return nil, cause }
+	return hdf5Or(refusal(fmt.Errorf("its form is not known: ranklab reads %s files, folders and zips of pictures, and dataset.toml", strings.Join(known, ", "))))(ctx, f)
 }
 
 // find returns a file's format, and its name without the folder and the ending.
@@ -96,18 +96,28 @@ func find(path string) (e entry, stem string) {
 			return e, e.pattern.ReplaceAllString(name, "")
 		}
 		for _, ending := range e.endings {
+			if e.gzipped && disk.Ending(name) == ".gz" {
+				ending += ".gz"
+			}
 			if at := len(name) - len(ending); at >= 0 && strings.EqualFold(name[at:], ending) {
 				return e, name[:at]
 			}
 		}
 	}
-	return unknown, strings.TrimSuffix(name, filepath.Ext(name))
+	return entry{read: readUnknown}, strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 // Holds says what a file of that name has room for.
 func Holds(path string) Content {
 	e, _ := find(path)
 	return e.holds
+}
+
+// IsGeneral reports whether files of that name's format also serve other purposes
+// than data, as JSON does.
+func IsGeneral(path string) bool {
+	e, _ := find(path)
+	return e.general
 }
 
 // Stem returns a file's name without its folder and its ending.

@@ -16,7 +16,7 @@ import (
 // assemble fills the set from the variables that the mapping names.
 func assemble(ctx context.Context, src *source, d *dataset.Set) error {
 	if src.main.Table != nil {
-		src.Notes = append(src.Notes, src.main.Table.Notes...)
+		src.tell(src.main.Table.Notes, src.main.Table.Warnings)
 	}
 	sides, err := findSides(ctx, src)
 	if err != nil {
@@ -32,6 +32,11 @@ func assemble(ctx context.Context, src *source, d *dataset.Set) error {
 	}
 	if err := parallel.Try(ctx, len(steps), func(i int) error { return steps[i]() }); err != nil || src.featuresOnly {
 		return err
+	}
+	if sides[0].roles[naming.Labels].Variable == nil {
+		if err := labelByNeighbours(ctx, src, d, sides); err != nil {
+			return err
+		}
 	}
 	if err := readPaths(ctx, d, sides); err != nil {
 		return err

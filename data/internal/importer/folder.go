@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format"
-	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/layout"
 	"ranklab/data/internal/tree"
 )
@@ -113,27 +111,6 @@ func readInstead(ctx context.Context, src *source, d *dataset.Set, name string) 
 	src.Note("reading %s", name)
 	src.File = filepath.Join(src.File, name)
 	return disk.InFile(name, read(ctx, src, d))
-}
-
-// readDataFiles reads a folder that is not one of pictures.
-func readDataFiles(ctx context.Context, src *source, d *dataset.Set, t tree.Tree) error {
-	if i := slices.IndexFunc(t.Data, isCUHK03Name); i >= 0 {
-		return readInstead(ctx, src, d, t.Data[i])
-	}
-	names := tree.Topmost(slices.DeleteFunc(t.Data, func(name string) bool { return slices.Contains([]string{".txt", ".toml"}, disk.Ending(name)) }))
-	switch {
-	case len(names) == 0 && t.Pictures == nil:
-		return errNothingToRead
-	case len(names) == 0:
-		return layout.ErrUnknown
-	case path.Dir(names[0]) != path.Dir(names[len(names)-1]):
-	case len(names) == 1:
-		return readInstead(ctx, src, d, names[0])
-	case slices.ContainsFunc(names, func(name string) bool { return format.Holds(name) == format.OneArray }):
-		src.File = filepath.Join(src.File, path.Dir(names[0]))
-		return readArrayFiles(ctx, src, d, src.File, "")
-	}
-	return fmt.Errorf("it holds several data files (%s): open one of them, or join them in a dataset.toml", array.Listed(names))
 }
 
 const fewPeople = "half of the people are tested, since the set is not whole"

@@ -63,7 +63,7 @@ func guessVariables(ctx context.Context, src *source, candidates []candidate) er
 	if doubts != nil {
 		return src.ask("%s", doubts[0])
 	}
-	noteUnused(src)
+	tellOfUnused(src, candidates)
 	return nil
 }
 
@@ -155,17 +155,5 @@ func guessByShape(src *source) {
 			v.IsVector() && v.Len() > 1 && slices.Contains(features.Shape, v.Len()) {
 			m.Labels = v.Name
 		}
-	}
-}
-
-func noteUnused(src *source) {
-	var unused []string
-	for _, v := range src.main.Variables {
-		if !src.uses(v.Name) && !slices.Contains(ownVariables, v.Name) {
-			unused = append(unused, v.Name)
-		}
-	}
-	if unused != nil {
-		src.Note("not used: %s", array.Listed(unused))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/disk"
+	"ranklab/data/internal/format"
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/format/table"
 	"ranklab/data/internal/naming"
@@ -45,6 +46,7 @@ func guessColumns(ctx context.Context, src *source) error {
 		m.Labels = likeliestLabels(ctx, src)
 		return src.ask("it has no column named label, or that column is empty")
 	}
+	warnOfIdleColumns(src)
 	return nil
 }
 
@@ -56,19 +58,18 @@ func guessSamples(ctx context.Context, src *source) error {
 			m.Paths, m.Names = m.Names, ""
 		}
 	}
-	notes := len(src.Notes)
-	numbers, err := numbersOf(src, src.main, "*")
-	src.Notes = src.Notes[:notes] // they are made again if the numbers are used
-	const fewestFeatures = 8      // fewer numbers beside a path are sizes, dates and the like
+	log := *src.Log
+	numbers, err := numbersOf(ctx, src, src.main, "*")
+	*src.Log = log // its remarks are made again if the numbers are used
 	switch {
 	case errors.Is(err, table.ErrNoNumbers):
 	case m.Paths == "" || src.featuresOnly:
 		m.Features = "*"
 	case err != nil:
 		src.Note("its other columns are not used: %v", err)
-	case numbers.Shape[1] >= fewestFeatures || !listsPictures(ctx, src):
+	case len(numbers.Shape) < 2 || numbers.Shape[1] >= table.FewestFeatures || !listsPictures(ctx, src):
 		m.Features = "*"
-		src.Note("its %d columns of numbers are the features; --features describes the pictures instead", numbers.Shape[1])
+		src.Note("its numbers are the features; --features describes the pictures instead")
 	default:
 		src.Note(`its columns of numbers are not used, since it lists pictures; features = "*" in a dataset.toml uses them`)
 	}
@@ -78,6 +79,57 @@ func guessSamples(ctx context.Context, src *source) error {
 func listsPictures(ctx context.Context, src *source) bool {
 	paths, err := src.strings(ctx, src.Paths)
 	return err == nil && disk.Exists(disk.Within(disk.FolderOf(src.File), paths[0]))
+}
+
+// numbersOf gathers the numbers in those columns of a table that match the pattern and
+// have no other role.
+func numbersOf(ctx context.Context, src *source, f *format.File, pattern string) (*array.Variable, error) {
+	inUse := src.columnsInUse(f.Path)
+	var patterns []string // such as "f*", whose columns "*" must leave to them
+	for _, entry := range src.references() {
+		other := *entry
+		if name, column := splitReference(other); column != "" && disk.Within(src.folder, name) == f.Path {
+			other = column
+		}
+		if pattern == "*" && other != "*" && strings.Contains(other, "*") {
+			patterns = append(patterns, other)
+		}
+	}
+	selection := table.Selection{Pattern: pattern, Decimal: src.Decimal, ForFeatures: func(column string) bool {
+		meaning, _, meant := naming.Prefixed(column)
+		return meant && meaning.Role == naming.Features
+	}}
+	selection.Taken = func(column string) bool {
+		if inUse(column) || slices.ContainsFunc(patterns, func(p string) bool { return table.Matches(p, column) }) {
+			return true
+		}
+		hasRole := isUsualColumn(column)
+		if hasRole {
+			src.Note("column %q is not used: its name is not a feature's, and the mapping gives it no role", column)
+		}
+		return hasRole
+	}
+	if pattern == "*" && f == src.main {
+		selection.Labels = labelColumn(ctx, src)
+	}
+	found, err := f.Table.Numbers(ctx, selection)
+	src.tell(found.Notes, found.Warnings)
+	return found.Variable, err
+}
+
+// labelColumn returns the label of each row of the main table, with "" for none, or nil.
+func labelColumn(ctx context.Context, src *source) []string {
+	i := slices.IndexFunc(src.main.Variables, func(v *array.Variable) bool { return strings.EqualFold(v.Name, src.Labels) })
+	if i < 0 || src.main.Variables[i].Kind != array.Text {
+		return nil
+	}
+	labels, _ := src.main.Variables[i].Strings(ctx) // what is wrong is said when the labels are read
+	return dataset.Gathered(dataset.Counting(0, len(labels)), func(row int) string {
+		if dataset.MeansNone(labels[row]) {
+			return ""
+		}
+		return labels[row]
+	})
 }
 
 // likeliestLabels returns the last, first or second column, if it has no role yet

@@ -102,7 +102,7 @@ func read(ctx context.Context, src *source, d *dataset.Set) (err error) {
 	case src.hasSamples(): // the mapping gives the roles
 	case isCUHK03(src.main):
 		return readCUHK03(ctx, src, d)
-	case len(src.main.Variables) == 1 && src.main.Variables[0].Name == name: // a sparse matrix by itself
+	case holdsFeaturesAlone(src):
 		return readArrayFiles(ctx, src, d, folder, name)
 	case src.main.Table != nil:
 		err = guessColumns(ctx, src)
@@ -121,6 +121,9 @@ func finish(ctx context.Context, src *source, d *dataset.Set) error {
 		return errors.New("it holds no images")
 	}
 	if err := importSplits(ctx, src, d); err != nil {
+		return err
+	}
+	if err := d.CheckSides(); err != nil {
 		return err
 	}
 	d.Protocol = cmp.Or(src.Protocol, d.Protocol)

@@ -1,15 +1,17 @@
 package importer
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/table"
 	"ranklab/data/internal/naming"
 )
 
@@ -26,50 +28,110 @@ func numberGroups(groups []string) []int {
 
 func readLabels(ctx context.Context, src *source, d *dataset.Set, sides []side) (err error) {
 	if sides[0].roles[naming.Labels].Variable == nil {
-		return labelByNeighbours(ctx, src, d, sides)
+		return nil // its neighbours stand in, once the features are there
 	}
-	var lists [][]string
-	for _, s := range sides {
-		more, err := labelsOf(ctx, src.Log, s)
-		if err != nil {
+	read := make([]sideLabels, len(sides))
+	for i, s := range sides {
+		if read[i], err = labelsOf(ctx, src.Log, s); err != nil {
 			return err
 		}
-		lists = append(lists, more...)
+	}
+	if err := alignLabels(src.Log, read); err != nil {
+		return err
+	}
+	var lists [][]string
+	for _, labels := range read {
+		lists = append(lists, labels.lists...)
 	}
 	d.SetLabels(lists)
-	d.NoteLookalikes("classes", d.ClassNames)
 	names, err := src.strings(ctx, src.ClassNames)
 	if names != nil {
 		rename(src, d.ClassNames, names, src.ClassNames)
 	}
+	if src.own(ownVersion) == nil || src.own(ownDistance) == nil { // most rows of a benchmark are nobody's neighbour
+		d.MarkUnlabelled()
+	}
+	d.NoteLookalikes("classes", d.ClassNames)
 	return err
 }
 
-// labelsOf returns the labels of each row of a side.
-func labelsOf(ctx context.Context, log *dataset.Log, s side) ([][]string, error) {
+// sideLabels is the labels of each row of a side.
+type sideLabels struct {
+	side
+	lists [][]string
+	width int // of a matrix with a column for each class; otherwise 0
+}
+
+func (l sideLabels) name() string { return l.roles[naming.Labels].Name }
+
+func labelsOf(ctx context.Context, log *dataset.Log, s side) (l sideLabels, err error) {
+	l.side = s
 	v := s.roles[naming.Labels].Variable
 	switch {
 	case v.CheckMatrix() == nil && (!v.IsVector() || v.Len() != s.rows):
-		return hotLabels(ctx, s, v)
+		l.lists, err = hotLabels(ctx, s, v)
+		l.width = v.Len() / max(1, s.rows)
+		return l, err
 	case v.Kind == array.Cell && v.Len() == s.rows:
-		return v.Lists(ctx)
+		l.lists, err = v.Lists(ctx)
+		return l, err
 	}
-	texts, err := s.entries(ctx, v, true)
+	texts, err := s.entries(ctx, v, false)
 	if err != nil {
-		return nil, err
+		return l, err
 	}
-	lists := make([][]string, len(texts))
+	if l.lists, l.width = printedLists(texts); l.lists != nil {
+		return l, nil
+	}
+	l.lists = make([][]string, len(texts))
 	for i, text := range texts {
 		if v.Kind == array.Numeric && strings.ContainsAny(text, ".I") { // a fraction, or Inf
-			return nil, v.Errorf("%s holds %s, and labels must be whole numbers or text: map another variable to labels", v.Place(i), text)
+			return l, v.Errorf("%s holds %s, and labels must be whole numbers or text: map another variable to labels", v.Place(i), text)
 		}
-		if lists[i] = texts[i : i+1]; strings.ContainsAny(text, ";|") {
-			lists[i] = splitAt(text, ";|")
+		if l.lists[i] = texts[i : i+1]; strings.ContainsAny(text, ";|") {
+			l.lists[i] = splitAt(text, ";|")
 			log.Note("labels with ; or | are read as several labels")
 		}
 	}
-	return lists, nil
+	return l, nil
 }
+
+// printedLists reads labels that are all lists as Python prints them: "['a', 'b']",
+// "[3, 7]", or rows of a 0/1 matrix, whose width it then gives. Otherwise it returns nil.
+func printedLists(texts []string) (lists [][]string, width int) {
+	hot := true
+	for _, text := range texts {
+		if !isBlank(text) && (!strings.HasPrefix(text, "[") || !strings.HasSuffix(text, "]")) {
+			return nil, 0
+		}
+		items, _ := table.ListItems(text)
+		if quoted := quotedItem.FindAllStringSubmatch(text, -1); quoted != nil {
+			items = dataset.Gathered(dataset.Counting(0, len(quoted)), func(k int) string { return quoted[k][1] + quoted[k][2] })
+		}
+		if !isBlank(text) {
+			width = cmp.Or(width, len(items))
+			hot = hot && len(items) == width && !slices.ContainsFunc(items, func(item string) bool { return !hotItem.MatchString(item) })
+		}
+		lists = append(lists, items)
+	}
+	if !hot || width < 2 {
+		return lists, 0
+	}
+	for i, items := range lists {
+		lists[i] = nil
+		for column, item := range items {
+			if item[0] == '1' || item == "True" {
+				lists[i] = append(lists[i], strconv.Itoa(column))
+			}
+		}
+	}
+	return lists, width
+}
+
+var (
+	quotedItem = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
+	hotItem    = regexp.MustCompile(`^((0|-?1)(\.0*)?|True|False)$`)
+)
 
 // hotLabels reads a matrix with a column for each class, in which 1 marks the
 // members and 0 or -1 the others. Classes are named by their column, from 0.
@@ -127,50 +189,4 @@ func rename(src *source, numbers, names []string, variable string) {
 	for i, k := range kept {
 		numbers[k] = names[values[i]-first]
 	}
-}
-
-// labelByNeighbours makes each query a class, which its true neighbours share.
-func labelByNeighbours(ctx context.Context, src *source, d *dataset.Set, sides []side) error {
-	find := func(parts ...naming.Part) int {
-		for _, part := range parts {
-			if i := slices.IndexFunc(sides, func(s side) bool { return s.part == part }); i >= 0 {
-				return i
-			}
-		}
-		return -1
-	}
-	q, g := find(naming.Query, naming.Test), find(naming.Gallery, naming.Train)
-	v, err := src.find(ctx, src.Neighbours)
-	if err != nil {
-		return err
-	}
-	if q < 0 || g < 0 || v.Variable == nil {
-		return errors.New("without labels, a set needs neighbours, a query side, and a gallery or train side")
-	}
-	queries, gallery := sides[q], sides[g]
-	rows, k := v.Size(array.ByRows)
-	if rows != queries.rows {
-		return queries.wrongLength(v.Variable)
-	}
-	neighbours, err := array.Values[int64](ctx, v.Variable)
-	if err != nil {
-		return err
-	}
-	lists := make([][]string, totalRows(sides))
-	for i := range rows {
-		lists[queries.from+i] = []string{fmt.Sprint("query ", i+1)}
-	}
-	for at, n := range neighbours {
-		query := at / k
-		if v.ColumnMajor {
-			query = at % rows
-		}
-		if n < 0 || n >= int64(gallery.rows) {
-			return v.Errorf("%s holds %d, and the gallery's rows are numbered from 0 to %d", v.Place(query), n, gallery.rows-1)
-		}
-		lists[gallery.from+int(n)] = append(lists[gallery.from+int(n)], lists[queries.from+query][0])
-	}
-	d.SetLabels(lists)
-	src.Note("there are no labels, so a query's matches are its %d neighbours in %q", k, v.Name)
-	return nil
 }

@@ -48,7 +48,7 @@ const maxShown = 40
 // wide table it leaves out the columns in the middle, but for some that hold text.
 func listing(variables []*array.Variable) (list []Variable) {
 	for i, v := range variables {
-		if v.Lines != nil && (v.Type == "numbers" || len(list) > 2*maxShown) && i >= maxShown/2 && i < len(variables)-maxShown/2 {
+		if v.Column && (v.Type == "numbers" || len(list) > 2*maxShown) && i >= maxShown/2 && i < len(variables)-maxShown/2 {
 			continue
 		}
 		list = appendInside(list, v, len(list)+maxShown)

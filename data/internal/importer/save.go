@@ -21,11 +21,12 @@ const (
 	ownSplits      = "split_flags"     // splits×rows; adds 1 for train, 2 for query, 4 for gallery, 8 for test
 	ownLayout      = "layout"
 	ownProtocol    = "protocol"
+	ownDistance    = "distance"
 	ownTestSize    = "test_identities"
 	ownSynthetic   = "synthetic"
 )
 
-var ownVariables = []string{ownVersion, ownCameraNames, ownBlockNames, ownBlockBounds, ownBlockNorms, ownSplits, ownLayout, ownProtocol, ownTestSize, ownSynthetic}
+var ownVariables = []string{ownVersion, ownCameraNames, ownBlockNames, ownBlockBounds, ownBlockNorms, ownSplits, ownLayout, ownProtocol, ownDistance, ownTestSize, ownSynthetic}
 
 // noTrainingSide is added to the first flag of a split whose gallery stands in for its training rows.
 const noTrainingSide = 16
@@ -50,6 +51,7 @@ func ArraysOf(d *dataset.Set) map[string]any {
 	put("names", d.Names, d.Names != nil)
 	put(ownLayout, d.Layout, d.Layout != "")
 	put(ownProtocol, d.Protocol, d.Protocol != "")
+	put(ownDistance, d.Distance, d.Distance != "")
 	put(ownTestSize, []int{d.TestIdentities}, d.TestIdentities > 0)
 	put(ownSynthetic, []int{1}, d.Synthetic)
 	put(ownSplits, splitFlags(d), d.Splits != nil)
@@ -106,7 +108,7 @@ func readOwnVariables(ctx context.Context, src *source, d *dataset.Set) error {
 	if src.own(ownVersion) == nil {
 		return nil
 	}
-	texts, err := ownTexts(ctx, src, ownVersion, ownCameraNames, ownLayout, ownProtocol, ownTestSize, ownSynthetic)
+	texts, err := ownTexts(ctx, src, ownVersion, ownCameraNames, ownLayout, ownProtocol, ownDistance, ownTestSize, ownSynthetic)
 	if err != nil {
 		return err
 	}
@@ -115,6 +117,7 @@ func readOwnVariables(ctx context.Context, src *source, d *dataset.Set) error {
 		return fmt.Errorf("it has version %s, and this ranklab reads version %d: update ranklab", first(ownVersion), datasetVersion)
 	}
 	d.Layout, d.Protocol, d.Synthetic = first(ownLayout), first(ownProtocol), first(ownSynthetic) == "1"
+	d.Distance = first(ownDistance)
 	d.TestIdentities, _ = strconv.Atoi(first(ownTestSize)) // zero if it is absent
 	if names := texts[ownCameraNames]; names != nil {
 		rename(src, d.CameraNames, names, ownCameraNames)

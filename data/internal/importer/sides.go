@@ -37,6 +37,12 @@ func findSides(ctx context.Context, src *source) (sides []side, err error) {
 			}
 		}
 		if features := &s.roles[naming.Features]; features.Variable != nil {
+			if features.file.Table != nil {
+				features.Variable = features.file.Table.Vectors(ctx, features.Variable)
+			}
+			if features.Assumed != "" {
+				src.Warn("%v", features.Errorf("%s", features.Assumed))
+			}
 			if features.Variable, err = features.Stacked(ctx); errors.Is(err, array.ErrRagged) {
 				roles.Features += "/1"
 				return nil, src.ask("%v", err)
@@ -59,6 +65,11 @@ func findSides(ctx context.Context, src *source) (sides []side, err error) {
 	return sides, nil
 }
 
+// samples returns the variable that gives the side its rows, or else a nameless one.
+func (s side) samples() *array.Variable {
+	return cmp.Or(s.roles[naming.Features].Variable, s.roles[naming.Paths].Variable, &array.Variable{Name: "one side"})
+}
+
 // dropPartialRoles forgets a role that only some of the sides have.
 func dropPartialRoles(log *dataset.Log, sides []side) {
 	for role, name := range tomlKeys(reflect.TypeFor[Roles](), "") {
@@ -67,9 +78,13 @@ func dropPartialRoles(log *dataset.Log, sides []side) {
 		if role == int(naming.Tags) && !lacks(sides[0]) || !slices.ContainsFunc(sides, lacks) {
 			continue
 		}
+		tell, without := log.Note, sides[slices.IndexFunc(sides, lacks)]
+		if role != int(naming.Names) && role != int(naming.Paths) {
+			tell = log.Warn
+		}
 		for i := range sides {
 			if !lacks(sides[i]) {
-				log.Note("%s are not used, since not every side of the split has them", name)
+				tell("%s are not used, since %q has none: give every side its %[1]s", name, without.samples().Name)
 				sides[i].roles[role] = located{}
 			}
 		}
@@ -159,7 +174,7 @@ func fits(v *array.Variable, n int) bool {
 }
 
 func (s side) mismatch() error {
-	samples := cmp.Or(s.roles[naming.Features].Variable, s.roles[naming.Paths].Variable)
+	samples := s.samples()
 	return fmt.Errorf("%q is %s and %q is %s, so they do not hold the same number of samples: give each sample one entry in both",
 		samples.Name, array.ShapeText(samples.Shape), s.witness().Name, array.ShapeText(s.witness().Shape))
 }

@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format"
 	"ranklab/data/internal/format/array"
-	"ranklab/data/internal/format/table"
 	"ranklab/data/internal/naming"
 	"ranklab/internal/suggest"
 )
@@ -65,7 +63,7 @@ func (src *source) open(ctx context.Context, path string) (*format.File, error) 
 		return nil, src.about(path, err)
 	}
 	src.files[path], src.closers = f, append(src.closers, f.Close)
-	src.Used(path)
+	src.Used(append(f.Linked, path)...)
 	return f, nil
 }
 
@@ -120,7 +118,7 @@ func (src *source) findFrom(ctx context.Context, f *format.File, reference strin
 	}
 	name, variable := splitReference(reference)
 	if own, _ := array.Find(f.Variables, reference); own != nil || format.Holds(name) == format.Nothing {
-		v, err := variableOf(src, f, reference)
+		v, err := variableOf(ctx, src, f, reference)
 		return located{v, f}, err
 	}
 	f, err := src.open(ctx, disk.Within(src.folder, name))
@@ -134,16 +132,16 @@ func (src *source) findFrom(ctx context.Context, f *format.File, reference strin
 	case variable == "":
 		return located{}, fmt.Errorf("%s holds several variables: name one, as in %q", name, name+":"+f.Variables[0].Name)
 	}
-	v, err := variableOf(src, f, variable)
+	v, err := variableOf(ctx, src, f, variable)
 	return located{v, f}, src.about(f.Path, err)
 }
 
-func variableOf(src *source, f *format.File, name string) (*array.Variable, error) {
+func variableOf(ctx context.Context, src *source, f *format.File, name string) (*array.Variable, error) {
 	if v, err := array.Find(f.Variables, name); v != nil || err != nil {
 		return v, err
 	}
 	if f.Table != nil && strings.Contains(name, "*") {
-		return numbersOf(src, f, name)
+		return numbersOf(ctx, src, f, name)
 	}
 	var names []string
 	for _, v := range listing(f.Variables) {
@@ -155,36 +153,6 @@ func variableOf(src *source, f *format.File, name string) (*array.Variable, erro
 	return nil, errors.New(suggest.Unknown("variable", name, names).Error())
 }
 
-// numbersOf gathers a table's numeric columns that match the pattern and have no
-// other role.
-func numbersOf(src *source, f *format.File, pattern string) (*array.Variable, error) {
-	inUse := src.columnsInUse(f.Path)
-	var patterns []string // such as "f*", whose columns "*" must leave to them
-	for _, entry := range src.references() {
-		other := *entry
-		if name, column := splitReference(other); column != "" && disk.Within(src.folder, name) == f.Path {
-			other = column
-		}
-		if pattern == "*" && other != "*" && strings.Contains(other, "*") {
-			patterns = append(patterns, other)
-		}
-	}
-	v, notes, err := f.Table.Numbers(table.Selection{Pattern: pattern, Decimal: src.Decimal, Taken: func(column string) bool {
-		if inUse(column) || slices.ContainsFunc(patterns, func(p string) bool { return table.Matches(p, column) }) {
-			return true
-		}
-		hasRole := isUsualColumn(column)
-		if hasRole {
-			src.Note("column %q is not used: its name is not a feature's, and the mapping gives it no role", column)
-		}
-		return hasRole
-	}})
-	for _, note := range notes {
-		src.Note("%s", note)
-	}
-	return v, err
-}
-
 // strings reads the list that an entry of the mapping names, or nil for an empty entry.
 func (src *source) strings(ctx context.Context, reference string) ([]string, error) {
 	v, err := src.find(ctx, reference)
@@ -192,6 +160,16 @@ func (src *source) strings(ctx context.Context, reference string) ([]string, err
 		return nil, err
 	}
 	return v.Strings(ctx)
+}
+
+// tell passes on what a format has to say.
+func (src *source) tell(notes, warnings []string) {
+	for _, note := range notes {
+		src.Note("%s", note)
+	}
+	for _, warning := range warnings {
+		src.Warn("%s", warning)
+	}
 }
 
 // ask returns the error for data that needs a mapping, or a better one.

@@ -47,7 +47,7 @@ const (
 
 // roleWords lists each role's names, the surest first.
 var roleWords = [...][]string{
-	Features:     strings.Fields("x features feature fea feat feats embeddings embedding descriptors vectors data f i images image imgs img"),
+	Features:     strings.Fields("x features feature fea feat feats embeddings embedding descriptors vectors data f i images image imgs img emb embs vector descriptor"),
 	Paths:        strings.Fields("path paths filepath filepaths imagepath imagepaths imgpath"),
 	Labels:       strings.Fields("labels label l gnd class target targets pids pid identity identities personid person classid labelid category classlabel"),
 	Tags:         strings.Fields("tags tag t keywords text texts txt"),

@@ -11,7 +11,7 @@ import (
 
 // Element is the type of a stored number.
 type Element struct {
-	Class     byte // 'f', 'i' or 'u'
+	Class     byte // 'f', 'i', 'u', or 'b' for bfloat16
 	Size      int  // in bytes
 	BigEndian bool
 }
@@ -21,6 +21,9 @@ var (
 	Float32 = Element{Class: 'f', Size: 4}
 	Float64 = Element{Class: 'f', Size: 8}
 	Uint8   = Element{Class: 'u', Size: 1}
+	Int64   = Element{Class: 'i', Size: 8}
+	// BFloat16 is the upper half of a float32.
+	BFloat16 = Element{Class: 'b', Size: 2}
 )
 
 // Valid reports whether the element can be decoded.
@@ -29,13 +32,16 @@ func (e Element) Valid() bool {
 	case 1:
 		return e.Class == 'i' || e.Class == 'u'
 	case 2, 4, 8:
-		return e.Class == 'i' || e.Class == 'u' || e.Class == 'f'
+		return e.Class == 'i' || e.Class == 'u' || e.Class == 'f' || e == BFloat16
 	}
 	return false
 }
 
+// IsWhole reports whether the element is an integer.
+func (e Element) IsWhole() bool { return e.Class == 'i' || e.Class == 'u' }
+
 func (e Element) String() string {
-	return fmt.Sprint(map[byte]string{'f': "float", 'i': "int", 'u': "uint"}[e.Class], 8*e.Size)
+	return fmt.Sprint(map[byte]string{'f': "float", 'b': "bfloat", 'i': "int", 'u': "uint"}[e.Class], 8*e.Size)
 }
 
 type number interface {
@@ -54,6 +60,10 @@ func Decode[T number](dst []T, raw []byte, e Element) {
 	switch e.Class {
 	case 'f':
 		decodeFloats(dst, raw, e.Size)
+	case 'b':
+		for i := range dst {
+			dst[i] = T(math.Float32frombits(uint32(binary.LittleEndian.Uint16(raw[2*i:])) << 16))
+		}
 	case 'i':
 		decodeIntegers[int8, int16, int32, int64](dst, raw, e.Size)
 	default:

@@ -122,6 +122,34 @@ func widened[T int | int32](numbers []T) []int64 {
 	return wide
 }
 
+// OfNumbers returns a variable for row-major numbers that are already decoded.
+func OfNumbers[T int64 | float32 | float64](name string, shape []int, values []T) *Variable {
+	e := Int64
+	switch any(values).(type) {
+	case []float32:
+		e = Float32
+	case []float64:
+		e = Float64
+	}
+	return OfBytes(name, e, shape, linalg.Bytes(values))
+}
+
+// Renamed returns a copy of v, and in time of its children, under another name.
+func (v *Variable) Renamed(name string) *Variable {
+	c := *v
+	if c.Name = name; v.Children != nil {
+		c.Children = func() ([]*Variable, error) {
+			children, err := v.Children()
+			children = slices.Clone(children)
+			for i, child := range children {
+				children[i] = child.Renamed(name + strings.TrimPrefix(child.Name, v.Name))
+			}
+			return children, err
+		}
+	}
+	return &c
+}
+
 // ErrRagged is the cause when cells do not stack.
 var ErrRagged = errors.New("its cells are not vectors of one length, so it is not clear which holds the features")
 
@@ -135,8 +163,14 @@ func (v *Variable) Stacked(ctx context.Context) (*Variable, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, cell := range cells {
+	for i, cell := range cells {
+		if cell.Kind == Unreadable {
+			return nil, cell.notA("a vector")
+		}
 		if cell.Kind != Numeric || !cell.IsVector() || cell.Len() != cells[0].Len() {
+			if v.Column {
+				return nil, v.Errorf("%s holds %s values and the first row %d: give every row a whole vector", v.Place(i), ShapeText(cell.Shape), cells[0].Len())
+			}
 			return nil, v.Errorf("%w", ErrRagged)
 		}
 	}

@@ -42,9 +42,13 @@ type Variable struct {
 	Sparse   func() (linalg.Sparse, error)
 	Children func() ([]*Variable, error)
 	Problem  string
+	// Assumed says what the file left open and how it is read, for when it is used.
+	Assumed string
 
 	// RowsAreSamples is set by formats that leave no doubt about it.
 	RowsAreSamples bool
+	// Column is set for the columns of a table.
+	Column bool
 	// Lines has the line of each row, if the file is text.
 	Lines []int
 }
@@ -80,7 +84,7 @@ func (v *Variable) IsVector() bool {
 // Errorf returns an error that names the variable.
 func (v *Variable) Errorf(format string, args ...any) error {
 	noun := "variable"
-	if v.Lines != nil {
+	if v.Column {
 		noun = "column"
 	}
 	return fmt.Errorf("%s %q: %w", noun, v.Name, fmt.Errorf(format, args...))

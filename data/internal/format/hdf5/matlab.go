@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"ranklab/data/internal/format/array"
@@ -93,26 +92,10 @@ func setStruct(v *array.Variable, fields []*array.Variable) {
 			name := fmt.Sprintf("%s/%d", v.Name, i+1)
 			members := make([]*array.Variable, len(fields))
 			for j, field := range fields {
-				members[j] = renamed(columns[j][i], name+"/"+path.Base(field.Name))
+				members[j] = columns[j][i].Renamed(name + "/" + path.Base(field.Name))
 			}
 			structs = append(structs, array.OfChildren(name, array.Struct, []int{1, 1}, members))
 		}
 		return structs, nil
 	})
-}
-
-// renamed returns a copy of v, and in time of its children, under another name.
-func renamed(v *array.Variable, name string) *array.Variable {
-	c := *v
-	if c.Name = name; v.Children != nil {
-		c.Children = func() ([]*array.Variable, error) {
-			children, err := v.Children()
-			children = slices.Clone(children)
-			for i, child := range children {
-				children[i] = renamed(child, name+strings.TrimPrefix(child.Name, v.Name))
-			}
-			return children, err
-		}
-	}
-	return &c
 }

@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/dtype"
+	"ranklab/data/internal/format/nested"
+	"ranklab/data/internal/format/pickle"
 )
 
 const (
@@ -49,8 +52,11 @@ func describe(name string, r io.Reader, size int64, open func(offset int64) (io.
 	}
 	v.ColumnMajor = order[1] == "True"
 	v.Open = func() (io.Reader, error) { return open(offset) }
-	width, _ := strconv.Atoi(descr[3]) // object arrays have none
-	itemSize := setType(v, descr[2], width, descr[1] == ">")
+	if descr[2] == "O" {
+		return readObjects(v, size-offset), nil
+	}
+	width, _ := strconv.Atoi(descr[3]) // records have none
+	itemSize := dtype.Set(v, descr[2], width, descr[1] == ">")
 	if itemSize > 0 && int64(v.Len()) > (size-offset)/int64(itemSize) {
 		return nil, v.Errorf("its header claims %s values of %d bytes where there are %d bytes: %w",
 			array.ShapeText(v.Shape), itemSize, size-offset, array.ErrTruncated)
@@ -91,71 +97,16 @@ func parseShape(text string) ([]int, error) {
 	return shape, array.CheckShape(shape)
 }
 
-// setType fills in what the dtype decides, and returns the size of an item.
-func setType(v *array.Variable, class string, width int, bigEndian bool) int {
-	switch class {
-	case "b", "?":
-		v.Kind, v.Type, v.Element = array.Numeric, "bool", array.Uint8
-		return 1
-	case "f", "i", "u":
-		v.Element = array.Element{Class: class[0], Size: width, BigEndian: bigEndian}
-		v.Type = v.Element.String()
-		if v.Element.Valid() {
-			v.Kind = array.Numeric
-			return width
-		}
-		v.Problem = "the layout of " + v.Type + " depends on the machine: save it with .astype('float64')"
-	case "U", "S":
-		unit := array.Uint8
-		if class == "U" {
-			unit = array.Element{Class: 'u', Size: 4, BigEndian: bigEndian}
-		}
-		v.Kind, v.Type = array.Text, "text"
-		v.Text = func() ([]string, error) { return readText(v, unit, width) }
-		return width * unit.Size
-	case "O":
-		v.Type, v.Problem = "object", "it is an object array, which only Python's pickle can read: save it with .astype(str) or .astype(float), and a sparse matrix with scipy.sparse.save_npz"
-	case "c":
-		v.Type, v.Problem = "complex", array.ComplexProblem
-	case "":
-		v.Type, v.Problem = "record", "it is a record array: save each field as an array of its own"
-	default:
-		v.Type, v.Problem = "other", fmt.Sprintf("its dtype %q is neither numbers nor text", class)
-	}
-	return 0
-}
-
-// readText reads strings of width units each, padded with zeros, in row-major order.
-func readText(v *array.Variable, unit array.Element, width int) ([]string, error) {
-	texts := make([]string, v.Len())
-	if len(texts) == 0 {
-		return texts, nil
-	}
-	if err := array.CheckMemory(int64(len(texts)+8) * int64(width)); err != nil {
-		return nil, err
-	}
+// readObjects reads an object array, whose items follow the header as a pickle.
+func readObjects(v *array.Variable, size int64) *array.Variable {
 	r, err := v.Open()
+	var objects any
+	if err == nil {
+		objects, err = pickle.Load(r, size)
+	}
 	if err != nil {
-		return nil, err
+		v.Type, v.Problem = "object", fmt.Sprintf("it is an object array that cannot be read (%v): save it with .astype(str) or .astype(float)", err)
+		return v
 	}
-	r = buffered(r)
-	raw, runes := make([]byte, width*unit.Size), make([]rune, width)
-	rows, cols := v.Size(array.ByRows)
-	for k := range texts {
-		if _, err := io.ReadFull(r, raw); err != nil {
-			return nil, err
-		}
-		i := k
-		if v.ColumnMajor {
-			i = k%rows*cols + k/rows
-		}
-		if unit.Size == 1 {
-			texts[i] = strings.TrimRight(string(raw), "\x00")
-			continue
-		}
-		array.Decode(runes, raw, unit)
-		texts[i] = strings.TrimRight(string(runes), "\x00")
-	}
-	_, err = io.Copy(io.Discard, io.LimitReader(r, 1<<16)) // reaches the checksum
-	return texts, err
+	return nested.Variable(v.Name, objects)
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,12 +22,14 @@ type Selection struct {
 	Taken func(name string) bool
 	// Decimal is the decimal mark, or "" to tell it from the numbers.
 	Decimal string
+	// ForFeatures tells the names that suit a column with all the features in each cell.
+	ForFeatures func(name string) bool
+	// Labels has each row's label, or "" for none. Columns that copy it are left out.
+	Labels []string
 }
 
 // ErrNoNumbers reports that a selection holds no column of numbers.
 var ErrNoNumbers = errors.New("no column of numbers is left to make features of")
-
-var idName = regexp.MustCompile(`^(?i:id|idx|index|key|no\.?|nr\.?|#|row|rownum|level_0|(row|image|img|photo|item|sample|record)[ _.-]?(id|idx|index|no\.?|number)|.*[ _.-]id)$|[a-z]I[Dd]$`)
 
 // Matches reports whether a column's name fits a pattern.
 func Matches(pattern, name string) bool {
@@ -34,44 +37,87 @@ func Matches(pattern, name string) bool {
 	return matches
 }
 
-// Numbers returns the selected numeric columns as a matrix, and notes on the
-// columns that it left out or doubts.
-func (t *Table) Numbers(s Selection) (v *array.Variable, notes []string, err error) {
-	var chosen []int
-	var texts, ids []string
+// Features is a matrix made of a table's columns.
+type Features struct {
+	*array.Variable
+	// Notes names the columns that were left out, and Warnings those that may spoil a score.
+	Notes, Warnings []string
+}
+
+func (f *Features) leftOut(why string, names []string) {
+	if names != nil {
+		f.Notes = append(f.Notes, fmt.Sprintf("left out of the features, as %s: %s", why, array.Listed(names)))
+	}
+}
+
+// sorting holds the selected columns by what they hold.
+type sorting struct {
+	numbers, vectors []int
+	texts, ids       []string
+}
+
+func (t *Table) sortColumns(s Selection) (found sorting) {
 	for j := range t.columns {
 		c := &t.columns[j]
 		switch {
-		case !Matches(s.Pattern, c.name) || s.Taken(c.name) || c.count[missing] == len(t.lines):
-		case t.header != nil && (c.unnamed && j == 0 || strings.HasPrefix(t.header[j], "Unnamed: 0")): // pandas' index
+		case !Matches(s.Pattern, c.name) || s.Taken(c.name) || c.count[missing] == t.rows:
+		case t.header != nil && (c.unnamed && j == 0 || pandasIndex.MatchString(t.header[j])):
 		case idName.MatchString(c.name) || t.isCounter(j):
-			ids = append(ids, c.name)
+			found.ids = append(found.ids, c.name)
+		case c.vectorWidth() > 0:
+			found.vectors = append(found.vectors, j)
 		case !c.isNumeric() && !c.looksGrouped():
-			texts = append(texts, c.name)
-		case c.count[text] > 0:
-			return nil, nil, fmt.Errorf("line %d, column %q: %q is not a number: mend it, save numbers without thousands separators, or list the column under ignore in a dataset.toml",
-				c.first[text].line, c.name, c.first[text].text)
+			found.texts = append(found.texts, c.name)
 		default:
-			chosen = append(chosen, j)
+			found.numbers = append(found.numbers, j)
 		}
 	}
-	if len(chosen) == 0 {
-		return nil, nil, ErrNoNumbers
+	return found
+}
+
+// Numbers returns the selected columns of numbers as a matrix, or else the one that
+// holds a vector in each cell.
+func (t *Table) Numbers(ctx context.Context, s Selection) (f Features, err error) {
+	found := t.sortColumns(s)
+	f.leftOut("ids", found.ids)
+	f.leftOut("text", found.texts)
+	chosen, err := t.chooseVectors(found, s.ForFeatures)
+	if err != nil {
+		return Features{}, err
 	}
-	if err := t.checkDecimalMark(chosen, s.Decimal); err != nil {
-		return nil, nil, err
+	f.leftOut("lists", t.names(slices.DeleteFunc(found.vectors, func(j int) bool { return j == chosen })))
+	if chosen >= 0 {
+		f.leftOut(fmt.Sprintf("%q holds them", t.columns[chosen].name), t.names(found.numbers))
+		f.Variable = t.vectors(ctx, chosen)
+		return f, nil
 	}
-	if ids != nil {
-		notes = append(notes, "left out of the features, as ids: "+array.Listed(ids))
+	if len(found.numbers) == 0 {
+		return Features{}, ErrNoNumbers
 	}
-	if texts != nil {
-		notes = append(notes, "left out of the features, as text: "+array.Listed(texts))
+	for _, j := range found.numbers {
+		if c := &t.columns[j]; c.count[text] > 0 {
+			return Features{}, fmt.Errorf("%s: %q is not a number: mend it, save numbers without thousands separators, or list the column under ignore in a dataset.toml",
+				t.place(c.first[text], c), c.first[text].text)
+		}
 	}
-	if doubtful := t.possibleIDs(chosen); doubtful != nil {
-		notes = append(notes, "used as features, though whole and different in every row: "+array.Listed(doubtful)+
-			"; if that is an id, name the column id or list it under ignore in a dataset.toml")
+	if err := t.checkDecimalMark(found.numbers, s.Decimal); err != nil {
+		return Features{}, err
 	}
-	return t.matrix(s.Pattern, chosen), notes, nil
+	kept, copies := t.withoutCopies(found.numbers, s.Labels)
+	if copies != nil {
+		f.Warnings = append(f.Warnings, "left out of the features, since the label can be read off them: "+array.Listed(t.names(copies))+
+			"; list them under ignore in a dataset.toml, or remove them")
+	}
+	t.doubtIDs(&f, kept)
+	f.Variable = t.matrix(s.Pattern, kept)
+	return f, nil
+}
+
+func (t *Table) names(columns []int) (names []string) {
+	for _, j := range columns {
+		names = append(names, t.columns[j].name)
+	}
+	return names
 }
 
 var groupedNumber = regexp.MustCompile(`^[-+−(]?[$€£]?\d{1,3}([ \x{a0}\x{202f}'.,]\d{3})*([.,]\d+)?[ \x{a0}]?[%)$€£]?$`)
@@ -80,62 +126,13 @@ var groupedNumber = regexp.MustCompile(`^[-+−(]?[$€£]?\d{1,3}([ \x{a0}\x{20
 // which must not be dropped as if it were remarks.
 func (c *column) looksGrouped() bool { return groupedNumber.MatchString(c.first[text].text) }
 
-func (t *Table) values(j int) []float32 {
-	values := make([]float32, 0, len(t.lines))
-	for _, block := range t.blocks {
-		for k := j; k < len(block); k += t.width {
-			values = append(values, block[k])
-		}
-	}
-	return values
-}
-
-// fewestForID is the fewest rows in which an id can be told by its values.
-const fewestForID = 8
-
-func (t *Table) isWhole(j int) bool { return t.columns[j].count[whole] == len(t.lines) }
-
-// isCounter reports whether a column goes up by one in every row.
-func (t *Table) isCounter(j int) bool {
-	if len(t.lines) < fewestForID || !t.isWhole(j) {
-		return false
-	}
-	next := t.blocks[0][j]
-	for _, block := range t.blocks {
-		for k := j; k < len(block); k, next = k+t.width, next+1 {
-			if block[k] != next {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// possibleIDs names the columns of distinct whole numbers, among those at the edges
-// or, if whole numbers are the exception, anywhere.
-func (t *Table) possibleIDs(chosen []int) (names []string) {
-	suspects := slices.DeleteFunc(slices.Clone(chosen), func(j int) bool { return !t.isWhole(j) })
-	if len(suspects) > 2*edge {
-		suspects = slices.Concat(suspects[:edge], suspects[len(suspects)-edge:])
-	}
-	for _, j := range suspects {
-		values := t.values(j)
-		slices.Sort(values)
-		// Long ids may have been rounded together.
-		if len(values) >= fewestForID && (len(slices.Compact(values)) == len(t.lines) || values[0] > 1<<24) {
-			names = append(names, t.columns[j].name)
-		}
-	}
-	return names
-}
-
 // checkDecimalMark refuses numbers that can be read in two ways.
 func (t *Table) checkDecimalMark(chosen []int, decimal string) error {
 	var first [kinds]string
 	for _, j := range chosen {
 		for k, c := range t.columns[j].first[:missing] {
 			if first[k] == "" && c.line > 0 {
-				first[k] = fmt.Sprintf("%q (line %d, column %q)", c.text, c.line, t.columns[j].name)
+				first[k] = fmt.Sprintf("%q (%s)", c.text, t.place(c, &t.columns[j]))
 			}
 		}
 	}
@@ -162,8 +159,8 @@ func (t *Table) checkDecimalMark(chosen []int, decimal string) error {
 }
 
 func (t *Table) matrix(name string, chosen []int) *array.Variable {
-	return &array.Variable{Name: name, Type: "numbers", Shape: []int{len(t.lines), len(chosen)}, Kind: array.Numeric,
-		Element: array.Float32, RowsAreSamples: true, Lines: t.lines,
+	return &array.Variable{Name: name, Type: "numbers", Shape: []int{t.rows, len(chosen)}, Kind: array.Numeric,
+		Element: array.Float32, RowsAreSamples: true, Column: true, Lines: t.lines,
 		Open: func() (io.Reader, error) {
 			var gathered []float32
 			blocks := t.blocks

@@ -1,4 +1,5 @@
-// Package table reads CSV and TSV files as people and spreadsheets save them.
+// Package table turns every form that has rows and named columns into variables. It
+// reads CSV and TSV files itself, as people and spreadsheets save them.
 package table
 
 import (
@@ -14,15 +15,19 @@ import (
 
 // Table is a file's columns.
 type Table struct {
-	// Columns holds each column that is not empty, as text.
+	// Columns holds each column that is not empty: as text, or for a list in each
+	// row as a matrix or cells.
 	Columns []*array.Variable
 	Notes   []string
+	// Warnings holds what may spoil a score.
+	Warnings []string
 
 	file io.ReaderAt
 	size int64
 	dialect
 	columns []column
-	lines   []int
+	rows    int
+	lines   []int       // nil unless the file is text
 	blocks  [][]float32 // every cell as a number, some rows to a block
 }
 
@@ -33,10 +38,12 @@ type column struct {
 	first   [kinds]cell
 	kept    bool     // its text is collected by the first reading
 	texts   []string // if kept
+	// source is set in a form that stores its columns with their types.
+	source *array.Variable
 }
 
 type cell struct {
-	line int
+	line int // or the row, from 1, if the file is not text
 	text string
 }
 
@@ -56,25 +63,36 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, known func(name str
 	if err := t.eachBatch(ctx, t.add); err != nil {
 		return nil, err
 	}
-	if len(t.lines) == 0 {
+	if t.rows == 0 {
 		return nil, errors.New("it has no rows below its header")
 	}
+	t.listColumns(ctx)
+	return t, nil
+}
+
+// HasHeader reports whether the columns have names of their own.
+func (t *Table) HasHeader() bool { return t.header != nil }
+
+func (t *Table) listColumns(ctx context.Context) {
 	for j := range t.columns {
 		c := &t.columns[j]
-		if c.count[missing] == len(t.lines) && c.first[missing].text == "" {
+		if c.count[missing] == t.rows && c.first[missing].text == "" {
 			if !c.unnamed {
 				t.Notes = append(t.Notes, fmt.Sprintf("column %q is empty", c.name))
 			}
 			continue
 		}
-		v := &array.Variable{Name: c.name, Type: "text", Shape: []int{len(t.lines)}, Kind: array.Text, Lines: t.lines,
+		if c.holdsLists() {
+			t.Columns = append(t.Columns, c.lists())
+			continue
+		}
+		v := &array.Variable{Name: c.name, Type: "text", Shape: []int{t.rows}, Kind: array.Text, Column: true, Lines: t.lines,
 			Text: func() ([]string, error) { return t.texts(ctx, j) }}
 		if c.isNumeric() {
 			v.Type = "numbers"
 		}
 		t.Columns = append(t.Columns, v)
 	}
-	return t, nil
 }
 
 func (t *Table) nameColumns(known func(string) bool) error {
@@ -101,11 +119,8 @@ func (t *Table) nameColumns(known func(string) bool) error {
 }
 
 func (t *Table) add(rows [][]string, lines []int) error {
-	total := len(t.lines) + len(rows)
-	if total > array.MaxRows {
-		return fmt.Errorf("it has more than %d rows", array.MaxRows)
-	}
-	if err := array.CheckMemory(int64(total) * int64(8*t.width+256)); err != nil {
+	total := t.rows + len(rows)
+	if err := CheckSize(total, t.width); err != nil {
 		return err
 	}
 	values, found := make([]float32, len(rows)*t.width), make([]kind, len(rows)*t.width)
@@ -120,20 +135,34 @@ func (t *Table) add(rows [][]string, lines []int) error {
 	for i, row := range rows {
 		for j, k := range found[i*t.width : (i+1)*t.width] {
 			c := &t.columns[j]
-			if c.count[k]++; c.count[k] == 1 {
-				c.first[k] = cell{lines[i], strings.Clone(strings.TrimSpace(row[j]))}
-			}
-			if c.kept {
+			if c.tally(k, lines[i], row[j]); c.kept {
 				c.texts = append(c.texts, strings.Clone(row[j]))
 			}
 		}
 	}
-	t.blocks, t.lines = append(t.blocks, values), append(t.lines, lines...)
+	t.blocks, t.lines, t.rows = append(t.blocks, values), append(t.lines, lines...), total
 	return nil
+}
+
+func (c *column) tally(k kind, line int, text string) {
+	if c.count[k]++; c.count[k] == 1 {
+		c.first[k] = cell{line, strings.Clone(strings.TrimSpace(text))}
+	}
+}
+
+// place names a cell for a message.
+func (t *Table) place(at cell, c *column) string {
+	if t.lines == nil {
+		return fmt.Sprintf("row %d, column %q", at.line, c.name)
+	}
+	return fmt.Sprintf("line %d, column %q", at.line, c.name)
 }
 
 func (t *Table) texts(ctx context.Context, j int) (texts []string, err error) {
 	c := &t.columns[j]
+	if c.source != nil && c.source.Kind != array.Text {
+		return c.source.Strings(ctx)
+	}
 	clean := func(cell string) string { return strings.Clone(strings.TrimSpace(cell)) }
 	if c.count[text] == 0 {
 		clean = tidy
@@ -149,7 +178,7 @@ func (t *Table) texts(ctx context.Context, j int) (texts []string, err error) {
 			return nil
 		})
 	}
-	if err == nil && len(texts) != len(t.lines) {
+	if err == nil && len(texts) != t.rows {
 		err = errors.New("the file changed while it was read: open it again")
 	}
 	return texts, err
