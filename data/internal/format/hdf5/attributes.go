@@ -2,13 +2,14 @@ package hdf5
 
 import (
 	"cmp"
+	"strings"
 	"unsafe"
 
 	"ranklab/data/internal/format/array"
 	"ranklab/internal/linalg"
 )
 
-// attributes holds the marks that MATLAB and Python's sparse writers leave on an object.
+// attributes holds the marks that MATLAB, pandas and Python's sparse writers leave on an object.
 type attributes struct {
 	class         string
 	empty, sparse bool
@@ -16,14 +17,20 @@ type attributes struct {
 
 	shape  []byte // of int64
 	format string
+
+	pandas string // what a group of pandas holds, such as "frame"
+	time   bool
 }
 
 func (s *session) attributes(h handle) (a attributes) {
 	a.class = s.textAttribute(h, "MATLAB_class")
 	a.empty = s.H5Aexists(h, "MATLAB_empty") > 0
 	if s.H5Iget_type(h) != objectGroup {
+		kind := s.textAttribute(h, "value_type")
+		a.time = strings.HasPrefix(kind, "datetime") || strings.HasPrefix(kind, "timedelta")
 		return a
 	}
+	a.pandas = s.textAttribute(h, "pandas_type")
 	if rows := s.numberAttribute(h, "MATLAB_sparse"); len(rows) == 1 {
 		a.sparse, a.sparseRows = true, int(rows[0])
 	}

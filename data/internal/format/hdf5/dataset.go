@@ -19,6 +19,7 @@ const (
 	classString    = 3
 	classCompound  = 6
 	classReference = 7
+	classSequence  = 9
 	classEnum      = 8 // as h5py writes booleans
 )
 
@@ -35,13 +36,14 @@ func (o object) setDataset(s *session, h handle, v *array.Variable) error {
 	case size < 1 || size > 1<<24:
 		return errDamaged
 	case s.H5Pget_external_count(list) > 0:
-		return errors.New("its values are kept in other files: save them in this one")
+		name := readName(func(into *byte, size uint64) int64 { return int64(s.H5Pget_external(list, 0, size-1, into, nil, nil)) })
+		return fmt.Errorf("its values are kept as raw bytes in %q (external storage), which is not read: copy them into a dataset of this file", name)
 	case s.H5Pall_filters_avail(list) == 0:
 		return errors.New(`it is compressed with a filter that libhdf5 lacks, such as LZF: save it with compression="gzip"`)
 	}
 	v.Shape = shape
 	length := int64(v.Len()) * int64(size)
-	if err := array.CheckHeld(length, unwritten+min(s.H5Dget_storage_size(h), o.size)*array.MaxInflation); err != nil {
+	if err := o.checkStored(s, h, map[source]int{}, 0); err != nil {
 		return err
 	}
 	switch class := s.H5Tget_class(kind); {
@@ -52,12 +54,15 @@ func (o object) setDataset(s *session, h handle, v *array.Variable) error {
 	case class == classReference && size == 8:
 		v.Kind, v.Type = array.Cell, referenceType
 		v.Children = sync.OnceValues(func() ([]*array.Variable, error) { return o.dereference(v) })
+	case class == classSequence && v.Len() == 1 && s.textAttribute(h, "PSEUDOATOM") == "object":
+		v.Type, v.Problem = pickleType, "it holds Python objects: save them as numbers or text"
+		v.Open = o.readSequence
 	case class == classCompound:
 		v.Type, v.Problem = "compound", "it is a table of records: save each field as a dataset of its own"
 	case s.element(kind).Valid():
 		v.Kind, v.Element = array.Numeric, s.element(kind)
 		v.Type = v.Element.String()
-		if offset := s.H5Dget_offset(h); offset > 0 && s.H5Dget_storage_size(h) == length {
+		if offset := s.H5Dget_offset(h); offset > 0 && s.H5Dget_storage_size(h) == length && s.fileOf(h) == o.path {
 			v.Open = func() (io.Reader, error) { return io.NewSectionReader(o.raw, offset, length), nil }
 			return array.CheckHeld(length, o.size-offset)
 		}
@@ -204,7 +209,7 @@ func (o object) dereference(v *array.Variable) ([]*array.Variable, error) {
 			cells[i] = array.OfBytes(name, array.Uint8, []int{0, 0}, nil)
 			continue
 		}
-		cell := object{o.content, o.depth + 1, func(s *session) handle { return s.keep(s.H5Rdereference2(o.id, 0, 0, &references[i])) }}
+		cell := object{o.content, o.depth + 1, func(s *session) handle { return s.keep(s.H5Rdereference2(o.open(s), 0, 0, &references[i])) }}
 		if cells[i], err = cell.describe(name); err != nil {
 			return nil, err
 		}

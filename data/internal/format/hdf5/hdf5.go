@@ -45,20 +45,21 @@ type File struct {
 // content is what variables need of their file.
 type content struct {
 	id   handle
-	raw  io.ReaderAt
-	size int64
+	path string
+	// linked lists the other files that links and virtual datasets lead to, under libMu.
+	linked []string
+	raw    io.ReaderAt
+	size   int64
 	// listed counts the groups read, under libMu. Links can make them countless.
 	listed int
 }
 
 // Open opens the file at path, whose bytes r also gives.
 func Open(path string, r io.ReaderAt, size int64) (*File, error) {
-	c := &content{raw: r, size: size}
-	err := use(func(s *session) error {
-		if c.id = s.H5Fopen(path, 0, 0); c.id < 0 {
-			return fmt.Errorf("libhdf5 cannot open it: another program is writing it, or %w", array.ErrTruncated)
-		}
-		return nil
+	c := &content{path: path, raw: r, size: size}
+	err := use(func(s *session) (err error) {
+		c.id, err = s.openFile(path)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -73,7 +74,15 @@ func Open(path string, r io.ReaderAt, size int64) (*File, error) {
 		f.Close()
 		return nil, err
 	}
-	return f, nil
+	// Nearest-neighbour benchmarks name their distance in an attribute of the file.
+	return f, root.use(func(s *session, h handle) error {
+		for _, name := range []string{"distance", "metric"} {
+			if text := s.textAttribute(h, name); text != "" && memberCalled(f.Variables, name) == nil {
+				f.Variables = append(f.Variables, array.OfStrings(name, []string{text}))
+			}
+		}
+		return nil
+	})
 }
 
 // Close releases the file.
@@ -100,7 +109,10 @@ func (o object) use(do func(s *session, h handle) error) error {
 
 // members describes what a group holds, without MATLAB's own bookkeeping.
 func (o object) members(prefix string) ([]*array.Variable, error) {
-	var names []string
+	var (
+		names  []string
+		broken = map[string]error{}
+	)
 	err := o.use(func(s *session, group handle) error {
 		var info groupInfo
 		if s.H5Gget_info(group, &info) < 0 {
@@ -116,13 +128,17 @@ func (o object) members(prefix string) ([]*array.Variable, error) {
 				return errDamaged
 			}
 			if name := string(buffer[:n]); name != "#refs#" && name != "#subsystem#" {
-				names = append(names, name)
+				names, broken[name] = append(names, name), o.checkLink(s, group, prefix, name)
 			}
 		}
 		return nil
 	})
 	members := make([]*array.Variable, len(names))
 	for i := 0; i < len(names) && err == nil; i++ {
+		if problem := broken[names[i]]; problem != nil {
+			members[i] = &array.Variable{Name: prefix + names[i], Type: "link", Problem: problem.Error()}
+			continue
+		}
 		members[i], err = o.member(names[i]).describe(prefix + names[i])
 	}
 	return members, err
@@ -155,6 +171,8 @@ func (o object) describe(name string) (*array.Variable, error) {
 		return &array.Variable{Name: name, Type: "unreadable", Problem: err.Error()}, nil //nolint:nilerr // told when the variable is used
 	case kind == objectGroup:
 		return v, o.setGroup(v, marks)
+	case marks.time:
+		v.Kind, v.Type, v.Problem = array.Unreadable, "time", "it holds times: convert them to numbers or text"
 	case kind != objectDataset:
 		v.Type, v.Problem = "type", "it is a type, not data"
 	case marks.class != "" || v.Kind == array.Cell && isMATLAB(o.raw):
@@ -182,6 +200,9 @@ func (o object) setGroup(v *array.Variable, marks attributes) error {
 		}
 		return members, err
 	})
+	if marks.pandas != "" {
+		v.Type = pandasType + marks.pandas
+	}
 	if marks.class == "" {
 		return nil
 	}

@@ -25,6 +25,8 @@ type library struct {
 	H5Iget_type   func(h handle) int32
 
 	H5Fopen            func(path string, flags uint32, access handle) handle
+	H5Fget_name        func(object handle, name *byte, size uint64) int64
+	H5Lget_val         func(group handle, name string, value *byte, size uint64, access handle) int32
 	H5Oopen            func(parent handle, name string, access handle) handle
 	H5Gget_info        func(group handle, info *groupInfo) int32
 	H5Lget_name_by_idx func(group handle, in string, index, order int32, n uint64, name *byte, size uint64, access handle) int64
@@ -43,14 +45,23 @@ type library struct {
 	H5Dget_storage_size func(dataset handle) int64
 	H5Dread             func(dataset, kind, memory, selection, transfer handle, into unsafe.Pointer) int32
 
-	H5Pget_chunk          func(list handle, axes int32, sizes *uint64) int32
-	H5Pget_external_count func(list handle) int32
-	H5Pall_filters_avail  func(list handle) int32
+	H5Pget_chunk            func(list handle, axes int32, sizes *uint64) int32
+	H5Pget_external_count   func(list handle) int32
+	H5Pget_external         func(list handle, i uint32, size uint64, name *byte, offset *int64, length *uint64) int32
+	H5Pget_layout           func(list handle) int32
+	H5Pget_virtual_count    func(list handle, count *uint64) int32
+	H5Pget_virtual_filename func(list handle, i uint64, name *byte, size uint64) int64
+	H5Pget_virtual_dsetname func(list handle, i uint64, name *byte, size uint64) int64
+	H5Pget_virtual_vspace   func(list handle, i uint64) handle
+	H5Pdecode               func(encoded *byte) handle
+	H5Pset_file_locking     func(list handle, use, ignoreIfDisabled bool) int32 `optional:"before 1.10.7"`
+	H5Pall_filters_avail    func(list handle) int32
 
 	H5Screate_simple           func(axes int32, sizes, largest *uint64) handle
 	H5Sget_simple_extent_type  func(space handle) int32
 	H5Sget_simple_extent_ndims func(space handle) int32
 	H5Sget_simple_extent_dims  func(space handle, sizes, largest *uint64) int32
+	H5Sget_select_npoints      func(space handle) int64
 	H5Sselect_hyperslab        func(space handle, operation int32, start, stride, count, block *uint64) int32
 
 	H5Tget_class       func(kind handle) int32
@@ -88,7 +99,8 @@ func load() (*library, error) {
 	l := new(library)
 	functions := reflect.ValueOf(l).Elem()
 	for i := range functions.NumField() {
-		if err := found.Bind(functions.Field(i).Addr().Interface(), functions.Type().Field(i).Name); err != nil {
+		field := functions.Type().Field(i)
+		if err := found.Bind(functions.Field(i).Addr().Interface(), field.Name); err != nil && field.Tag.Get("optional") == "" {
 			return nil, fmt.Errorf("%w, so it is not version 1.10 or later", err)
 		}
 	}
@@ -111,6 +123,12 @@ func (s *session) keep(h handle) handle {
 	return h
 }
 
+func (s *session) release() {
+	for _, h := range s.kept {
+		s.H5Idec_ref(h)
+	}
+}
+
 // use runs do with the library to itself, loading it first if need be.
 func use(do func(s *session) error) (err error) {
 	libMu.Lock()
@@ -124,10 +142,6 @@ func use(do func(s *session) error) (err error) {
 	}
 	lib.H5Eset_auto2(0, 0, 0)
 	s := &session{library: lib}
-	defer func() {
-		for _, h := range s.kept {
-			s.H5Idec_ref(h)
-		}
-	}()
+	defer s.release()
 	return do(s)
 }
