@@ -35,7 +35,8 @@ func TestEveryFormGivesTheSameSet(t *testing.T) {
 			wantSame(t, "X", d.X, want.X)
 			wantSame(t, "labels, cameras and groups", [][]int{d.Labels, d.Cameras, d.Groups}, [][]int{want.Labels, want.Cameras, want.Groups})
 			wantSame(t, "tags", d.Tags, want.Tags)
-			if filepath.Base(path) != "level4.mat" { // which has no vocabulary
+			wantWarning(t, d, "")
+			if name := filepath.Base(path); name != "level4.mat" && name != "set.safetensors" { // which have no vocabulary
 				wantSame(t, "vocabulary", d.Vocabulary, []string{"arch", "night", "tower", "東京"})
 				wantSame(t, "fingerprint", d.Fingerprint, plain.Fingerprint)
 			}
@@ -112,7 +113,7 @@ func TestMultiHotLabels(t *testing.T) {
 	d := contents{"a.npz": variables{"X": ramp(4, 2), "labels": [][]uint8{{0, 0, 1}, {1, 0, 1}, {0, 0, 0}, {0, 1, 0}}}}.open(t, "a.npz")
 	wantSame(t, "sets", d.LabelSets, [][]int{{0}, {0, 1}, {}, {3}})
 	wantSame(t, "names", d.ClassNames, []string{"2", "0", "(none)", "1"})
-	wantNote(t, d, "without a label")
+	wantWarning(t, d, "no label")
 }
 
 func TestAskingAndSavingAMapping(t *testing.T) {

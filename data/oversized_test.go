@@ -92,7 +92,7 @@ func TestBadFilesAreRefusedInLittleMemory(t *testing.T) {
 		"bomb.zip":     {zipClaiming(t, "a/1.png", 1<<33), "unpacks to more than"},
 		"outside.zip":  {contents{"../x.csv": "label,a\n"}.zipped(t), "outside its folder"},
 		"loop.zip":     {contents{mappingFile: "file = '../..'"}.zipped(t), "outside its archive"},
-		"sheet.xlsx":   {"PK", "save the sheet as CSV"},
+		"sheet.ods":    {"PK", "save the sheet as CSV"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path, o := filepath.Join(contents{name: c.content}.write(t), name), Options{Home: t.TempDir()}

@@ -35,7 +35,7 @@ func TestTablesThatAreRefused(t *testing.T) {
 		"label,a\rx,1\ry,2\r":                  "carriage return",
 		"label,a\nx,1\n\ny,1,2\nz,3\n":         "line 4 has 3 cells",
 		"label,a\nx,1\ny,oops\n":               `line 3, column "a": "oops" is not a number`,
-		"label,a\nx,1\n,2\n":                   `column "label": line 3 has no value`,
+		"label,camera,a\nx,1,1\ny,,2\n":        `column "camera": line 3 has no value`,
 		"label,a\nx,1\n\"y,2\nz,3\n":           "line 3",
 		"label,a,label\nx,1,y\n":               "both named",
 		"label;a\nx;1,5\ny;1.234\n":            "one decimal mark",

@@ -45,7 +45,7 @@ func cuhk03Person(pair, person int) string { return fmt.Sprintf("%d_%03d", pair,
 // readCUHK03 reads the cells of cuhk-03.mat: one for each pair of cameras, with a
 // row for each person and five columns for each camera.
 func readCUHK03(ctx context.Context, src *source, d *dataset.Set) error {
-	variant, err := variableOf(src, src.main, src.variant())
+	variant, err := variableOf(ctx, src, src.main, src.variant())
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func chooseCUHK03Split(ctx context.Context, src *source, d *dataset.Set, t tree.
 
 // importTestSets reads CUHK03's lists of (pair, person). All other people train.
 func importTestSets(ctx context.Context, src *source, d *dataset.Set, f *format.File) error {
-	v, err := variableOf(src, f, "testsets")
+	v, err := variableOf(ctx, src, f, "testsets")
 	if err != nil {
 		return err
 	}

@@ -149,7 +149,7 @@ func ofRecords(records []any) (columns []*array.Variable, err error) {
 				continue
 			}
 			if filled++; cells[name] == nil {
-				if names = append(names, name); len(names)*len(records) > 1<<22 && len(names)*(row+1) > 4*filled {
+				if names = append(names, name); len(names)*len(records) > 1<<20 && len(names)*(row+1) > 4*filled {
 					return errors.New("its records have few keys in common: give every record the same keys")
 				}
 				if err := table.CheckSize(len(records), 3*len(names)); err != nil { // a cell is held three times

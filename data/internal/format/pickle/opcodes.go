@@ -40,6 +40,7 @@ type opcodes struct {
 	buffer  []byte
 	count   int64
 	marks   int
+	err     error // kept, since the library reads on after a failure
 }
 
 func (o *opcodes) ReadByte() (byte, error) {
@@ -50,8 +51,11 @@ func (o *opcodes) ReadByte() (byte, error) {
 
 func (o *opcodes) Read(p []byte) (n int, err error) {
 	for len(o.head) == 0 && o.payload == 0 {
-		if err := o.next(); err != nil {
-			return 0, err
+		if o.err == nil {
+			o.err = o.next()
+		}
+		if o.err != nil {
+			return 0, o.err
 		}
 	}
 	if len(o.head) > 0 {

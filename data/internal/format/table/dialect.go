@@ -123,7 +123,8 @@ func dialectOf(sample [][]string, separator rune, known func(string) bool) diale
 		d.score = counts[d.width]
 	}
 	named := func(fields []string) bool {
-		return filled(fields) >= min(2, d.width) && (len(fields) >= d.width-1 || len(sample) < 3) &&
+		series := len(fields) == 2 && fields[0] == "" && d.width == 2 // one column beside pandas' index
+		return (filled(fields) >= min(2, d.width) || series) && (len(fields) >= d.width-1 || len(sample) < 3) &&
 			slices.ContainsFunc(fields, func(name string) bool { return known(columnName(name)) })
 	}
 	top := slices.IndexFunc(sample, func(fields []string) bool { return len(fields) == d.width && 2*filled(fields) > d.width })
