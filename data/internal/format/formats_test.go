@@ -2,15 +2,15 @@ package format
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"ranklab/data/internal/format/array"
+	"ranklab/internal/testenv"
 )
 
 func TestTheDocsListEveryForm(t *testing.T) {
-	want := "| form | ending | what is read |\n| --- | --- | --- |\n"
+	var rows [][]string
 	for _, e := range formats {
 		endings := "`" + strings.Join(e.endings, "` `") + "`"
 		if e.pattern != nil {
@@ -19,13 +19,10 @@ func TestTheDocsListEveryForm(t *testing.T) {
 			endings += ", also with `.gz`"
 		}
 		if e.holds != Nothing {
-			want += fmt.Sprintf("| %s | %s | %s |\n", e.name, endings, e.reads)
+			rows = append(rows, []string{e.name, endings, e.reads})
 		}
 	}
-	page, err := os.ReadFile("../../../docs/data.md")
-	if err != nil || !strings.Contains(strings.ReplaceAll(string(page), "\r", ""), want+"\n") {
-		t.Errorf("docs/data.md (%v) should have this table:\n%s", err, want)
-	}
+	testenv.InManual(t, "data.md", []string{"form", "ending", "what is read"}, rows)
 }
 
 func TestNestedListsAndDictionariesAreCellsAndStructs(t *testing.T) {
