@@ -208,3 +208,11 @@ func TestArraysInFilesOfTheirOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestBlankTextStoredAsNoBytes(t *testing.T) {
+	doubles := func(name string, cols int) []byte {
+		return matVariable(name, 6, 2, cols, encoded(binary.LittleEndian, 9, 16*cols, make([]float64, 2*cols)))
+	}
+	blank := matVariable("c", 4, 1, 1, encoded(binary.LittleEndian, 4, 0))
+	wantNote(t, contents{"a.mat": matFile(doubles("X", 3), doubles("y", 1), matCompressed(blank))}.open(t, "a.mat"), `not used: "c"`)
+}

@@ -126,6 +126,9 @@ func (f file) setNumbers(v *array.Variable, kind uint32, data region) (err error
 
 func (s *scanner) setChars(v *array.Variable) error {
 	kind, data, err := s.tag()
+	if err == nil && data.size == 0 { // some writers store blank text as no bytes, whatever its shape
+		v.Shape = []int{min(v.Len(), 1), 0}
+	}
 	if err == nil {
 		err = s.setNumbers(v, kind, data)
 	}
