@@ -22,7 +22,7 @@ const (
 // under every protocol. The rows from noiseFrom on get other features and tags for
 // each seed, and the test rows among them other labels too.
 func leakSet(noiseFrom int, seed uint64) *data.Dataset {
-	const cols, tags = 24, 30
+	const cols, tags = 32, 30
 	steady, noise := rand.New(rand.NewPCG(1, 1)), rand.New(rand.NewPCG(2, seed))
 	centres := linalg.Gaussian[float32](leakClasses, cols, steady)
 	d := &data.Dataset{Name: "leak", Fingerprint: digest(noiseFrom, seed), X: algos.NewMatrix(leakRows, cols),

@@ -16,22 +16,20 @@ type Entry struct {
 	Name  string // as typed; each of the capitals K and N stands for a whole number
 	Title string // as papers print it, with the same capitals
 	Help  string
-	of    func(q *query, m Metric) float64
+	Needs Need
+	// Beside, if set, names a metric without which this one misleads.
+	Beside string
+	of     func(q *query, m Metric) float64
 }
 
-// Entries declares the metrics.
-var Entries = []Entry{
-	{Name: "map", Title: "mAP", Help: "the mean of the precision at each relevant item, over the whole ranking",
-		of: func(q *query, _ Metric) float64 { return q.averagePrecision(q.options.Form) }},
-	{Name: "map@K", Title: "mAP@K", Help: "the same over the first K, divided by the hits found there, as hashing papers do",
-		of: func(q *query, m Metric) float64 { return q.averagePrecisionAt(m.k, q.options.ByRelevant) }},
-	{Name: "precision@K", Title: "precision@K", Help: "the share of relevant items in the first K",
-		of: func(q *query, m Metric) float64 { return q.precision(m.k) }},
-	{Name: "rankK", Title: "rank-K", Help: "the share of queries whose first match is within rank K: a point of the CMC curve",
-		of: hitRate},
-}
+// Need is what a metric takes besides the ranks of the relevant items.
+type Need int
 
-func hitRate(q *query, m Metric) float64 { return float64(min(q.within(m.k), 1)) }
+// The needs. A task that cannot meet one gets no score for that metric.
+const (
+	Codes      Need = iota + 1 // Hamming distances, which Task.Levels stands for
+	Neighbours                 // Task.Exact; every query counts, even one with no relevant item
+)
 
 // StandardScope is the k of the map@k and precision@k that every run reports.
 const StandardScope = 50
@@ -75,10 +73,30 @@ func Parse(name string, judgements []string) (Metric, error) {
 		if m.n < 1 || m.k < m.n || m.k > 1e9 || k[0] == '0' || n[0] == '0' {
 			return m, usage.Errorf("%s: in %s the numbers run from 1 to a billion, and none exceeds the last", name, e.Name)
 		}
+		if e.Beside != "" {
+			m.Beside = fill.Replace(e.Beside) + name[len(bare):]
+		}
 		m.Name, m.Title = name, strings.TrimSpace(strings.NewReplacer("K", k, "N-", n+"-").Replace(e.Title)+" "+m.judgement)
 		return m, nil
 	}
 	return m, suggest.Unknown("metric", name, known)
+}
+
+// Columns checks the names of metrics, and returns them in lower case without
+// repeats, each followed by any that must stand beside it.
+func Columns(names, judgements []string) (columns []string, err error) {
+	for _, name := range names {
+		m, err := Parse(strings.ToLower(strings.TrimSpace(name)), judgements)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range []string{m.Name, m.Beside} {
+			if name != "" && !slices.Contains(columns, name) {
+				columns = append(columns, name)
+			}
+		}
+	}
+	return columns, nil
 }
 
 // Title returns a metric's name as papers print it, such as "rank-1".

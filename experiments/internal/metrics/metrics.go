@@ -55,7 +55,12 @@ var ErrNoValidQuery = errors.New("no query has a relevant item in the gallery")
 // query is one query's ranking under one judgement.
 type query struct {
 	outcome
+	task    *Task
 	options *Options
+	number  int
+	// These have an entry per gallery item; exact only if a metric needs it.
+	distances, exact []float32
+	verdicts         []Verdict
 }
 
 // summary holds one query's share of every score and curve, so that its ranks,

@@ -5,9 +5,12 @@ import "slices"
 // outcome says where one query's relevant items were ranked.
 type outcome struct {
 	ranks    []int32 // of the relevant items, ascending, from 1
+	items    []int32 // their places in the gallery
 	size     int     // of the ranking, without ignored items
 	expected float64 // AP over all orders of ties
 }
+
+func (o outcome) last() int { return int(o.ranks[len(o.ranks)-1]) }
 
 // within returns the number of relevant items among the first k.
 func (o outcome) within(k int) int {

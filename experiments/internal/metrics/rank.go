@@ -34,6 +34,10 @@ type Task struct {
 	Judge Judge
 	// Judgements holds further judges by name: "hard" is behind map-hard.
 	Judgements map[string]Judge
+	// SharedLabels, if set, grades a relevant item. Without it each shares one.
+	SharedLabels func(query, item int) int
+	// Exact, if set, prepares the distances of exact search.
+	Exact func() algos.Scorer
 }
 
 // Judge fills in the verdict on every gallery item for one query.
@@ -45,12 +49,19 @@ const blockEntries = 4 << 20
 // Score ranks the gallery for each query, a block of queries at a time.
 func Score(ctx context.Context, task Task, options Options) (Scores, error) {
 	var wanted []Metric
+	var exact algos.Scorer
 	for _, name := range append(Standard(options.Scope), options.Further...) {
 		m, err := Parse(name, slices.Collect(maps.Keys(task.Judgements)))
 		if err != nil {
 			return Scores{}, err
 		}
-		wanted = append(wanted, m)
+		if m.Needs == Codes && task.Levels == 0 || m.Needs == Neighbours && task.Exact == nil ||
+			slices.ContainsFunc(wanted, func(other Metric) bool { return other.Name == name }) {
+			continue
+		}
+		if wanted = append(wanted, m); m.Needs == Neighbours && exact == nil {
+			exact = task.Exact()
+		}
 	}
 	scopes, summaries := curveScopes(task.Gallery), make([]summary, task.Queries)
 	block := max(1, min(192, blockEntries/max(task.Gallery, 1)))
@@ -64,8 +75,14 @@ func Score(ctx context.Context, task Task, options Options) (Scores, error) {
 		if row := linalg.FirstNonFinite(distances); row >= 0 {
 			return fmt.Errorf("the distances of query %d hold NaN or an infinite value", from+row)
 		}
+		truth := algos.NewMatrix(distances.Rows, 0)
+		if exact != nil {
+			truth = algos.NewMatrix(distances.Rows, task.Gallery)
+			exact(from, truth)
+		}
 		for i := range distances.Rows {
-			summaries[from+i] = task.summarise(from+i, distances.Row(i), wanted, scopes, &options)
+			q := query{task: &task, options: &options, number: from + i, distances: distances.Row(i), exact: truth.Row(i)}
+			summaries[from+i] = q.summarise(wanted, scopes)
 		}
 		return nil
 	})
@@ -76,11 +93,14 @@ func Score(ctx context.Context, task Task, options Options) (Scores, error) {
 }
 
 // summarise scores one query, ranking it once under each judgement that is wanted.
-func (t Task) summarise(number int, distances []float32, wanted []Metric, scopes []int, options *Options) summary {
+func (q query) summarise(wanted []Metric, scopes []int) summary {
+	t := q.task
 	judged := func(judge Judge) *query {
-		verdicts := make([]Verdict, t.Gallery)
-		judge(number, verdicts)
-		return &query{rank(distances, verdicts, t.Levels, options.Form), options}
+		q := q
+		q.verdicts = make([]Verdict, t.Gallery)
+		judge(q.number, q.verdicts)
+		q.outcome = rank(q.distances, q.verdicts, t.Levels, q.options.Form)
+		return &q
 	}
 	s, under := summary{values: make([]float64, len(wanted))}, map[string]*query{"": judged(t.Judge)}
 	if q := under[""]; len(q.ranks) > 0 {
@@ -91,7 +111,7 @@ func (t Task) summarise(number int, distances []float32, wanted []Metric, scopes
 			under[m.judgement] = judged(t.Judgements[m.judgement])
 		}
 		s.values[i] = math.NaN()
-		if q := under[m.judgement]; len(q.ranks) > 0 {
+		if q := under[m.judgement]; len(q.ranks) > 0 || m.Needs == Neighbours {
 			s.values[i] = m.of(q, m)
 		}
 	}
@@ -111,7 +131,7 @@ func rank(distances []float32, verdicts []Verdict, levels int, form Form) outcom
 	} else {
 		levels = bucketByRelevant(distances, verdicts, buckets)
 	}
-	type hit struct{ bucket, place int32 }
+	type hit struct{ bucket, place, item int32 }
 	var hits []hit
 	sizes, relevant := make([]int32, levels), make([]int32, levels)
 	for j, bucket := range buckets {
@@ -120,11 +140,11 @@ func rank(distances []float32, verdicts []Verdict, levels int, form Form) outcom
 		}
 		sizes[bucket]++
 		if verdicts[j] == Relevant {
-			hits = append(hits, hit{bucket, sizes[bucket]})
+			hits = append(hits, hit{bucket, sizes[bucket], int32(j)})
 			relevant[bucket]++
 		}
 	}
-	o := outcome{ranks: make([]int32, len(hits))}
+	o := outcome{ranks: make([]int32, len(hits)), items: make([]int32, len(hits))}
 	itemsBefore, hitsBefore, found := make([]int32, levels), make([]int32, levels), int32(0)
 	for b := range levels {
 		itemsBefore[b], hitsBefore[b] = int32(o.size), found
@@ -135,7 +155,7 @@ func rank(distances []float32, verdicts []Verdict, levels int, form Form) outcom
 		found += relevant[b]
 	}
 	for _, h := range hits {
-		o.ranks[hitsBefore[h.bucket]] = itemsBefore[h.bucket] + h.place
+		o.ranks[hitsBefore[h.bucket]], o.items[hitsBefore[h.bucket]] = itemsBefore[h.bucket]+h.place, h.item
 		hitsBefore[h.bucket]++
 	}
 	return o

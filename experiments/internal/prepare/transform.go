@@ -60,6 +60,7 @@ func (t Transform) fill(row, raw []float32) {
 //   - after either of those two, scales rows to unit length.
 func Fit(x data.Matrix, blocks []data.Block, train []int, standardise bool) Transform {
 	f := fitter{Transform{Cols: x.Cols}, x, train}
+	standardise = standardise && len(train) > 0
 	var means []float32
 	for _, block := range blocks {
 		if block.Normalize {
@@ -74,7 +75,7 @@ func Fit(x data.Matrix, blocks []data.Block, train []int, standardise bool) Tran
 		f.Steps = append(f.Steps, Step{To: x.Cols, Mean: means, Scale: inverseDeviations})
 	}
 	joined := descriptors(blocks)
-	if len(joined) > 1 {
+	if len(joined) > 1 && len(train) > 0 {
 		f.balance(joined)
 	}
 	if standardise || len(joined) > 1 {
