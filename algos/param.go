@@ -46,6 +46,10 @@ type Param struct {
 	// default keeps the method as it was. It enters a run's ID only off that default,
 	// so that stored runs stay valid.
 	Added bool `json:"-"`
+	// Open says that the method checks the value itself, as a Python class does. Any
+	// number is then taken, and None, and the Choices; or without Choices any word, if
+	// the default is one. Type and range only guide sliders and searches.
+	Open bool `json:"open,omitempty"`
 }
 
 // Bits declares the code length, which every hashing method has.
@@ -70,37 +74,84 @@ func (p Param) Label() string {
 
 // Range words the values that the parameter takes.
 func (p Param) Range() string {
-	switch p.Type {
-	case Bool:
+	switch {
+	case p.takesAnyWord():
+		return "any number or word"
+	case p.Open:
+		return strings.Join(append([]string{"any number", none}, p.Choices...), ", ")
+	case p.Type == Bool:
 		return "true or false"
-	case Choice:
+	case p.Type == Choice:
 		return strings.Join(p.Choices, ", ")
 	}
 	text := FormatValue(p.Min) + " to " + FormatValue(p.Max)
-	if p.Default == Auto {
-		text += ", or auto"
+	if word, ok := p.Default.(string); ok {
+		text += ", or " + word
 	}
 	return text
+}
+
+// none is the word for Python's None.
+const none = "None"
+
+func (p Param) takesAnyWord() bool {
+	_, word := p.Default.(string)
+	return p.Open && word && len(p.Choices) == 0
+}
+
+// word returns the choice that text spells, in its declared case. A number also
+// takes the word that is its default, such as Auto.
+func (p Param) word(text string) (string, bool) {
+	words := slices.Clone(p.Choices)
+	if usual, ok := p.Default.(string); ok && (p.Open || p.Type == Int || p.Type == Float) {
+		words = append(words, usual)
+	}
+	if p.Open {
+		words = append(words, none)
+	}
+	if slices.Contains(words, text) {
+		return text, true
+	}
+	if i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, text) }); i >= 0 {
+		return words[i], true
+	}
+	return "", false
+}
+
+func (p Param) parseOpen(text string) (any, error) {
+	number, err := strconv.ParseFloat(text, 64)
+	switch lower := strings.ToLower(text); {
+	case err == nil && !math.IsNaN(number) && !math.IsInf(number, 0):
+		return number, nil
+	case !p.takesAnyWord():
+		return nil, fmt.Errorf("%s takes %s; not %q", p.Name, p.Range(), text)
+	case lower == "true" || lower == "false":
+		return lower == "true", nil
+	}
+	return text, nil
 }
 
 // Parse checks a value, given as text or as a Go number, bool or string, and
 // returns it in the form that its type calls for.
 func (p Param) Parse(value any) (any, error) {
-	text := strings.ToLower(strings.TrimSpace(fmt.Sprint(value)))
+	written := strings.TrimSpace(fmt.Sprint(value))
+	if word, ok := p.word(written); ok {
+		return word, nil
+	}
+	text := strings.ToLower(written)
 	switch {
+	case p.Open && value == nil: // no value at all, rather than the word "<nil>"
+		return nil, fmt.Errorf("%s has no value", p.Name)
+	case p.Open:
+		return p.parseOpen(written)
 	case p.Type == Choice:
-		if !slices.Contains(p.Choices, text) {
-			return nil, suggest.Unknown("value of "+p.Name, text, p.Choices)
-		}
-		return text, nil
+		return nil, suggest.Unknown("value of "+p.Name, text, p.Choices)
 	case p.Type == Bool:
 		on, err := strconv.ParseBool(text)
 		if err != nil {
 			return nil, fmt.Errorf("%s must be true or false, not %q", p.Name, text)
 		}
 		return on, nil
-	case text == Auto && p.Default == Auto:
-		return Auto, nil
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	switch {
@@ -129,6 +180,9 @@ func FormatValue(value any) string {
 // FindParam returns the parameter of that name or symbol, in any case.
 func FindParam(declared []Param, name string) (Param, error) {
 	name = strings.ReplaceAll(strings.TrimSpace(name), "\u00b5", "μ") // keyboards type the micro sign
+	if i := slices.IndexFunc(declared, func(p Param) bool { return p.Name == name }); i >= 0 {
+		return declared[i], nil // a Python class may have both k and K
+	}
 	var names []string
 	for _, p := range declared {
 		if strings.EqualFold(p.Name, name) {

@@ -19,11 +19,15 @@ const (
 	GroupYardstick  = "Exact search"
 )
 
+// GroupOutside is the group of methods that run in a process of their own.
+const GroupOutside = "Your own"
+
 var groupOrder = []string{GroupDHPE, GroupHashing, GroupCrossModal, GroupTPRL, GroupReID, GroupYardstick}
 
 var registry struct {
 	sync.RWMutex
 	methods []Method
+	outside []Method // declared, not registered
 }
 
 // Register makes methods available by name. It panics if a name is taken or a
@@ -48,6 +52,17 @@ func Register(methods ...Method) {
 	}
 }
 
+// Declare lets Lookup and Variants know an outside method and its variants, the
+// full method first, in place of an earlier version. Methods does not list them.
+// experiments.Runner.Resolve calls it, with declarations that cannot train.
+func Declare(family ...Method) {
+	registry.Lock()
+	defer registry.Unlock()
+	registry.outside = append(slices.DeleteFunc(registry.outside, func(m Method) bool {
+		return len(family) > 0 && (m.Name == family[0].Name || m.VariantOf == family[0].Name)
+	}), family...)
+}
+
 // Methods returns every registered method, by group and then as registered.
 func Methods() []Method {
 	registry.RLock()
@@ -62,11 +77,15 @@ func groupPlace(m Method) int {
 	return len(groupOrder)
 }
 
-// Lookup returns the method of that name or alias, in any case.
+// Lookup returns the method of that name or alias, in any case. It never starts
+// an outside method, and knows one only by the exact name that was declared.
 func Lookup(name string) (Method, error) {
-	name = strings.ToLower(strings.TrimSpace(name))
 	registry.RLock()
 	defer registry.RUnlock()
+	if i := slices.IndexFunc(registry.outside, func(m Method) bool { return m.Name == name }); i >= 0 {
+		return registry.outside[i], nil
+	}
+	name = strings.ToLower(strings.TrimSpace(name))
 	for i := range registry.methods {
 		if m := &registry.methods[i]; m.Name == name || slices.Contains(m.Aliases, name) {
 			return *m, nil
@@ -85,8 +104,10 @@ func Variants(m Method) []Method {
 	if m.VariantOf != "" {
 		full = m.VariantOf
 	}
+	registry.RLock()
+	defer registry.RUnlock()
 	var variants []Method
-	for _, other := range Methods() {
+	for _, other := range slices.Concat(registry.methods, registry.outside) {
 		switch full {
 		case other.Name:
 			variants = slices.Insert(variants, 0, other)

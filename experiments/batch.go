@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 
 	"ranklab/internal/memory"
+	"ranklab/internal/outside"
 )
 
 // Executor carries out a list of runs, here or elsewhere. It calls finished once
@@ -44,6 +46,9 @@ func (r *Runner) Parallel(budget int64) Executor {
 	return func(ctx context.Context, specs []Spec, finished func(int, *Result)) error {
 		jobs, largest := r.distinctRuns(ctx, specs)
 		workers := min(int64(runtime.GOMAXPROCS(0)), max(1, cmp.Or(budget, memory.Limit()/2)/max(largest, 1)))
+		if slices.ContainsFunc(specs, func(s Spec) bool { return outside.Is(s.Method) }) {
+			workers = 1 // NumPy takes every processor by itself, and a GPU has room for one
+		}
 		queue := make(chan []int, len(jobs))
 		for _, job := range jobs {
 			queue <- job

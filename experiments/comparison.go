@@ -12,6 +12,7 @@ import (
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/experiments/internal/settings"
+	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
 
@@ -41,7 +42,7 @@ func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
 	if err := c.Base.checkRequest(); err != nil {
 		return nil, err
 	}
-	methods, all, err := lookupMethods(c.Methods)
+	methods, all, err := r.resolveAll(ctx, c.Methods)
 	if err != nil {
 		return nil, err
 	}
@@ -79,13 +80,13 @@ func hasMethod(methods []algos.Method, name string) bool {
 	return slices.ContainsFunc(methods, func(m algos.Method) bool { return m.Name == name })
 }
 
-func lookupMethods(names []string) (methods []algos.Method, all bool, err error) {
+func (r *Runner) resolveAll(ctx context.Context, names []string) (methods []algos.Method, all bool, err error) {
 	for _, name := range names {
 		if strings.EqualFold(strings.TrimSpace(name), AllMethods) {
 			all = true
 			continue
 		}
-		m, err := lookupMethod(name)
+		m, _, err := r.Resolve(ctx, name)
 		if err != nil {
 			return nil, false, err
 		}
@@ -94,16 +95,9 @@ func lookupMethods(names []string) (methods []algos.Method, all bool, err error)
 		}
 	}
 	if len(methods) == 0 && !all {
-		_, err = lookupMethod("")
+		_, _, err = r.Resolve(ctx, "")
 	}
 	return methods, all, err
-}
-
-func lookupMethod(name string) (algos.Method, error) {
-	if name == "" {
-		return algos.Method{}, usage.Errorf("no method: name one, such as dhpe or tprl (`ranklab methods` lists them)")
-	}
-	return algos.Lookup(name)
 }
 
 // commonProtocol returns the default protocol of the methods that have one.
@@ -137,7 +131,11 @@ func configure(base Spec, methods []algos.Method, set []string) (specs []Spec, e
 	if base.Options, err = algos.Complete(ProtocolOptions(base.Protocol), base.Options); err != nil {
 		return nil, fmt.Errorf("the %s protocol: %w", base.Protocol, err)
 	}
-	baseMethod, _ := algos.Lookup(base.Method) // the base need not name one
+	base.Method = outside.Absolute(base.Method, "")
+	baseMethod, unknown := algos.Lookup(base.Method)                // the base need not name one
+	if base.Code = nil; unknown != nil && outside.Is(base.Method) { // it is not among the methods, so it was not started
+		base.Params = nil
+	}
 	if base.Params, err = algos.Complete(baseMethod.Params, base.Params); err != nil {
 		return nil, fmt.Errorf("%s: %w", base.Method, err)
 	}
@@ -152,6 +150,9 @@ func configure(base Spec, methods []algos.Method, set []string) (specs []Spec, e
 		} else if slices.Contains(post.Names(post.Entries), name) {
 			return "", fmt.Errorf("%s is not among the steps: add --post %[1]s", name)
 		}
+		if name, err := outsideOwner(typed, methods); name != "" || err != nil {
+			return name, err
+		}
 		m, err := algos.Lookup(typed)
 		if err == nil && !hasMethod(methods, m.Name) {
 			err = fmt.Errorf("%s is not among the methods being run", m.Name)
@@ -160,10 +161,26 @@ func configure(base Spec, methods []algos.Method, set []string) (specs []Spec, e
 	})
 }
 
+// outsideOwner returns the outside method that --set means by a name, or "".
+func outsideOwner(typed string, methods []algos.Method) (name string, err error) {
+	for _, m := range methods {
+		switch {
+		case !outside.Answers(m.Name, typed):
+		case m.Name == outside.Absolute(typed, ""):
+			return m.Name, nil
+		case name != "":
+			err = fmt.Errorf("%s could be %s or %s: write the whole name", typed, name, m.Name)
+		default:
+			name = m.Name
+		}
+	}
+	return name, err
+}
+
 // owners lists what has settings in a spec: its method, its protocol and its steps.
 func (s Spec) owners(m algos.Method) []settings.Owner {
 	owners := []settings.Owner{
-		{Name: m.Name, Title: m.Name, Declared: m.Params, Values: s.Params, Family: family(m)},
+		{Name: m.Name, Title: outside.Short(m.Name), Declared: m.Params, Values: s.Params, Family: family(m)},
 		{Name: optionPrefix, Title: "the " + s.Protocol + " protocol", Declared: ProtocolOptions(s.Protocol), Values: s.Options},
 	}
 	steps, _ := post.Parse(s.Post)

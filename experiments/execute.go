@@ -46,6 +46,9 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (r *Result, first *
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	defer e.cancel()
 	e.workers = max(1, min(p.Splits, runtime.GOMAXPROCS(0), int(min(sideBySideBytes, memory.Limit()/8)/max(p.bytes, 1))))
+	if p.Code != nil { // one warm process serves them all
+		e.workers = 1
+	}
 	for i := range p.Splits {
 		e.splits = append(e.splits, &splitRun{execution: e, index: i, shown: make(chan struct{})})
 	}

@@ -12,6 +12,7 @@ import (
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/prepare"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/outside"
 	"ranklab/internal/stages"
 )
 
@@ -99,11 +100,11 @@ func (f *fold) encode(ctx context.Context) (err error) {
 		f.training = algos.Rows{} // let its memory go
 	}
 	if f.gallery, err = algos.Encode(ctx, f.model, f.prepared(f.rows.Gallery)); err != nil {
-		return fmt.Errorf("%s: %w", f.Method, err)
+		return fmt.Errorf("%s: %w", outside.Short(f.Method), err)
 	}
 	f.training = algos.Rows{}
 	if f.queries, err = algos.EncodeQueries(ctx, f.model, f.prepared(f.rows.Queries)); err != nil {
-		return fmt.Errorf("%s: %w", f.Method, err)
+		return fmt.Errorf("%s: %w", outside.Short(f.Method), err)
 	}
 	if learner, ok := f.model.(algos.CodeLearner); ok && f.Options.Choice("database") == "learned" && f.TrainData == "" {
 		f.keepLearnedCodes(learner)

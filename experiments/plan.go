@@ -27,7 +27,7 @@ const evaluationRevision = 1
 
 // Plan is a spec that has been checked against its data.
 type Plan struct {
-	Spec Spec   // with every default filled in
+	Spec Spec   // with every default filled in, and tied to this version of an outside method
 	ID   string // the run's name in the store
 	// Bytes estimates the memory that the run needs besides the data set.
 	Bytes int64
@@ -54,6 +54,12 @@ type plan struct {
 func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan, err error) {
 	p = &plan{Spec: spec.Clone(), stages: r.stages}
 	defer guard(&err)
+	if err := p.checkRequest(); err != nil {
+		return p, err
+	}
+	if p.method, p.Code, err = r.resolve(ctx, spec, monitor); err != nil {
+		return p, err
+	}
 	if err := p.completeMethod(); err != nil {
 		return p, err
 	}
@@ -72,7 +78,8 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 	if err := r.planSource(ctx, p, monitor); err != nil {
 		return p, err
 	}
-	identity := []any{evaluationRevision, d.Fingerprint, p.Method, p.method.Revision, identifying(p.method.Params, p.Params),
+	p.offerTags()
+	identity := []any{evaluationRevision, d.Fingerprint, p.methodIdentity(), p.method.Revision, identifying(p.method.Params, p.Params),
 		p.Protocol, identifying(p.protocol.Params, p.Options), p.Splits, p.FirstSplit, p.Seed, p.Side}
 	if p.TrainData != "" {
 		identity = append(identity, "trained on", p.source.Data.Fingerprint)
@@ -103,13 +110,7 @@ func digest(values ...any) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-func (p *plan) completeMethod() (err error) {
-	if err := p.checkRequest(); err != nil {
-		return err
-	}
-	if p.method, err = lookupMethod(p.Method); err != nil {
-		return err
-	}
+func (p *plan) completeMethod() error {
 	params, err := algos.Complete(p.method.Params, p.Params)
 	if err != nil {
 		return usage.Errorf("%s: %w", p.method.Name, err)
@@ -208,6 +209,7 @@ func (p *plan) newResult() *Result {
 			Metrics: map[string]Stat{}, Version: version.Number, Started: time.Now().UTC()},
 		Resolved: map[string]float64{}, PerSplit: []SplitResult{}, Trace: []TracePoint{},
 	}
+	r.Code, r.Source = p.Code.unpinned(), p.Code.sourceFiles()
 	if d := p.protocol.Data; d != nil {
 		r.DataName, r.Layout, r.Synthetic, r.Fingerprint = d.Name, d.Layout, d.Synthetic, d.Fingerprint
 		r.Notes = slices.Concat(d.Notes, p.protocol.Notes())

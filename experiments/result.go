@@ -73,6 +73,10 @@ type Result struct {
 	TunedBy []string `json:"tuned_by,omitempty"`
 	// Queries has an entry per split.
 	Queries []QueryScores `json:"-"`
+	// Source holds the files that an outside method ran from, its own first, and Log
+	// what it printed.
+	Source []SourceFile `json:"-"`
+	Log    string       `json:"-"`
 	// Reused says that the result came from the store, not from training.
 	Reused bool `json:"-"`
 }

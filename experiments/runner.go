@@ -15,6 +15,7 @@ import (
 	"ranklab/internal/home"
 	"ranklab/internal/linalg"
 	"ranklab/internal/memory"
+	"ranklab/internal/outside"
 	"ranklab/internal/stages"
 )
 
@@ -25,6 +26,9 @@ type Config struct {
 	// StageBytes bounds the memory that holds stages for later runs. The default
 	// is a quarter of the machine's, and at most 2 GiB.
 	StageBytes int64
+	// Consent, if set, is asked about an outside method that has not been allowed.
+	// Without it, or if it says no, the run is refused with a *ConsentError.
+	Consent Consent
 }
 
 // Runner runs experiments, reusing data, stages and stored runs. It is safe for
@@ -35,6 +39,8 @@ type Runner struct {
 	datasets stages.Scope
 	stages   *stages.Cache
 	inMemory *sync.Map // the sets given to Use, by their Source
+	host     *outside.Host
+	consent  Consent
 }
 
 // NewRunner returns a runner. It writes nothing until a run ends.
@@ -52,6 +58,8 @@ func NewRunner(config Config) (*Runner, error) {
 		datasets: stages.NewScope(stages.NewCache(memory.Limit()/2), ""),
 		stages:   stages.NewCache(config.StageBytes),
 		inMemory: new(sync.Map),
+		host:     new(outside.Host),
+		consent:  config.Consent,
 	}, nil
 }
 
@@ -172,6 +180,7 @@ func (r *Runner) Stored(plan Plan) (*Result, error) {
 	}
 	// The plan's spec gives the same numbers, but may name equal data in another place.
 	stored.Spec, stored.Reused = plan.Spec, true
+	stored.Code = plan.Spec.Code.unpinned()
 	return stored, nil
 }
 

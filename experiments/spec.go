@@ -10,6 +10,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments/internal/post"
+	"ranklab/internal/outside"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
 )
@@ -44,6 +45,8 @@ type Spec struct {
 	// parameters, under names such as rerank.k1.
 	Post       string       `json:"post,omitempty" toml:"post,omitempty"`
 	PostParams algos.Params `json:"post_params,omitempty" toml:"post_params,omitempty"`
+	// Code is filled in for an outside method when the spec is planned.
+	Code *Code `json:"code,omitempty" toml:"-"`
 }
 
 // Clone returns a copy whose maps are its own, and never nil.
@@ -59,11 +62,12 @@ func (s Spec) Clone() Spec {
 // WithMethod returns the spec for another method. Parameters that were changed
 // carry over to a variant of the same method, and to no other.
 func (s Spec) WithMethod(name string) Spec {
-	from, _ := algos.Lookup(s.Method)
+	s.Method, name = outside.Absolute(s.Method, ""), outside.Absolute(name, "")
+	from := s.Declared()
 	to, _ := algos.Lookup(name)
 	changed, _ := s.Changes()
 	s = s.Clone()
-	if s.Method == "" || from.Name == to.Name {
+	if s.Code = nil; s.Method == "" || cmp.Or(from.Name, s.Method) == cmp.Or(to.Name, name) {
 		s.Method = name
 		return s
 	}
@@ -120,8 +124,7 @@ type Change struct {
 // Changes returns the method's parameters and the protocol's options that are
 // not at their defaults, in their declared order.
 func (s Spec) Changes() (params, options []Change) {
-	method, _ := algos.Lookup(s.Method) // an unknown method declares nothing
-	return changes(method.Params, s.Params), changes(ProtocolOptions(s.Protocol), s.Options)
+	return changes(s.Declared().Params, s.Params), changes(ProtocolOptions(s.Protocol), s.Options)
 }
 
 func changes(declared []algos.Param, values algos.Params) (changed []Change) {

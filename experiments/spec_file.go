@@ -3,11 +3,13 @@ package experiments
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"ranklab/experiments/internal/settings"
 	"ranklab/internal/atomicfile"
+	"ranklab/internal/outside"
 )
 
 const specFormat = 1
@@ -28,7 +30,7 @@ func (e *NewerFormatError) Error() string {
 }
 
 // ReadSpec reads a spec from a TOML file. A relative data path is taken from the
-// file's folder, if it exists there.
+// file's folder, if it exists there, and an outside method's always is.
 func ReadSpec(path string) (Spec, error) {
 	var file specFile
 	err := settings.ReadFile(path, &file)
@@ -39,6 +41,7 @@ func ReadSpec(path string) (Spec, error) {
 		return Spec{}, err
 	}
 	file.Data, file.TrainData = settings.Beside(path, file.Data), settings.Beside(path, file.TrainData)
+	file.Method = outside.Absolute(file.Method, filepath.Dir(path))
 	return file.Spec, nil
 }
 

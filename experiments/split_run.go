@@ -20,6 +20,7 @@ type splitRun struct {
 	clock       clock
 	shown       chan struct{} // closed once it is the head
 	unshown     []TracePoint
+	logged      bool // the method has printed something
 
 	ended   bool
 	err     error
@@ -54,6 +55,7 @@ func (s *splitRun) run() (err error) {
 }
 
 func (s *splitRun) runFold(f *fold) (scores metrics.Scores, err error) {
+	defer f.release(s.ctx)
 	if s.summary.Stop, err = f.fit(s.ctx, s); err != nil {
 		return scores, err
 	}
@@ -61,7 +63,7 @@ func (s *splitRun) runFold(f *fold) (scores metrics.Scores, err error) {
 	if scores, err = f.score(s.ctx, s); err != nil {
 		return scores, err
 	}
-	if s.index == 0 && s.Side == Test {
+	if s.index == 0 && s.Side == Test && s.Code == nil { // an outside model stays in its process
 		s.model = &Pipeline{f.transform, f.model}
 	}
 	s.mu.Lock()

@@ -101,6 +101,7 @@ func (s *Store) write(r *Result, model *Pipeline) error {
 			return nil
 		},
 	}
+	r.addOutsideFiles(files)
 	if model != nil {
 		files[modelFile] = model.Save
 	}
@@ -164,6 +165,9 @@ func (s *Store) load(id string) (*Result, error) {
 			return nil, damaged(id, err)
 		}
 		r.Trace = append(r.Trace, point)
+	}
+	if err := s.readOutsideFiles(r, rec.Checksums); err != nil {
+		return nil, damaged(id, err)
 	}
 	return r, nil
 }

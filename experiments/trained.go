@@ -40,7 +40,11 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 	if p.protocol.Data.Fingerprint != run.Fingerprint || p.TrainData != "" && p.source.Data.Fingerprint != run.TrainFingerprint {
 		return nil, fmt.Errorf("%s or its descriptors have changed since run %s: run it again", run.DataName, run.ID)
 	}
+	if err := p.checkCode(run); err != nil {
+		return nil, err
+	}
 	f := p.newFold(split, p.folds(split)[0])
+	defer f.release(ctx)
 	if split == run.FirstSplit && observer == nil {
 		if stored, err := r.store.Pipeline(run.ID); err == nil {
 			f.transform, f.model = stored.transform, stored.model

@@ -26,11 +26,11 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 	if stored.TunedBy != nil {
 		return Verification{}, fmt.Errorf("%s joins the winners of a sweep, which are runs of their own: verify those", stored.ID)
 	}
-	cold, err := NewRunner(Config{Home: r.home})
+	cold, err := NewRunner(Config{Home: r.home, Consent: r.consent})
 	if err != nil {
 		return Verification{}, err
 	}
-	cold.inMemory = r.inMemory
+	cold.inMemory, cold.host = r.inMemory, r.host
 	fresh, err := cold.Run(ctx, stored.Spec, RunOptions{Monitor: monitor, Fresh: true, Unsaved: true})
 	if err != nil {
 		return Verification{}, err
@@ -49,6 +49,8 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 	switch {
 	case fresh.Fingerprint != stored.Fingerprint:
 		v.Cause = "the data or its descriptors have changed"
+	case fresh.Code != nil && stored.Code != nil && fresh.Code.Digest != stored.Code.Digest:
+		v.Cause = "the method's source or its packages have changed"
 	case fresh.ID != stored.ID:
 		v.Cause = fmt.Sprintf("the method or the protocol has been revised since ranklab %s", stored.Version)
 	}

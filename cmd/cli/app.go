@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/algos"
+	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 	"ranklab/themes"
 	"ranklab/tui"
@@ -27,7 +28,7 @@ func runApp(cmd *cobra.Command, options tui.Options) error {
 	if _, err := themes.Lookup(options.Theme); options.Theme != "" && err != nil {
 		return err
 	}
-	if _, err := algos.Lookup(options.Method); options.Method != "" && err != nil {
+	if _, err := algos.Lookup(options.Method); options.Method != "" && !outside.Is(options.Method) && err != nil {
 		return err
 	}
 	if out, ok := cmd.OutOrStdout().(*os.File); !ok || !term.IsTerminal(out.Fd()) || !term.IsTerminal(os.Stdin.Fd()) || os.Getenv("TERM") == "dumb" {

@@ -14,6 +14,7 @@ func newCompareCommand() *cobra.Command {
 		Short: "Run several methods on the same splits",
 		Example: `  ranklab compare --data demo-landmarks --methods dhpe,itq,lsh --bits 16,64
   ranklab compare --data VIPeR --methods tprl,xqda --set tprl.beta=0.3
+  ranklab compare --data VIPeR --methods mine.py,xqda,py:sklearn.decomposition.PCA --set PCA.n_components=50
   ranklab compare --data photos.npz --methods all --set protocol.database=encoded`,
 		Args: cobra.NoArgs,
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,6 +48,10 @@ func completeData(_ *cobra.Command, _ []string, typed string) (names []string, _
 // completeMethods completes the last name of a comma-separated list.
 func completeMethods(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	earlier := typed[:strings.LastIndex(typed, ",")+1]
+	files, _ := filepath.Glob(typed[len(earlier):] + "*.py") // a bad pattern matches nothing
+	for _, file := range files {
+		names = append(names, earlier+file)
+	}
 	for _, m := range algos.Methods() {
 		names = append(names, cobra.CompletionWithDesc(earlier+m.Name, m.Title))
 	}

@@ -19,12 +19,13 @@ func newMethodsCommand() *cobra.Command {
 		Short: "List the methods, or the parameters of a method or protocol",
 		Example: `  ranklab methods
   ranklab methods dhpe
+  ranklab methods py:sklearn.decomposition.PCA
   ranklab methods landmark`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeMethods,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, args []string) error {
 		out := cmd.OutOrStdout()
 		switch {
 		case len(args) == 0 && *asJSON:
@@ -38,7 +39,8 @@ func newMethodsCommand() *cobra.Command {
 			printParams(out, experiments.ProtocolOptions(args[0]))
 			return nil
 		}
-		method, err := algos.Lookup(args[0])
+		runner.Allow(args[0])
+		method, _, err := runner.Resolve(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
@@ -47,7 +49,7 @@ func newMethodsCommand() *cobra.Command {
 		}
 		describeMethod(out, method)
 		return nil
-	}
+	})
 	return cmd
 }
 
@@ -67,6 +69,8 @@ func listMethods(out io.Writer) {
 		}
 		rows = append(rows, []string{"  " + m.Name, m.Title + originNote(m)})
 	}
+	rows = append(rows, []string{algos.GroupOutside}, []string{"  FILE.py", "A Python class (`ranklab new method FILE.py` writes one)"},
+		[]string{"  py:package.Class", "An installed one, such as py:sklearn.decomposition.PCA"}, []string{"  exec:PROGRAM", "A MATLAB function, or any program"})
 	printColumns(out, rows)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
+	"ranklab/internal/outside"
 	"ranklab/internal/safetext"
 )
 
@@ -27,6 +28,9 @@ func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error
 	var facts []string
 	if result.ID != "" {
 		facts = append(facts, "run "+result.ID)
+	}
+	if result.Code != nil {
+		facts = append(facts, fmt.Sprintf("method %s, version %.8s", result.Method, result.Code.Digest))
 	}
 	if resolved := report.ResolvedText(result); resolved != "" {
 		facts = append(facts, "resolved on the first split: "+resolved)
@@ -54,6 +58,9 @@ func printRemarks(cmd *cobra.Command, results []*experiments.Result) {
 	printNotes(cmd, report.Remarks(results)...)
 	reused := 0
 	for _, result := range results {
+		if result.Log != "" {
+			printNotes(cmd, fmt.Sprintf("`ranklab show %s --log` has what %s printed", result.ID, outside.Short(result.Method)))
+		}
 		if result.Reused {
 			reused++
 		}

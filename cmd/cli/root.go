@@ -37,11 +37,12 @@ methods they are compared with. Without a command it opens the app.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
+	root.PersistentFlags().Bool("yes", false, "agree to run an outside method that a spec or a stored run names")
 	attachApp(root)
 	root.AddCommand(newRunCommand(), newAblateCommand(), newCompareCommand(), newSweepCommand(), newReproduceCommand(), newEvalCommand())
 	root.AddCommand(newRunsCommand(), newShowCommand(), newVerifyCommand(), newExportCommand(), newIndexCommand(), newSearchCommand())
 	root.AddCommand(newDataCommand(), newFeaturesCommand(), newCacheCommand())
-	root.AddCommand(newMethodsCommand(), newTourCommand(), newJobsCommand(), newTaskCommand())
+	root.AddCommand(newMethodsCommand(), newNewCommand(), newTourCommand(), newJobsCommand(), newTaskCommand())
 	addCompletions(root)
 	return root
 }
@@ -104,10 +105,11 @@ func onStart(cmd *cobra.Command, notify func()) {
 // withRunner gives a command's function a runner on the user's store.
 func withRunner(do func(*cobra.Command, *experiments.Runner, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		runner, err := experiments.NewRunner(experiments.Config{})
+		runner, err := newRunner(cmd)
 		if err != nil {
 			return err
 		}
+		defer runner.Close()
 		return do(cmd, runner, args)
 	}
 }

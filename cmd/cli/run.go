@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
 
@@ -19,14 +20,14 @@ func newRunCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	flags := addSpecFlags(cmd)
-	flags.addMethod("the method to train (see ranklab methods)")
+	flags.addMethod("the method to train (see ranklab methods), or FILE.py, py:package.Class or exec:PROGRAM")
 	fresh := addFreshFlag(cmd)
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, _ []string) error {
 		spec, err := flags.single(runner)
 		if err != nil {
 			return err
 		}
-		monitor, stop := follow(cmd, spec.Method)
+		monitor, stop := follow(cmd, outside.Short(spec.Method))
 		result, err := runner.Run(cmd.Context(), spec, experiments.RunOptions{Monitor: monitor, Fresh: *fresh})
 		if stop(); len(result.PerSplit) == 0 && result.Status != experiments.Diverged {
 			return err

@@ -11,6 +11,7 @@ import (
 	"ranklab/algos"
 	"ranklab/experiments"
 	"ranklab/experiments/sweep"
+	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
 
@@ -91,7 +92,7 @@ func printSweep(cmd *cobra.Command, o sweep.Outcome, asJSON bool) (err error) {
 
 func printTrials(cmd *cobra.Command, o sweep.Outcome) {
 	base := o.Request.Base
-	fmt.Fprintf(cmd.OutOrStdout(), "%s · %s · %s · n = %d · seed %d\n", base.Method, base.Protocol, base.Side, base.Splits, base.Seed)
+	fmt.Fprintf(cmd.OutOrStdout(), "%s · %s · %s · n = %d · seed %d\n", outside.Short(base.Method), base.Protocol, base.Side, base.Splits, base.Seed)
 	header := []string{"trial"}
 	for _, axis := range o.Request.Axes {
 		header = append(header, axis.Param)
@@ -109,7 +110,8 @@ func printTrials(cmd *cobra.Command, o sweep.Outcome) {
 		case trial.Status == experiments.Done:
 			row = append(row, fractions.Stat(trial.Score), fmt.Sprint(won))
 		case trial.Result != nil:
-			row = append(row, string(trial.Status), "0", trial.Result.Error)
+			reason, _, _ := strings.Cut(trial.Result.Error, "\n")
+			row = append(row, string(trial.Status), "0", reason)
 		}
 		rows = append(rows, row)
 	}

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
 
@@ -57,7 +59,7 @@ func runAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.
 	bar := newProgress(cmd)
 	defer bar.clear()
 	execute := runner.InTurn(fresh, func(i int, p experiments.Progress) {
-		bar.update(fmt.Sprintf("%s (%d/%d) · %s", specs[i].Method, i+1, len(specs), describeProgress(p)), p.Done, p.Total)
+		bar.update(fmt.Sprintf("%s (%d/%d) · %s", outside.Short(specs[i].Method), i+1, len(specs), describeProgress(p)), p.Done, p.Total)
 	})
 	if cluster.on {
 		execute = cluster.executor(cmd, runner)
@@ -66,7 +68,8 @@ func runAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.
 	var failures error
 	err := execute(cmd.Context(), specs, func(i int, result *experiments.Result) {
 		if results[i] = result; result.Status == experiments.Failed {
-			failures = errors.Join(failures, fmt.Errorf("%s: %s", result.Method, result.Error))
+			prefix := outside.Short(result.Method) + ": "
+			failures = errors.Join(failures, errors.New(prefix+strings.TrimPrefix(result.Error, prefix)))
 		}
 	})
 	return slices.DeleteFunc(results, func(r *experiments.Result) bool { return r == nil }), cmp.Or(err, failures)

@@ -9,6 +9,7 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
+	"ranklab/internal/outside"
 )
 
 func newVerifyCommand() *cobra.Command {
@@ -26,7 +27,7 @@ func newVerifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		monitor, stop := follow(cmd, stored.Method)
+		monitor, stop := follow(cmd, outside.Short(stored.Method))
 		verdict, err := runner.Verify(cmd.Context(), stored, monitor)
 		stop()
 		switch {

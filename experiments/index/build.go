@@ -11,6 +11,7 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
 
@@ -32,6 +33,10 @@ type BuildOptions struct {
 func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summary, split int, o BuildOptions) (*Index, error) {
 	if run.Status != experiments.Done {
 		return nil, fmt.Errorf("run %s is %s: only a finished run has a model", run.ID, run.Status)
+	}
+	if outside.Is(run.Method) {
+		return nil, fmt.Errorf("an index cannot hold %s: its model lives in its own process, and a search would have to run code from the index. "+
+			"`ranklab export %s --out FILE.npz --yes` writes its codes or vectors", outside.Short(run.Method), run.ID)
 	}
 	if o.Progress == nil {
 		o.Progress = algos.Discard.Progress

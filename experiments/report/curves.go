@@ -8,6 +8,7 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/outside"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
 )
@@ -135,7 +136,7 @@ func convergence(runs []*experiments.Result) (LineFigure, error) {
 		}
 		// An empty series is not drawn, but keeps the others' colours as in other figures.
 		if figure.Series = append(figure.Series, s); len(s.X) > 0 {
-			methods = append(methods, runs[i].Method)
+			methods = append(methods, outside.Short(runs[i].Method))
 		}
 	}
 	if len(methods) == 0 {

@@ -91,8 +91,7 @@ func changedOptions(run *experiments.Result) string {
 // paramsOf returns a run's parameters with their defaults, even before it starts.
 func paramsOf(run *experiments.Result) algos.Params {
 	if run.ID == "" {
-		method, _ := algos.Lookup(run.Method)
-		if complete, err := algos.Complete(method.Params, run.Params); err == nil {
+		if complete, err := algos.Complete(run.Declared().Params, run.Params); err == nil {
 			return complete
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 )
 
 // Labels returns a distinct label for each run: the name that the user gave it,
@@ -36,12 +37,14 @@ func settingLabels(runs []*experiments.Result) []string {
 	varied, severalFeatures := variedParams(runs), len(featuresOf(runs)) > 1
 	labels := make([]string, len(runs))
 	for i, run := range runs {
-		words, params := []string{run.Method}, paramsOf(run)
+		words, params := []string{outside.Short(run.Method)}, paramsOf(run)
 		if isTuned(run) {
 			words = append(words, "tuned")
 		} else {
 			for _, p := range varied[run.Method] {
-				words = append(words, p.Label()+"="+algos.FormatValue(params[p.Name]))
+				if value, has := params[p.Name]; has { // another version of an outside method may lack it
+					words = append(words, p.Label()+"="+algos.FormatValue(value))
+				}
 			}
 		}
 		if severalFeatures && run.Features != "" {
@@ -104,7 +107,7 @@ func sharedSettings(runs []*experiments.Result) (notes []string) {
 	methods := map[string][]string{} // by setting
 	for _, run := range runs {
 		if isTuned(run) {
-			notes = append(notes, run.Method+" tuned: its parameters were chosen inside each split, on the validation side.")
+			notes = append(notes, outside.Short(run.Method)+" tuned: its parameters were chosen inside each split, on the validation side.")
 		}
 		if isTuned(run) || slices.Contains(seen, run.Method) {
 			continue
@@ -121,7 +124,7 @@ func sharedSettings(runs []*experiments.Result) (notes []string) {
 			if methods[setting] == nil {
 				settings = append(settings, setting)
 			}
-			methods[setting] = append(methods[setting], run.Method)
+			methods[setting] = append(methods[setting], outside.Short(run.Method))
 		}
 	}
 	for _, setting := range settings {

@@ -39,7 +39,10 @@ func Load(store *experiments.Store, ref string) (*experiments.Result, error) {
 	}
 	sweeps, _ := sweep.List(store)
 	for _, o := range sweeps {
-		if o.Tuned != nil && len(ref) >= 4 && strings.HasPrefix(o.ID, ref) {
+		if o.Tuned != nil && len(o.Winners) > 0 && len(ref) >= 4 && strings.HasPrefix(o.ID, ref) {
+			if winner, err := store.Load(o.Winners[0].RunID); err == nil {
+				o.Tuned.Source = winner.Source
+			}
 			return o.Tuned, nil
 		}
 	}

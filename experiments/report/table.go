@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"ranklab/algos"
 	"ranklab/experiments"
@@ -177,7 +178,7 @@ func byLength(runs []*experiments.Result, metric string) Table {
 }
 
 func newRow(run *experiments.Result, label string) Row {
-	method, _ := algos.Lookup(run.Method) // a stored run may name a method that this program lacks
+	method := run.Declared()
 	return Row{Method: run.Method, Label: label, Origin: method.Origin}
 }
 
@@ -187,7 +188,8 @@ func newCell(run *experiments.Result, metric string) Cell {
 	if status == experiments.Done && !scored {
 		return Cell{}
 	}
-	return Cell{Stat: stat, Status: status, Reason: run.Error, Run: run}
+	reason, _, _ := strings.Cut(run.Error, "\n") // without a traceback
+	return Cell{Stat: stat, Status: status, Reason: reason, Run: run}
 }
 
 // statusOf takes scores that come with no status, from another program, as final.

@@ -16,6 +16,7 @@ import (
 
 	"ranklab/internal/atomicfile"
 	"ranklab/internal/home"
+	"ranklab/internal/outside"
 )
 
 // script is all that a shell ever sees. Paths reach it as arguments, and users'
@@ -28,6 +29,11 @@ func (c *Cluster) Resubmit(ctx context.Context, id string, options *Options) err
 	rec, err := c.read(id)
 	if err != nil {
 		return err
+	}
+	for _, run := range rec.Runs { // the jobs will run whatever code the batch names
+		if _, _, err := c.runner.Resolve(ctx, run.Spec.Method); err != nil && outside.Is(run.Spec.Method) {
+			return err
+		}
 	}
 	if options != nil {
 		rec.Options = *options

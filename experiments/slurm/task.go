@@ -63,14 +63,19 @@ func Work(ctx context.Context, args []string) error {
 }
 
 func (c *Cluster) carryOut(ctx context.Context, run plannedRun) error {
+	c.runner.Allow(run.Spec.Method) // whoever submitted the job has named it, or agreed to it
+	defer c.runner.Close()
 	plan, err := c.runner.Plan(ctx, run.Spec, nil)
 	if err != nil {
 		return err
 	}
+	if was, now := run.Spec.Code, plan.Spec.Code; was != nil && now != nil && was.Digest != now.Digest {
+		return fmt.Errorf("%s has changed since the job was submitted, or this node has other packages (%v, not %v)", run.Spec.Method, now.Packages, was.Packages)
+	}
 	if plan.ID != run.ID {
 		return fmt.Errorf("%s has changed since the job was submitted", run.Spec.Data)
 	}
-	if _, err := c.runner.Run(ctx, run.Spec, experiments.RunOptions{}); err != nil && !c.opens(run.ID) {
+	if _, err := c.runner.Run(ctx, plan.Spec, experiments.RunOptions{}); err != nil && !c.opens(run.ID) {
 		return err // a run that diverged is stored, and is no failure of the task
 	}
 	return nil

@@ -120,7 +120,7 @@ func (r Request) complete(ctx context.Context, runner *experiments.Runner) (_ Re
 	if r.Search == TPE {
 		r.Base.Splits = cmp.Or(r.Base.Splits, 1) // see sharedGuidance
 	}
-	method, err := algos.Lookup(r.Base.Method)
+	method, _, err := runner.Resolve(ctx, r.Base.Method)
 	if err != nil {
 		return r, nil, "", err
 	}
@@ -187,7 +187,12 @@ func checkAxis(given Axis, p algos.Param, search Search) (Axis, error) {
 		values = []any{false, true}
 	case given.open():
 		for _, choice := range p.Choices {
-			values = append(values, choice)
+			if p.Type == algos.Choice { // a number may have words beside its range
+				values = append(values, choice)
+			}
+		}
+		if p.Type == algos.Choice && len(values) == 0 {
+			return axis, fmt.Errorf("%s lists no choices: give some, as in %[1]s=a,b", p.Name)
 		}
 	case len(values) == 0:
 		for _, end := range []float64{axis.Min, axis.Max} {

@@ -40,7 +40,8 @@ func (d dimension) value(u float64) any {
 	if d.logarithmic() {
 		v = d.Min * math.Pow(d.Max/d.Min, u)
 	}
-	if d.declared.Type == algos.Int {
+	// An open parameter is only guessed to be whole, and a range may say otherwise.
+	if d.declared.Type == algos.Int && (!d.declared.Open || d.Min == math.Trunc(d.Min) && d.Max == math.Trunc(d.Max) && d.Max-d.Min > 1) {
 		return math.Round(v)
 	}
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 3, 64), 64) // three digits are enough to type

@@ -14,8 +14,10 @@ import (
 
 // Training is all that a fit is given.
 type Training struct {
-	X, Tags         linalg.Matrix // Tags has no rows if the method takes none
-	Labels, Cameras []int         // likewise nil
+	X, Tags linalg.Matrix // Tags has no rows if the method takes none
+	// Labels and Cameras are nil if it takes none. If a row can have several labels,
+	// Labels is a 0/1 matrix, row by row, with a column for each class.
+	Labels, Cameras []int
 	Params          map[string]any
 	Seed            int32
 	// Shuffle orders the rows of later calls. The method must not be able to repeat its draws.
@@ -46,7 +48,7 @@ func (h *Host) Fit(ctx context.Context, v *Version, set Training, l Listener) (*
 	files := parcel{dir: p.workDir, err: emptyFolder(p.workDir)}
 	r := request{Op: opFit, Params: set.Params, Seed: &set.Seed,
 		X: files.rows("X", Rows{Matrix: set.X}), Tags: files.rows("tags", Rows{Matrix: set.Tags}),
-		Labels: files.list("labels", set.Labels), Cameras: files.list("cameras", set.Cameras)}
+		Labels: files.list("labels", set.X.Rows, set.Labels), Cameras: files.list("cameras", set.X.Rows, set.Cameras)}
 	if err = files.err; err == nil {
 		err = p.call(ctx, r, l, nil)
 	}
@@ -90,7 +92,7 @@ func (f *Fitted) Transform(ctx context.Context, x linalg.Matrix, cameras []int) 
 		shuffledCameras = append(shuffledCameras, cameras[order[i]])
 	}
 	got, err := f.exchange(ctx, x.Rows, 0, func(files *parcel) request {
-		return request{Op: opTransform, X: files.rows("X", Rows{Matrix: linalg.Gather(x, order)}), Cameras: files.list("cameras", shuffledCameras)}
+		return request{Op: opTransform, X: files.rows("X", Rows{Matrix: linalg.Gather(x, order)}), Cameras: files.list("cameras", x.Rows, shuffledCameras)}
 	})
 	if err != nil {
 		return Rows{}, err

@@ -137,16 +137,16 @@ func (p *parcel) rows(name string, m Rows) *matrixFile {
 	return p.put(name, "bool", m.Rows, m.Cols, content)
 }
 
-// list returns nil for nil.
-func (p *parcel) list(name string, values []int) *matrixFile {
-	if values == nil {
+// list returns nil without values.
+func (p *parcel) list(name string, rows int, values []int) *matrixFile {
+	if len(values) == 0 {
 		return nil
 	}
 	var content []byte
 	for _, value := range values {
 		content = binary.LittleEndian.AppendUint32(content, uint32(value))
 	}
-	return p.put(name, "int32", len(values), 1, content)
+	return p.put(name, "int32", rows, len(values)/rows, content)
 }
 
 func (p *parcel) remove() {

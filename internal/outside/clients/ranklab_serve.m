@@ -157,7 +157,7 @@ function given = offered(request)
 given = struct('labels', [], 'tags', [], 'cameras', [], 'seed', field(request, 'seed', []));
 for key = {'labels', 'tags', 'cameras'}
     if isfield(request, key{1})
-        given.(key{1}) = read(request.(key{1})) + ~strcmp(key{1}, 'tags');
+        given.(key{1}) = read(request.(key{1})) + (~strcmp(key{1}, 'tags') && request.(key{1}).cols == 1);
     end
 end
 given.report = @(objective, varargin) send(request, 'report', struct('objective', objective, 'terms', struct(varargin{:})));

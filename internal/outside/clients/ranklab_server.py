@@ -28,7 +28,10 @@ def read(matrix: Message) -> Any:
 
 
 def read_list(matrix: Message | None) -> Any:
-    return None if matrix is None else read(matrix).ravel().astype(np.int64)
+    if matrix is None:
+        return None
+    values = read(matrix).astype(np.int64)
+    return values.ravel() if matrix["cols"] == 1 else values
 
 
 def as_matrix(value: Any, source: str) -> Any:

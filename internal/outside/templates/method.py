@@ -16,21 +16,21 @@ class WhitenedSubspace:
     ranges = {"n_components": (2, 256, "log"), "power": (0.0, 1.0)}  # for sliders and sweeps
     variants = {"unwhitened": {"power": 0}, "one-step": {"iterations": 1}}  # for ablate
 
-    def __init__(self, n_components: int = 32, power: float = 0.5, iterations: int = 15, seed: int = 0) -> None:
+    def __init__(self, n_components: int = 32, power: float = 0.5, iterations: int = 10, seed: int = 0) -> None:
         self.n_components, self.power, self.iterations, self.seed = n_components, power, iterations, seed
 
     # Name y, tags or cameras here too, and you are given them for the training rows.
     def fit(self, X: np.ndarray, report: Callable[..., None]) -> None:
         self.mean = X.mean(axis=0)
         X = X - self.mean
-        total = np.square(X).sum() / len(X)
+        total = np.square(X).sum()
         Z = np.random.default_rng(self.seed).standard_normal((len(X), self.n_components), dtype=X.dtype)
         for _ in range(self.iterations):
-            W = np.linalg.qr(X.T @ Z)[0]
+            W = X.T @ np.linalg.qr(Z)[0]
             Z = X @ W
-            report(total - np.square(Z).sum() / len(X))  # a point of the live curve: the variance left out
-        variances, axes = np.linalg.eigh(Z.T @ Z / len(X))
-        self.W = W @ axes / (np.maximum(variances, 0) + 1e-4 * total) ** (self.power / 2)
+            report(1 - np.square(W).sum() / total)  # a point of the live curve: the share of variance left out
+        squares, axes = np.linalg.eigh(W.T @ W)
+        self.W = W @ axes / (np.maximum(squares, 0) + 1e-4 * total) ** ((1 + self.power) / 2)
 
     # Numbers are ranked by Euclidean distance. Return booleans for codes, ranked by Hamming distance.
     def transform(self, X: np.ndarray) -> np.ndarray:
