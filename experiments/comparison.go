@@ -30,6 +30,9 @@ type Comparison struct {
 	Methods []string
 	// Bits lists code lengths. A method that has one runs at each.
 	Bits []int
+	// Post lists post-processing to compare, such as "none" and "whiten+aqe", in
+	// place of the base's. Every method runs with each.
+	Post []string
 	// Set holds settings as --set takes them: name=value, or OWNER.name=value where
 	// the owner is a method, a step or "protocol". A bare name applies to every
 	// method that has it, and is refused where it means different things to them.
@@ -66,14 +69,22 @@ func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
 			return nil, err
 		}
 	}
+	named := methods
 	if all {
 		methods = appendSuited(methods, d, base.Protocol)
 	}
-	specs, err := configure(base, methods, c.Set)
+	specs, err := configure(base, methods, c.Post, c.Set)
 	if err != nil {
 		return nil, usage.Mark(err)
 	}
-	return atEachLength(specs, methods, c.Bits)
+	specs = slices.DeleteFunc(specs, func(s Spec) bool {
+		m, _ := algos.Lookup(s.Method)
+		return !hasMethod(named, m.Name) && s.admits(m) != nil
+	})
+	if len(specs) == 0 {
+		return nil, usage.Errorf("no method that %s can feed suits these steps and options", d.Name)
+	}
+	return atEachLength(specs, c.Bits)
 }
 
 func hasMethod(methods []algos.Method, name string) bool {
@@ -126,11 +137,8 @@ func appendSuited(methods []algos.Method, d *data.Dataset, protocolName string) 
 
 func family(m algos.Method) string { return cmp.Or(m.VariantOf, m.Name) }
 
-// configure returns a spec per method, with the settings applied.
-func configure(base Spec, methods []algos.Method, set []string) (specs []Spec, err error) {
-	if base.Options, err = algos.Complete(ProtocolOptions(base.Protocol), base.Options); err != nil {
-		return nil, fmt.Errorf("the %s protocol: %w", base.Protocol, err)
-	}
+// configure returns a spec per method and chain of steps, with the settings applied.
+func configure(base Spec, methods []algos.Method, chains, set []string) (specs []Spec, err error) {
 	base.Method = outside.Absolute(base.Method, "")
 	baseMethod, unknown := algos.Lookup(base.Method)                // the base need not name one
 	if base.Code = nil; unknown != nil && outside.Is(base.Method) { // it is not among the methods, so it was not started
@@ -142,7 +150,19 @@ func configure(base Spec, methods []algos.Method, set []string) (specs []Spec, e
 	var owners []settings.Owner
 	for _, m := range methods {
 		spec := base.WithMethod(m.Name)
-		specs, owners = append(specs, spec), append(owners, spec.owners(m)...)
+		if spec.Options, err = algos.Complete(spec.DeclaredOptions(), spec.Options); err != nil {
+			return nil, fmt.Errorf("the %s protocol: %w", base.Protocol, err)
+		}
+		if len(chains) == 0 {
+			specs, owners = append(specs, spec), append(owners, spec.owners(m)...)
+		}
+		for _, chain := range chains {
+			with, err := spec.WithPost(chain)
+			if err != nil {
+				return nil, err
+			}
+			specs, owners = append(specs, with), append(owners, with.owners(m)...)
+		}
 	}
 	return specs, settings.Apply(set, owners, func(typed string) (string, error) {
 		if name := strings.ToLower(typed); slices.ContainsFunc(owners, func(o settings.Owner) bool { return o.Name == name }) {
@@ -190,10 +210,11 @@ func (s Spec) owners(m algos.Method) []settings.Owner {
 	return owners
 }
 
-func atEachLength(specs []Spec, methods []algos.Method, lengths []int) (runs []Spec, err error) {
+func atEachLength(specs []Spec, lengths []int) (runs []Spec, err error) {
 	unused := len(lengths) > 0
-	for i, spec := range specs {
-		if !declares(methods[i].Params, "bits") || len(lengths) == 0 {
+	for _, spec := range specs {
+		m, _ := algos.Lookup(spec.Method)
+		if !declares(m.Params, "bits") || len(lengths) == 0 {
 			runs = append(runs, spec.Clone())
 			continue
 		}
@@ -203,7 +224,7 @@ func atEachLength(specs []Spec, methods []algos.Method, lengths []int) (runs []S
 				continue
 			}
 			run := spec.Clone()
-			if err := run.owners(methods[i])[0].Set("bits", bits); err != nil {
+			if err := run.owners(m)[0].Set("bits", bits); err != nil {
 				return nil, usage.Mark(err)
 			}
 			runs = append(runs, run)

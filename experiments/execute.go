@@ -32,7 +32,7 @@ type execution struct {
 	scores []metrics.Scores // of the splits before the head
 	err    error
 	// Totals over the models that have been trained and scored.
-	fits               int
+	fitted             int
 	fitTime, trainTime time.Duration
 }
 
@@ -70,6 +70,7 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (r *Result, first *
 		r.Advice = advise(r, p.method)
 	}
 	r.noteUnmatchedQueries()
+	r.noteInapplicable(p.KeyMetrics())
 	return r, first, e.err
 }
 
@@ -89,7 +90,7 @@ func (e *execution) finish(s *splitRun, err error) {
 		r := &e.result
 		r.PerSplit, r.Queries = append(r.PerSplit, head.summary), append(r.Queries, head.queries)
 		r.Metrics, r.Curves = namedStats(e.scores), curvesOf(meanScores(e.scores))
-		r.TrainSeconds = e.trainTime.Seconds() / float64(e.fits)
+		r.TrainSeconds = e.trainTime.Seconds() / float64(e.fitted)
 		e.head++
 		e.showHead()
 	}

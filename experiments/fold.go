@@ -27,6 +27,7 @@ type fold struct {
 	transform        prepare.Transform
 	training         algos.Rows
 	model            algos.Model
+	steps            post.Chain // fitted by encode
 	queries, gallery algos.Encoding
 }
 
@@ -94,22 +95,68 @@ func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Sto
 	return stop, err
 }
 
-// encode gives the queries and the gallery their codes or vectors.
-func (f *fold) encode(ctx context.Context) (err error) {
+// foreign reports whether the training rows come from another set than the scored one.
+func (f *fold) foreign() bool { return f.protocol.Data.Fingerprint != f.source.Data.Fingerprint }
+
+// pipeline returns what the fold has fitted. It follows encode.
+func (f *fold) pipeline() *Pipeline {
+	p := &Pipeline{transform: f.transform, model: f.model, steps: f.steps.ForOneQuery()}
+	if f.method.EncodesText {
+		p.vocabulary = prepare.VocabularyOf(f.source.Data, f.tags())
+	}
+	return p
+}
+
+// encode gives the queries and the gallery their codes or vectors, as the steps leave them.
+func (f *fold) encode(ctx context.Context, observer algos.Observer) (err error) {
+	f.steps, err = f.chain().Fit(f.model, func() (algos.Encoding, error) {
+		if d := f.source.Data; f.training.X.Rows == 0 && len(f.rows.Train) > 0 {
+			f.training = algos.Rows{X: f.transform.Apply(d.X, f.rows.Train), Cameras: protocol.Pick(d.Cameras, f.rows.Train), Stages: f.scope}
+		} else if len(f.rows.Train) == 0 {
+			return algos.Encoding{}, nil
+		}
+		return algos.Encode(ctx, f.model, f.training)
+	})
+	if err == nil {
+		err = f.encodeSides(ctx, observer)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", outside.Short(f.Method), err)
+	}
+	if learner, ok := f.model.(algos.CodeLearner); f.Options.Choice("database") == "learned" && f.TrainData == "" {
+		if ok {
+			f.keepLearnedCodes(learner)
+		} else if f.crossModal() {
+			observer.Note(f.Method + " learns no code for a pair of image and text, so its database is encoded")
+		}
+	}
+	f.queries = f.steps.Encode(f.queries)
+	f.gallery, err = f.steps.Gallery(ctx, f.steps.Encode(f.gallery))
+	return err
+}
+
+// encodeSides takes the image of each row, or its text if the direction says so.
+func (f *fold) encodeSides(ctx context.Context, observer algos.Observer) (err error) {
+	gallery := func(rows []int) (algos.Encoding, error) { return algos.Encode(ctx, f.model, f.prepared(rows)) }
+	queries := func(rows []int) (algos.Encoding, error) { return algos.EncodeQueries(ctx, f.model, f.prepared(rows)) }
+	switch f.Options.Choice("direction") {
+	case protocol.ImageText:
+		gallery, err = f.textEncoder(ctx, observer)
+	case protocol.TextImage:
+		queries, err = f.textEncoder(ctx, observer)
+	}
+	if err != nil {
+		return err
+	}
 	if f.TrainData != "" || !slices.Equal(f.rows.Train, f.rows.Gallery) {
 		f.training = algos.Rows{} // let its memory go
 	}
-	if f.gallery, err = algos.Encode(ctx, f.model, f.prepared(f.rows.Gallery)); err != nil {
-		return fmt.Errorf("%s: %w", outside.Short(f.Method), err)
+	if f.gallery, err = gallery(f.rows.Gallery); err != nil {
+		return err
 	}
 	f.training = algos.Rows{}
-	if f.queries, err = algos.EncodeQueries(ctx, f.model, f.prepared(f.rows.Queries)); err != nil {
-		return fmt.Errorf("%s: %w", outside.Short(f.Method), err)
-	}
-	if learner, ok := f.model.(algos.CodeLearner); ok && f.Options.Choice("database") == "learned" && f.TrainData == "" {
-		f.keepLearnedCodes(learner)
-	}
-	return nil
+	f.queries, err = queries(f.rows.Queries)
+	return err
 }
 
 func (f *fold) prepared(rows []int) algos.Rows {
@@ -118,17 +165,33 @@ func (f *fold) prepared(rows []int) algos.Rows {
 	}
 	d := f.protocol.Data
 	prepared := algos.Rows{X: f.transform.Apply(d.X, rows), Stages: f.scopeOf(digest(f.name, d.Fingerprint, rows))}
-	if d.Fingerprint == f.source.Data.Fingerprint { // the model knows no other set's cameras
+	if !f.foreign() { // the model knows no other set's cameras
 		prepared.Cameras = protocol.Pick(d.Cameras, rows)
 	}
 	return prepared
 }
 
-func (f *fold) keepLearnedCodes(learner algos.CodeLearner) {
+func (f *fold) galleryPlaces() map[int]int {
 	place := make(map[int]int, len(f.rows.Gallery))
 	for j, row := range f.rows.Gallery {
 		place[row] = j
 	}
+	return place
+}
+
+// ownPlaces gives each query's own place in the gallery, or −1.
+func (f *fold) ownPlaces() []int {
+	place, own := f.galleryPlaces(), slices.Repeat([]int{-1}, len(f.rows.Queries))
+	for i, row := range f.rows.Queries {
+		if j, searched := place[row]; searched {
+			own[i] = j
+		}
+	}
+	return own
+}
+
+func (f *fold) keepLearnedCodes(learner algos.CodeLearner) {
+	place := f.galleryPlaces()
 	f.gallery.Codes.Words = slices.Clone(f.gallery.Codes.Words)
 	learned, codes := learner.LearnedCodes()
 	for i, trainingRow := range learned {
@@ -140,17 +203,23 @@ func (f *fold) keepLearnedCodes(learner algos.CodeLearner) {
 
 // ranking returns the encoded fold as a task to score.
 func (f *fold) ranking(ctx context.Context) (task metrics.Task, err error) {
-	task, chain := f.protocol.Task(f.rows), f.chain()
-	if f.model.Distance().Kind == algos.Hamming && chain.Steps == "" {
+	task, search := f.protocol.Task(f.rows), post.Search{Model: f.model, Queries: f.queries, Gallery: f.gallery}
+	if f.steps.Steps != "" {
+		search.Own = f.ownPlaces()
+	} else if f.model.Distance().Kind == algos.Hamming {
 		task.Levels = f.gallery.Codes.Bits + 1
 	}
-	task.Distances, err = chain.Compare(ctx, post.Search{Model: f.model, Queries: f.queries, Gallery: f.gallery})
+	task.Exact = func() algos.Scorer {
+		given := func(rows []int) algos.Encoding { return algos.Encoding{Vectors: f.prepared(rows).X} }
+		return algos.Distance{Kind: algos.Euclidean}.Scorer(given(f.rows.Queries), given(f.rows.Gallery))
+	}
+	task.Distances, err = f.steps.Compare(ctx, search)
 	return task, err
 }
 
 func (f *fold) score(ctx context.Context, observer algos.Observer) (metrics.Scores, error) {
 	observer.Progress("encoding", 0, 0)
-	if err := f.encode(ctx); err != nil {
+	if err := f.encode(ctx, observer); err != nil {
 		return metrics.Scores{}, err
 	}
 	observer.Progress("ranking", 0, 0)
@@ -158,7 +227,9 @@ func (f *fold) score(ctx context.Context, observer algos.Observer) (metrics.Scor
 	if err != nil {
 		return metrics.Scores{}, err
 	}
-	scores, err := metrics.Score(ctx, task, f.protocol.Scoring())
+	scoring := f.protocol.Scoring()
+	scoring.Further = slices.Concat(scoring.Further, f.Columns)
+	scores, err := metrics.Score(ctx, task, scoring)
 	if errors.Is(err, metrics.ErrNoValidQuery) {
 		err = fmt.Errorf("%s, split %d: %w under the %s protocol", f.protocol.Data.Name, f.split, err, f.Protocol)
 	}

@@ -7,15 +7,19 @@ import (
 	"io"
 
 	"ranklab/algos"
+	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/prepare"
 	"ranklab/internal/linalg"
 )
 
-// Pipeline is a trained model together with the scaling that its split fitted,
-// so that it takes raw feature rows.
+// Pipeline is a trained model together with the scaling, the vocabulary and the
+// post-processing that its split fitted, so that it takes raw feature rows. It
+// leaves out re-ranking, which needs all the queries at once.
 type Pipeline struct {
-	transform prepare.Transform
-	model     algos.Model
+	transform  prepare.Transform
+	model      algos.Model
+	vocabulary prepare.Vocabulary // empty unless the model encodes text
+	steps      post.Chain
 }
 
 // Model returns the method's own model, which expects scaled rows.
@@ -42,7 +46,24 @@ func (p *Pipeline) encode(ctx context.Context, encode encoder, x algos.Matrix, c
 	if row := linalg.FirstNonFinite(x); row >= 0 {
 		return encoding, fmt.Errorf("row %d holds NaN or an infinite value", row+1)
 	}
-	return encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras})
+	if encoding, err = encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras}); err != nil {
+		return encoding, err
+	}
+	return p.steps.Encode(encoding), nil
+}
+
+// Distance says how encodings are compared: as the model says, or after steps by cosine.
+func (p *Pipeline) Distance() algos.Distance { return p.steps.Distance(p.model) }
+
+// Gallery applies the steps that work on a whole encoded collection, such as dba.
+func (p *Pipeline) Gallery(ctx context.Context, items algos.Encoding) (algos.Encoding, error) {
+	return p.steps.Gallery(ctx, items)
+}
+
+// Compare is algos.Compare with the steps that work on a search, such as aqe. It
+// takes the results of EncodeQueries and of Gallery.
+func (p *Pipeline) Compare(ctx context.Context, queries, gallery algos.Encoding) (algos.Scorer, error) {
+	return p.steps.Compare(ctx, post.Search{Model: p.model, Queries: queries, Gallery: gallery})
 }
 
 const pipelineFormat = 1
@@ -50,14 +71,16 @@ const pipelineFormat = 1
 // pipelineHeader precedes the model, so that a newer format is told before the
 // model's unknown type is met.
 type pipelineHeader struct {
-	Format    int
-	Transform prepare.Transform
+	Format     int
+	Transform  prepare.Transform
+	Vocabulary prepare.Vocabulary
+	Steps      post.Chain
 }
 
 // Save writes the pipeline for LoadPipeline.
 func (p *Pipeline) Save(w io.Writer) error {
 	encoder := gob.NewEncoder(w)
-	if err := encoder.Encode(pipelineHeader{pipelineFormat, p.transform}); err != nil {
+	if err := encoder.Encode(pipelineHeader{pipelineFormat, p.transform, p.vocabulary, p.steps}); err != nil {
 		return err
 	}
 	return encoder.Encode(&p.model)
@@ -78,5 +101,5 @@ func LoadPipeline(r io.Reader) (*Pipeline, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the model: %w", err)
 	}
-	return &Pipeline{header.Transform, model}, nil
+	return &Pipeline{header.Transform, model, header.Vocabulary, header.Steps}, nil
 }

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/experiments/internal/store"
 	"ranklab/internal/memory"
 	"ranklab/internal/stages"
 	"ranklab/internal/usage"
@@ -48,6 +48,11 @@ type plan struct {
 	protocol protocol.Protocol // on the data that is scored
 	source   protocol.Protocol // on the data that is trained on, which is usually the same
 	stages   *stages.Cache
+
+	trainingID     string      // like id, but the same whatever the steps
+	fits           store.Cache // where models are kept for other settings of the steps; "" if nowhere
+	fresh, unsaved bool        // as in RunOptions
+	firstModel     *Pipeline   // the first split's, if it need not be trained
 }
 
 // plan returns what it has worked out so far even with an error.
@@ -79,16 +84,28 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 		return p, err
 	}
 	p.offerTags()
-	identity := []any{evaluationRevision, d.Fingerprint, p.methodIdentity(), p.method.Revision, identifying(p.method.Params, p.Params),
-		p.Protocol, identifying(p.protocol.Params, p.Options), p.Splits, p.FirstSplit, p.Seed, p.Side}
-	if p.TrainData != "" {
-		identity = append(identity, "trained on", p.source.Data.Fingerprint)
+	p.id, p.trainingID = p.identity(p.Spec), p.identity(p.withoutSteps())
+	if p.stepsText() != "" && p.method.Revision > 0 && p.Code == nil {
+		p.fits = r.fits
 	}
-	if steps, _ := post.Parse(p.Post); steps != nil {
-		identity = append(identity, p.Post, identifying(post.Params(steps...), p.PostParams))
-	}
-	p.id = digest(identity...)[:16]
 	return p, p.checkSplits()
+}
+
+// identity hashes all that decides the numbers of a spec on the plan's data. What
+// release 1.0 did not have is added only where it is in use.
+func (p *plan) identity(s Spec) string {
+	parts := []any{evaluationRevision, p.protocol.Data.Fingerprint, p.methodIdentity(), p.method.Revision, identifying(p.method.Params, s.Params),
+		s.Protocol, identifying(p.protocol.Params, s.Options), s.Splits, s.FirstSplit, s.Seed, s.Side}
+	if p.protocol.Corrected(s.Side != Test) {
+		parts = append(parts, "distractors are no class")
+	}
+	if s.TrainData != "" {
+		parts = append(parts, "trained on", p.source.Data.Fingerprint)
+	}
+	if s.Post != "" {
+		parts = append(parts, s.Post, identifying(s.DeclaredPostParams(), s.PostParams))
+	}
+	return digest(parts...)[:16]
 }
 
 // identifying returns the values that enter a run's ID: all but those of added
@@ -120,13 +137,13 @@ func (p *plan) completeMethod() error {
 	if params, err = algos.Complete(post.Params(steps...), p.PostParams); err != nil {
 		return usage.Errorf("post-processing: %w", err)
 	}
-	p.Post, p.PostParams = strings.Join(post.Names(steps), "+"), params
+	p.Post, p.PostParams = post.Join(steps), params
 	return nil
 }
 
 func (p *plan) completeProtocol(d *data.Dataset) error {
 	p.Protocol = cmp.Or(p.Protocol, DefaultProtocol(d, p.method))
-	options, err := algos.Complete(ProtocolOptions(p.Protocol), p.Options)
+	options, err := algos.Complete(p.DeclaredOptions(), p.Options)
 	if err != nil {
 		return usage.Errorf("the %s protocol: %w", p.Protocol, err)
 	}
@@ -138,20 +155,27 @@ func (p *plan) completeProtocol(d *data.Dataset) error {
 	if err := Feeds(d, p.method, p.Protocol); err != nil && p.TrainData == "" {
 		return err
 	}
-	return p.protocol.Check()
+	if len(p.Columns) == 0 {
+		p.Columns = p.protocol.OwnMetrics()
+	}
+	if p.Spec, err = p.WithMetrics(p.Columns); err != nil {
+		return err
+	}
+	return cmp.Or(p.admits(p.method), p.protocol.Check())
 }
 
 // folds returns the divisions of the rows that one split is scored on. Their
 // training rows are the source's.
-func (p *plan) folds(split int) []protocol.Split {
+func (p *plan) folds(split int) (folds []protocol.Split) {
 	if p.Side != Test {
-		return p.protocol.Validation(split, p.Side == CrossValidation)
+		folds = p.protocol.Validation(split, p.Side == CrossValidation)
+	} else if folds = append(folds, p.protocol.Test(split)); p.TrainData != "" {
+		folds[0].Train = p.source.Test(split).Train
 	}
-	rows := p.protocol.Test(split)
-	if p.TrainData != "" {
-		rows.Train = p.source.Test(split).Train
+	for i := 0; i < len(folds) && p.method.Supervised(); i++ {
+		folds[i].Train = protocol.Classed(p.source.Data, folds[i].Train)
 	}
-	return []protocol.Split{rows}
+	return folds
 }
 
 func (p *plan) checkSplits() error {
@@ -174,7 +198,16 @@ func (p *plan) checkFold(split int, rows protocol.Split) error {
 	if len(rows.Queries) == 0 || len(rows.Gallery) == 0 {
 		return fmt.Errorf("%s gives no %s queries under the %s protocol: %s", d.Name, p.Side, p.Protocol, p.protocol.NoQueries)
 	}
-	set := p.newFold(split, rows).unprepared()
+	f := p.newFold(split, rows)
+	if p.crossModal() {
+		if _, err := f.vocabulary(); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(p.chain().Entries(), func(e post.Entry) bool { return e.AllQueries }) && len(rows.Queries) == len(rows.Gallery) && !slices.Contains(f.ownPlaces(), -1) && p.Post != "" {
+		return usage.Errorf("re-ranking needs queries apart from the gallery, and the %s protocol has none: try --post diffusion", p.Protocol)
+	}
+	set := f.unprepared()
 	shape := set.Shape()
 	shape.Rows, shape.Cols = len(rows.Train), d.X.Cols
 	if err := p.method.Accepts(shape, p.Params); err != nil {
@@ -219,8 +252,25 @@ func (p *plan) newResult() *Result {
 		if len(p.protocol.OwnSplits()) == 1 && p.Splits > 1 && p.Side == Test {
 			r.Notes = append(r.Notes, "the data has one fixed split, so the splits differ only in their random draws")
 		}
+		p.noteIdleOptions(r)
 	}
 	return r
+}
+
+// noteIdleOptions tells of the options that were set to no effect.
+func (p *plan) noteIdleOptions(r *Result) {
+	_, changed := p.Changes()
+	for _, c := range changed {
+		name := c.Param.Name
+		reason := p.protocol.Idle(name, p.Side == Validation)
+		if p.TrainData != "" && p.source.Data != nil && p.source.Idle(name, p.Side == Validation) == "" {
+			reason = ""
+		}
+		if reason != "" && !slices.Contains(r.IdleOptions, name) {
+			r.IdleOptions = append(r.IdleOptions, name)
+			r.Notes = append(r.Notes, fmt.Sprintf("protocol.%s=%s has no effect: %s", name, algos.FormatValue(c.Value), reason))
+		}
+	}
 }
 
 func (p *plan) refused(err error) *Result {

@@ -41,10 +41,15 @@ type Summary struct {
 	// TrainDataName and TrainFingerprint are set with Spec.TrainData.
 	TrainDataName    string `json:"train_data_name,omitempty"`
 	TrainFingerprint string `json:"train_fingerprint,omitempty"`
-	// Metrics holds rank1, rank5, rank10, rank20, rank30, map, map@50 and precision@50.
+	// Metrics holds rank1, rank5, rank10, rank20, rank30, map, map@50 and precision@50,
+	// the protocol's KeyMetrics, and any that Columns has asked for.
 	Metrics map[string]Stat `json:"metrics"`
-	Version string          `json:"version"` // of the program
-	Started time.Time       `json:"started"`
+	// Inapplicable lists the metrics that were asked for, and that this run cannot have.
+	Inapplicable []string `json:"inapplicable,omitempty"`
+	// IdleOptions lists the options that were changed, and have no effect on this data.
+	IdleOptions []string  `json:"idle_options,omitempty"`
+	Version     string    `json:"version"` // of the program
+	Started     time.Time `json:"started"`
 	// TrainSeconds is the mean time to train one model, beside any other splits in
 	// flight. Stages that were reused count at what they first cost.
 	TrainSeconds float64 `json:"train_seconds"`

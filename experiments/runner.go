@@ -38,6 +38,7 @@ type Runner struct {
 	store    *Store
 	datasets stages.Scope
 	stages   *stages.Cache
+	fits     store.Cache
 	inMemory *sync.Map // the sets given to Use, by their Source
 	host     *outside.Host
 	consent  Consent
@@ -57,6 +58,7 @@ func NewRunner(config Config) (*Runner, error) {
 		store:    &Store{store.Runs{Dir: filepath.Join(dirs.Data, "runs"), Listing: filepath.Join(dirs.Cache, "run-listing")}},
 		datasets: stages.NewScope(stages.NewCache(memory.Limit()/2), ""),
 		stages:   stages.NewCache(config.StageBytes),
+		fits:     store.Cache(filepath.Join(dirs.Cache, "fits")),
 		inMemory: new(sync.Map),
 		host:     new(outside.Host),
 		consent:  config.Consent,
@@ -152,13 +154,9 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 	if err != nil {
 		return p.refused(err), err
 	}
-	if !options.Fresh && p.method.Revision > 0 {
-		if stored, err := r.Stored(Plan{Spec: p.Spec, ID: p.id}); err == nil {
-			stored.DataName = p.protocol.Data.Name
-			if stored.Status == Diverged {
-				return stored, errors.New(stored.Error)
-			}
-			return stored, nil
+	if p.fresh, p.unsaved = options.Fresh, options.Unsaved; !options.Fresh && p.method.Revision > 0 {
+		if stored, err := r.reuse(ctx, p, options.Monitor); stored != nil {
+			return stored, err
 		}
 	}
 	result, first, err := execute(ctx, p, options.Monitor)
@@ -172,11 +170,35 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 	return result, err
 }
 
-// Stored returns a planned run from the store, if it is there and whole.
+// reuse returns the stored run with any scores that it lacked, or nil if it must be made anew.
+func (r *Runner) reuse(ctx context.Context, p *plan, monitor *Monitor) (*Result, error) {
+	stored, err := r.store.load(p.id)
+	if err != nil {
+		return nil, err
+	}
+	stored.Spec, stored.DataName, stored.Reused = p.Spec, p.protocol.Data.Name, true
+	if p.noteIdleOptions(stored); stored.Status == Diverged {
+		return stored, errors.New(stored.Error)
+	}
+	if len(stored.Lacks(p.Columns)) > 0 {
+		if err := r.addScores(ctx, p, stored, monitor); errors.Is(err, errOtherScores) {
+			return nil, err
+		} else if err != nil {
+			return p.refused(err), err
+		}
+	}
+	return stored, nil
+}
+
+// Stored returns a planned run from the store, if it is there, whole, and has the
+// plan's metrics.
 func (r *Runner) Stored(plan Plan) (*Result, error) {
 	stored, err := r.store.load(plan.ID)
 	if err != nil {
 		return nil, err
+	}
+	if lacking := stored.Lacks(plan.Spec.Columns); len(lacking) > 0 {
+		return nil, fmt.Errorf("run %s has no %s", plan.ID, lacking[0])
 	}
 	// The plan's spec gives the same numbers, but may name equal data in another place.
 	stored.Spec, stored.Reused = plan.Spec, true

@@ -10,6 +10,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments/internal/post"
+	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/outside"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
@@ -42,9 +43,12 @@ type Spec struct {
 	// TrainData names another set to train on. Data is then only scored.
 	TrainData string `json:"train_data,omitempty" toml:"train_data,omitempty"`
 	// Post names post-processing steps, joined by +. PostParams holds their
-	// parameters, under names such as rerank.k1.
+	// parameters, under names such as aqe.k.
 	Post       string       `json:"post,omitempty" toml:"post,omitempty"`
 	PostParams algos.Params `json:"post_params,omitempty" toml:"post_params,omitempty"`
+	// Columns names the metrics that tables show, the main one first, if they are not
+	// the protocol's. They are scored besides the usual ones, and are no part of the ID.
+	Columns []string `json:"columns,omitempty" toml:"metrics,omitempty"`
 	// Code is filled in for an outside method when the spec is planned.
 	Code *Code `json:"code,omitempty" toml:"-"`
 }
@@ -56,11 +60,13 @@ func (s Spec) Clone() Spec {
 		maps.Copy(own, *values)
 		*values = own
 	}
+	s.Columns = slices.Clone(s.Columns)
 	return s
 }
 
 // WithMethod returns the spec for another method. Parameters that were changed
-// carry over to a variant of the same method, and to no other.
+// carry over to a variant of the same method, and to no other. An option at the
+// old method's default goes to the new one's.
 func (s Spec) WithMethod(name string) Spec {
 	s.Method, name = outside.Absolute(s.Method, ""), outside.Absolute(name, "")
 	from := s.Declared()
@@ -71,7 +77,13 @@ func (s Spec) WithMethod(name string) Spec {
 		s.Method = name
 		return s
 	}
+	old := s.DeclaredOptions()
 	s.Method, s.Params = name, algos.Params{}
+	for i, p := range s.DeclaredOptions() {
+		if p.Default != old[i].Default && s.Options[p.Name] == old[i].Default {
+			s.Options[p.Name] = p.Default
+		}
+	}
 	for _, c := range changed {
 		if p, err := algos.FindParam(to.Params, c.Param.Name); err == nil && family(from) == family(to) {
 			s.Params[p.Name] = c.Value
@@ -91,28 +103,14 @@ func (s Spec) WithProtocol(name string) Spec {
 	return s
 }
 
-// chain returns the steps of Post, with re-ranking if the protocol's options ask for it.
-func (s Spec) chain() post.Chain {
-	steps, _ := post.Parse(s.Post) // checkRequest reports a mistake
-	if s.Options.Bool(post.Rerank.Name) && !slices.Contains(post.Names(steps), post.Rerank.Name) {
-		steps = append(steps, post.Rerank)
-	}
-	values := s.Clone().PostParams
-	for _, c := range changes(post.Rerank.Options()[1:], s.Options) {
-		values[strings.Replace(c.Param.Name, "_", ".", 1)] = c.Value
-	}
-	maps.DeleteFunc(values, func(name string, _ any) bool { return !declares(post.Params(steps...), name) })
-	values, _ = algos.Complete(post.Params(steps...), values)
-	return post.Chain{Steps: strings.Join(post.Names(steps), "+"), Values: values}
-}
-
-// Steps names the post-processing steps in their order, whether Post or an option
-// of the protocol asks for them.
-func (s Spec) Steps() []string { return strings.Fields(strings.ReplaceAll(s.chain().Steps, "+", " ")) }
-
 func declares(declared []algos.Param, name string) bool {
 	_, err := algos.FindParam(declared, name)
 	return err == nil
+}
+
+// DeclaredOptions is ProtocolOptions with the defaults that the spec's method gets.
+func (s Spec) DeclaredOptions() []algos.Param {
+	return protocol.Named(s.Protocol).OptionsFor(s.Declared())
 }
 
 // Change is a setting that differs from its default.
@@ -124,7 +122,7 @@ type Change struct {
 // Changes returns the method's parameters and the protocol's options that are
 // not at their defaults, in their declared order.
 func (s Spec) Changes() (params, options []Change) {
-	return changes(s.Declared().Params, s.Params), changes(ProtocolOptions(s.Protocol), s.Options)
+	return changes(s.Declared().Params, s.Params), changes(s.DeclaredOptions(), s.Options)
 }
 
 func changes(declared []algos.Param, values algos.Params) (changed []Change) {
@@ -145,6 +143,7 @@ func (s Spec) Args() []string {
 			args = append(args, words...)
 		}
 	}
+	add(s.TrainData != "", "--train-data", s.TrainData)
 	add(s.Features != "", "--features", s.Features)
 	add(s.Method != "", "--method", s.Method)
 	add(s.Protocol != "", "--protocol", s.Protocol)
@@ -153,8 +152,10 @@ func (s Spec) Args() []string {
 	args = append(args, "--seed", fmt.Sprint(s.Seed))
 	add(s.Side == Validation, "--validate")
 	add(s.Side == CrossValidation, "--cross-validate")
+	add(s.Post != "", "--post", s.Post)
+	add(len(s.Columns) > 0, "--metrics", strings.Join(s.Columns, ","))
 	params, options := s.Changes()
-	for _, c := range params {
+	for _, c := range append(params, s.PostChanges()...) {
 		args = append(args, "--set", c.Param.Name+"="+algos.FormatValue(c.Value))
 	}
 	for _, c := range options {

@@ -42,6 +42,7 @@ func ReadSpec(path string) (Spec, error) {
 	}
 	file.Data, file.TrainData = settings.Beside(path, file.Data), settings.Beside(path, file.TrainData)
 	file.Method = outside.Absolute(file.Method, filepath.Dir(path))
+	settings.Flatten(file.PostParams)
 	return file.Spec, nil
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments/internal/metrics"
-	"ranklab/internal/stages"
 )
 
 // splitRun trains and scores one split of an execution, and observes the method
@@ -41,11 +40,12 @@ func (s *splitRun) run() (err error) {
 	folds := s.plan.folds(split)
 	for i, rows := range folds {
 		s.fold, s.folds, s.clock = i, len(folds), clock{start: time.Now(), firstIteration: -1}
-		scores, err := s.runFold(s.newFold(split, rows))
+		f := s.newFold(split, rows)
+		scores, err := s.runFold(f)
 		if err != nil {
 			return err
 		}
-		parts, s.queries.Rows = append(parts, scores), append(s.queries.Rows, rows.Queries...)
+		parts, s.queries.Rows = append(parts, scores), append(s.queries.Rows, f.rows.Queries...)
 		s.summary.Train, s.summary.Gallery = len(rows.Train), len(rows.Gallery)
 	}
 	s.scores = meanScores(parts)
@@ -56,19 +56,21 @@ func (s *splitRun) run() (err error) {
 
 func (s *splitRun) runFold(f *fold) (scores metrics.Scores, err error) {
 	defer f.release(s.ctx)
-	if s.summary.Stop, err = f.fit(s.ctx, s); err != nil {
+	var trainTime time.Duration
+	if s.index == 0 && s.firstModel != nil {
+		f.transform, f.model = s.firstModel.transform, s.firstModel.model
+	} else if s.summary.Stop, trainTime, err = f.fitOnce(s.ctx, s, s.clock.elapsed); err != nil {
 		return scores, err
 	}
-	trainTime := s.clock.elapsed() + stages.Saved(f.scope)
 	if scores, err = f.score(s.ctx, s); err != nil {
 		return scores, err
 	}
 	if s.index == 0 && s.Side == Test && s.Code == nil { // an outside model stays in its process
-		s.model = &Pipeline{f.transform, f.model}
+		s.model = f.pipeline()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.fits, s.fitTime, s.trainTime = s.fits+1, s.fitTime+s.clock.elapsed(), s.trainTime+trainTime
+	s.fitted, s.fitTime, s.trainTime = s.fitted+1, s.fitTime+s.clock.elapsed(), s.trainTime+trainTime
 	return scores, nil
 }
 
@@ -164,10 +166,10 @@ func (s *splitRun) Note(text string) {
 // finished ones, or else from the pace of this one's iterations.
 func (s *splitRun) remaining(it algos.Iteration) time.Duration {
 	each := s.clock.projected(it.Number, it.Total)
-	if s.fits > 0 {
-		each = s.fitTime / time.Duration(s.fits)
+	if s.fitted > 0 {
+		each = s.fitTime / time.Duration(s.fitted)
 	}
-	rounds := (s.Splits*s.folds - s.fits - 1) / s.workers
+	rounds := (s.Splits*s.folds - s.fitted - 1) / s.workers
 	return max(0, each-s.clock.elapsed()) + each*time.Duration(rounds)
 }
 

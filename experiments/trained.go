@@ -16,7 +16,8 @@ import (
 type Trained struct {
 	Dataset  *data.Dataset
 	Pipeline *Pipeline
-	// Train, Queries and Gallery list rows of the data set.
+	// Train, Queries and Gallery list rows of the data set. Train and TagColumns are
+	// empty if the model was trained on another.
 	Train, Queries, Gallery []int
 	// TagColumns gives the data set's tag behind each one that the method saw.
 	TagColumns                     []int
@@ -55,15 +56,18 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 			return nil, err
 		}
 	}
-	if err := f.encode(ctx); err != nil {
+	if err := f.encode(ctx, algos.Discard); err != nil {
 		return nil, err
 	}
 	task, err := f.ranking(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &Trained{p.protocol.Data, &Pipeline{f.transform, f.model}, f.rows.Train, f.rows.Queries, f.rows.Gallery,
-		f.tags().Columns, f.queries, f.gallery, task}, nil
+	t = &Trained{p.protocol.Data, f.pipeline(), f.rows.Train, f.rows.Queries, f.rows.Gallery, f.tags().Columns, f.queries, f.gallery, task}
+	if f.foreign() {
+		t.Train, t.TagColumns = nil, nil
+	}
+	return t, nil
 }
 
 // Distances returns the distances that evaluation saw, from queries [from, to)

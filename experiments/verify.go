@@ -3,7 +3,9 @@ package experiments
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 )
 
 // Verification compares a stored run with a fresh one.
@@ -31,7 +33,9 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 		return Verification{}, err
 	}
 	cold.inMemory, cold.host = r.inMemory, r.host
-	fresh, err := cold.Run(ctx, stored.Spec, RunOptions{Monitor: monitor, Fresh: true, Unsaved: true})
+	spec := stored.Spec
+	spec.Columns = slices.Sorted(maps.Keys(stored.Metrics))
+	fresh, err := cold.Run(ctx, spec, RunOptions{Monitor: monitor, Fresh: true, Unsaved: true})
 	if err != nil {
 		return Verification{}, err
 	}

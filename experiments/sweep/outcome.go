@@ -70,9 +70,17 @@ func (o Outcome) Finished() (n int) {
 func (o Outcome) Spec(trial int) experiments.Spec {
 	spec := o.Request.Base.Clone()
 	for name, value := range o.Trials[trial].Setting {
-		spec.Params[name] = value
+		valuesWith(spec, name)[name] = value
 	}
 	return spec
+}
+
+// valuesWith returns those of a complete spec's values that hold a parameter.
+func valuesWith(spec experiments.Spec, param string) algos.Params {
+	if _, ofStep := spec.PostParams[param]; ofStep {
+		return spec.PostParams
+	}
+	return spec.Params
 }
 
 func (o Outcome) clone() Outcome {

@@ -35,7 +35,7 @@ const (
 	maxTrials     = 100000
 )
 
-// Axis is one parameter to vary: over Values if there are any, else from Min to
+// Axis is one parameter to vary, the method's or a step's such as aqe.k: over Values if there are any, else from Min to
 // Max. With neither, a range is taken around the base's value.
 type Axis struct {
 	Param  string  `json:"param"`
@@ -124,7 +124,7 @@ func (r Request) complete(ctx context.Context, runner *experiments.Runner) (_ Re
 	if err != nil {
 		return r, nil, "", err
 	}
-	if r.Axes, declared, err = checkAxes(r.Axes, method, r.Search); err != nil {
+	if r.Axes, declared, err = checkAxes(r.Axes, method, r.Base.DeclaredPostParams(), r.Search); err != nil {
 		return r, nil, "", usage.Mark(err)
 	}
 	if r.Trials, err = r.trialCount(); err != nil {
@@ -136,9 +136,11 @@ func (r Request) complete(ctx context.Context, runner *experiments.Runner) (_ Re
 		return r, nil, "", err
 	}
 	r.Base = plan.Spec
-	r.Metric = cmp.Or(strings.ToLower(r.Metric), experiments.KeyMetrics(r.Base.Protocol)[0])
-	if known := metrics.Standard(r.Base.Options.Int("k")); !slices.Contains(known, r.Metric) {
-		return r, nil, "", suggest.Unknown("metric", r.Metric, known)
+	r.Metric = cmp.Or(strings.ToLower(r.Metric), r.Base.KeyMetrics()[0])
+	if !slices.Contains(slices.Concat(metrics.Standard(r.Base.Options.Int("k")), r.Base.KeyMetrics()), r.Metric) {
+		if r.Base, err = r.Base.WithMetrics(append(r.Base.KeyMetrics(), r.Metric)); err != nil {
+			return r, nil, "", err
+		}
 	}
 	return r, declared, plan.ID, nil
 }
@@ -157,7 +159,8 @@ func (r Request) trialCount() (int, error) {
 	return trials, nil
 }
 
-func checkAxes(given []Axis, method algos.Method, search Search) (axes []Axis, declared []algos.Param, err error) {
+func checkAxes(given []Axis, method algos.Method, ofSteps []algos.Param, search Search) (axes []Axis, declared []algos.Param, err error) {
+	method.Params = slices.Concat(method.Params, ofSteps)
 	if len(given) == 0 && search != Grid {
 		given = leadingAxes(method)
 	}

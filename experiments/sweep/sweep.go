@@ -94,10 +94,10 @@ func (s *sweep) closeRanges(ctx context.Context) error {
 	if !slices.ContainsFunc(s.space, dimension.open) {
 		return nil
 	}
-	base := s.outcome.Request.Base.Params
+	base := s.outcome.Request.Base
 	setting := algos.Params{}
 	for _, d := range s.space {
-		setting[d.Param] = base[d.Param]
+		setting[d.Param] = valuesWith(base, d.Param)[d.Param]
 	}
 	if err := s.try(ctx, []algos.Params{setting}); err != nil {
 		return err
@@ -108,7 +108,7 @@ func (s *sweep) closeRanges(ctx context.Context) error {
 		}
 		centre, resolved := s.outcome.Trials[0].Result.Resolved[d.Param]
 		if !resolved {
-			centre = base.Float(d.Param)
+			centre = valuesWith(base, d.Param).Float(d.Param)
 		}
 		s.space[i] = d.around(centre)
 	}
@@ -151,6 +151,9 @@ func (s *sweep) testWinners(ctx context.Context) error {
 	if o.Best() < 0 {
 		return fmt.Errorf("no trial finished, so there is no winner; the first ended with: %s", o.Trials[0].Result.Error)
 	}
+	if first := o.Trials[o.Best()]; len(first.Score.Values) == 0 {
+		return fmt.Errorf("%s has no %s, so there is no winner", o.Request.Base.Method, o.Request.Metric)
+	}
 	base := o.Request.Base
 	specs, results := make([]experiments.Spec, base.Splits), make([]*experiments.Result, base.Splits)
 	for i := range specs {
@@ -170,7 +173,8 @@ func (s *sweep) testWinners(ctx context.Context) error {
 		o.Winners[i].RunID = result.ID
 	}
 	o.Tuned = experiments.Join(results)
-	o.Tuned.ID, o.Tuned.Params = o.ID, o.Spec(o.Best()).Params
+	best := o.Spec(o.Best())
+	o.Tuned.ID, o.Tuned.Params, o.Tuned.PostParams = o.ID, best.Params, best.PostParams
 	o.Tuned.TunedBy = append([]string{"sweep"}, o.Request.Args()...)
 	return nil
 }

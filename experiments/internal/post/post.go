@@ -13,35 +13,47 @@ import (
 )
 
 // Entries declares the steps.
-var Entries = []Entry{Rerank}
+var Entries = []Entry{whiten, dba, aqe, alphaQE, diffusion, Rerank}
 
-// Entry declares a step.
+// Entry declares a step. It sets one of the four functions, which say what part
+// of a search it changes. They run in this order, and a run has at most one of each.
 type Entry struct {
 	Name, Summary, Citation string
 	Params                  []algos.Param
 	// AllQueries says that it looks at all the queries at once, so that it cannot
 	// serve a search for one.
 	AllQueries bool
+	// AnyDistance says that it works on a model's own encodings and distance. Other
+	// steps need vectors, which they get at unit length and compare by dot product.
+	AnyDistance bool
 
-	// rank gives the final distances.
-	rank func(ctx context.Context, s Search, params algos.Params) (algos.Scorer, error)
+	fit     func(training algos.Matrix, p algos.Params) (Projection, error)
+	gallery func(ctx context.Context, rows algos.Matrix, p algos.Params) (algos.Matrix, error)
+	queries func(ctx context.Context, s Search, p algos.Params) (algos.Matrix, error)
+	rank    func(ctx context.Context, s Search, p algos.Params) (algos.Scorer, error)
 }
 
-// Search is a comparison that is about to be made.
-type Search struct {
-	Model            algos.Model
-	Queries, Gallery algos.Encoding
+func (e Entry) place() int {
+	return slices.Index([]bool{e.fit != nil, e.gallery != nil, e.queries != nil, e.rank != nil}, true)
 }
+
+// None stands for no steps.
+const None = "none"
 
 // Parse returns the steps named in a text such as "whiten+aqe".
 func Parse(text string) (steps []Entry, err error) {
 	for name := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune("+, ", r) }) {
 		at := slices.Index(Names(Entries), name)
-		if at < 0 {
+		switch {
+		case name == None:
+			continue
+		case at < 0:
 			return nil, suggest.Unknown("step", name, Names(Entries))
-		}
-		if slices.Contains(Names(steps), name) {
-			return nil, usage.Errorf("the step %s is given twice", name)
+		case len(steps) == 0:
+		case steps[len(steps)-1].place() == Entries[at].place():
+			return nil, usage.Errorf("the steps %s and %s do the same job: choose one", steps[len(steps)-1].Name, name)
+		case steps[len(steps)-1].place() > Entries[at].place():
+			return nil, usage.Errorf("the step %s comes before %s: write %[1]s+%[2]s", name, steps[len(steps)-1].Name)
 		}
 		steps = append(steps, Entries[at])
 	}
@@ -55,6 +67,9 @@ func Names(steps []Entry) (names []string) {
 	}
 	return names
 }
+
+// Join writes steps as Parse reads them.
+func Join(steps []Entry) string { return strings.Join(Names(steps), "+") }
 
 // Params declares the parameters of steps under their full names, such as aqe.k.
 func Params(steps ...Entry) (declared []algos.Param) {
@@ -70,33 +85,4 @@ func (e Entry) renamed(separator string) []algos.Param {
 		declared[i].Name = e.Name + separator + p.Name
 	}
 	return declared
-}
-
-// Chain is a run's steps with their settings.
-type Chain struct {
-	Steps  string       // as Parse takes them
-	Values algos.Params // complete, under their full names
-}
-
-func (c Chain) entries() []Entry {
-	steps, _ := Parse(c.Steps) // the plan has checked them
-	return steps
-}
-
-func (c Chain) params(e Entry) algos.Params {
-	params := algos.Params{}
-	for _, p := range e.Params {
-		params[p.Name] = c.Values[e.Name+"."+p.Name]
-	}
-	return params
-}
-
-// Compare prepares the distances of a search, after the steps.
-func (c Chain) Compare(ctx context.Context, s Search) (algos.Scorer, error) {
-	for _, e := range c.entries() {
-		if e.rank != nil {
-			return e.rank(ctx, s, c.params(e))
-		}
-	}
-	return algos.Compare(ctx, s.Model, s.Queries, s.Gallery)
 }

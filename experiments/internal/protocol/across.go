@@ -12,12 +12,18 @@ import (
 type acrossClasses func(p Protocol, images []int) (probes, gallery []int)
 
 func (a acrossClasses) test(p Protocol, own *data.Split, rng *rand.Rand) Split {
+	d := p.Data
 	if own == nil {
-		people := shuffled(byClass(p.Data, p.withoutJunk(allRows(p.Data))), rng)
-		return a.holdOut(p, people, 0, p.testIdentities(len(people)), rng)
+		people := shuffled(byClass(d, Classed(d, allRows(d))), rng)
+		tested := p.testIdentities(len(people))
+		return a.divide(p, slices.Concat(people[tested:]...), people[:tested], p.distractors(allRows(d)), rng)
 	}
-	tested := slices.Compact(slices.Sorted(slices.Values(slices.Concat(own.Query, own.Gallery, own.Test))))
-	return a.divide(p, p.withoutJunk(own.Train), byClass(p.Data, p.withoutJunk(tested)), rng)
+	tested := slices.Concat(own.Query, own.Test)
+	if searchesOtherRows(*own) {
+		tested = append(tested, own.Gallery...)
+	}
+	tested = slices.Compact(slices.Sorted(slices.Values(tested)))
+	return a.divide(p, Classed(d, own.Train), byClass(d, Classed(d, tested)), p.distractors(tested), rng)
 }
 
 // validation holds out the same share of the training identities as the test
@@ -40,41 +46,32 @@ func (a acrossClasses) folds(p Protocol, train []int, rng *rand.Rand) []Split {
 
 // holdOut tests on people[from:to] and trains on the others.
 func (a acrossClasses) holdOut(p Protocol, people [][]int, from, to int, rng *rand.Rand) Split {
-	return a.divide(p, slices.Concat(slices.Concat(people[:from]...), slices.Concat(people[to:]...)), people[from:to], rng)
+	return a.divide(p, slices.Concat(slices.Concat(people[:from]...), slices.Concat(people[to:]...)), people[from:to], nil, rng)
 }
 
-func (a acrossClasses) divide(p Protocol, train []int, tested [][]int, rng *rand.Rand) Split {
+func (a acrossClasses) divide(p Protocol, train []int, tested [][]int, distractors []int, rng *rand.Rand) Split {
 	s := Split{Train: shuffled(train, rng)}
 	for _, images := range tested {
 		probes, gallery := a(p, shuffled(images, rng))
 		s.Queries, s.Gallery = append(s.Queries, slices.Sorted(slices.Values(probes))...), append(s.Gallery, gallery...)
 	}
-	s.Gallery = shuffled(s.Gallery, rng)
+	s.Gallery = shuffled(append(s.Gallery, distractors...), rng)
 	return s
 }
 
-// ownSplitsSeparateIdentities reports whether the data's splits test on people
-// whom they do not train on.
-func (p Protocol) ownSplitsSeparateIdentities() bool {
-	for _, s := range p.Data.Splits {
+// separatesClasses reports whether the data's splits test on classes that they do
+// not train on.
+func separatesClasses(d *data.Dataset) bool {
+	for _, s := range d.Splits {
 		trained := map[int]bool{}
-		for _, row := range p.withoutJunk(s.Train) {
-			trained[p.Data.Labels[row]] = true
+		for _, row := range Classed(d, s.Train) {
+			trained[d.Labels[row]] = true
 		}
-		if slices.ContainsFunc(slices.Concat(s.Query, s.Test), func(row int) bool { return trained[p.Data.Labels[row]] }) {
+		if slices.ContainsFunc(slices.Concat(s.Query, s.Test), func(row int) bool { return trained[d.Labels[row]] }) {
 			return false
 		}
 	}
 	return true
-}
-
-// withoutJunk drops identity −1, which marks failed detections in camera data.
-func (p Protocol) withoutJunk(rows []int) []int {
-	if p.Data.Cameras == nil {
-		return rows
-	}
-	junk := junkClass(p.Data)
-	return filter(rows, func(row int) bool { return p.Data.Labels[row] != junk })
 }
 
 // testIdentities returns how many of n identities are tested on.

@@ -11,7 +11,7 @@ import (
 
 // Entries declares the protocols. Code outside an entry asks it what it does,
 // never what it is called.
-var Entries = []Entry{landmark, singleShot, multiShot, market}
+var Entries = []Entry{landmark, singleShot, multiShot, market, leaveOneOut}
 
 // Entry declares a protocol. The fields marked optional may be left out.
 type Entry struct {
@@ -50,6 +50,10 @@ type Entry struct {
 	claim    func(d *data.Dataset, task algos.Task) claim // optional
 	check    func(Protocol) error                         // optional: why it cannot run on the data
 	notes    func(Protocol) []string                      // optional: what it leaves out or decides
+	// ownSplits (optional) returns splits that its options fix, in place of the data's.
+	ownSplits func(Protocol) []data.Split
+	// metricsFor (optional) returns the scores to show, where Metrics does not suit the data.
+	metricsFor func(Protocol) []string
 }
 
 // splitter is a protocol's rule for dividing rows.

@@ -11,7 +11,8 @@ import (
 
 var landmark = Entry{
 	Name: "landmark", Summary: "20 random queries per class, at most a fifth of it; the rest are both training set and database",
-	Tasks: []algos.Task{algos.Hashing}, Params: slices.Concat(landmarkOptions, metricOptions), Splits: 3,
+	Tasks: []algos.Task{algos.Hashing}, Splits: 3,
+	Params:  slices.Concat([]algos.Param{untagged, scale, database, direction, ignoreGroup, queriesPerClass, vocabulary}, metricOptions),
 	Metrics: []string{"map@50", "precision@50", "map"}, Curve: "precision-scope",
 	NoQueries: "it takes at most a fifth of a class, so some class needs five or more images",
 	splitter:  withinClasses{}, notes: noteUntagged,
@@ -24,13 +25,13 @@ var landmark = Entry{
 type withinClasses struct{}
 
 func noteUntagged(p Protocol) []string {
-	switch untagged := p.Data.Len() - len(p.tagged(allRows(p.Data))); {
-	case untagged == 0:
+	switch count := p.Data.Len() - len(p.tagged(allRows(p.Data))); {
+	case count == 0:
 		return nil
 	case p.Options.Choice("untagged") == "drop":
-		return []string{fmt.Sprintf("%d images without tags are dropped (protocol.untagged=keep searches them too)", untagged)}
+		return []string{fmt.Sprintf("%d images without tags are dropped (protocol.untagged=keep searches them too)", count)}
 	default:
-		return []string{fmt.Sprintf("%d images without tags are searched but not trained on", untagged)}
+		return []string{fmt.Sprintf("%d images without tags are searched but not trained on", count)}
 	}
 }
 
@@ -41,6 +42,16 @@ func (p Protocol) tagged(rows []int) []int {
 		return rows
 	}
 	return filter(rows, func(row int) bool { return tags.Start[row+1] > tags.Start[row] })
+}
+
+// searchesTrainingRows reports whether the database of one of the data's own splits
+// holds a training row.
+func searchesTrainingRows(s data.Split) bool {
+	trained := slices.Sorted(slices.Values(s.Train))
+	return len(s.Train) == 0 || len(s.Gallery) == 0 || slices.ContainsFunc(s.Gallery, func(row int) bool {
+		_, found := slices.BinarySearch(trained, row)
+		return found
+	})
 }
 
 func (w withinClasses) test(p Protocol, own *data.Split, rng *rand.Rand) Split {
@@ -74,19 +85,19 @@ func (w withinClasses) test(p Protocol, own *data.Split, rng *rand.Rand) Split {
 // rest are the database, and those of them that have tags the training set.
 func (withinClasses) validation(p Protocol, rows []int, rng *rand.Rand) Split {
 	var queries, rest []int
-	for _, class := range byClass(p.Data, rows) {
+	for _, class := range byClass(p.Data, Classed(p.Data, rows)) {
 		class = shuffled(class, rng)
 		n := min(p.Options.Int("queries"), len(class)/5)
 		queries, rest = append(queries, class[:n]...), append(rest, class[n:]...)
 	}
-	rest = shuffled(rest, rng)
+	rest = shuffled(append(rest, p.distractors(rows)...), rng)
 	return Split{Train: p.tagged(rest), Queries: queries, Gallery: rest}
 }
 
 // folds makes each fifth of every class the queries once.
 func (withinClasses) folds(p Protocol, rows []int, rng *rand.Rand) []Split {
 	var dealt []int
-	for _, class := range byClass(p.Data, rows) {
+	for _, class := range byClass(p.Data, Classed(p.Data, rows)) {
 		dealt = append(dealt, shuffled(class, rng)...)
 	}
 	folds := make([]Split, Folds)
@@ -99,7 +110,7 @@ func (withinClasses) folds(p Protocol, rows []int, rng *rand.Rand) []Split {
 				rest = append(rest, row)
 			}
 		}
-		rest = shuffled(rest, rng)
+		rest = shuffled(append(rest, p.distractors(rows)...), rng)
 		folds[f] = Split{Train: rest, Queries: queries, Gallery: rest}
 	}
 	return folds

@@ -3,6 +3,7 @@
 package protocol
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -45,16 +46,21 @@ func (p Protocol) Check() error {
 		return fmt.Errorf("every image of %s is from one camera, and the camera rule counts only matches from another: "+
 			"turn it off with --set protocol.camera_rule=false", p.Data.Name)
 	case p.check != nil:
-		return p.check(p)
+		return cmp.Or(p.check(p), p.checkClasses())
 	}
-	return nil
+	return p.checkClasses()
 }
 
 func (p Protocol) usesCameras() bool { return p.Options.Bool("camera_rule") && len(p.Data.Cameras) > 0 }
 
 // OwnSplits returns the data's own splits, if the protocol uses them.
 func (p Protocol) OwnSplits() []data.Split {
-	if !p.UnseenClasses || p.FixedSplit || p.ownSplitsSeparateIdentities() {
+	if p.ownSplits != nil {
+		if chosen := p.ownSplits(p); chosen != nil {
+			return chosen
+		}
+	}
+	if !p.UnseenClasses || p.FixedSplit || separatesClasses(p.Data) {
 		return p.Data.Splits
 	}
 	return nil
@@ -99,12 +105,17 @@ func (p Protocol) Notes() (notes []string) {
 	if len(p.Data.Splits) > 0 && len(p.OwnSplits()) == 0 {
 		notes = append(notes, "the data's own split has the same classes on both sides, so identities are split at random instead")
 	}
-	return notes
+	return append(notes, p.noteDistractors()...)
 }
 
 // Task returns a split as a task to score, all but its distances.
 func (p Protocol) Task(s Split) metrics.Task {
 	task := metrics.Task{Queries: len(s.Queries), Gallery: len(s.Gallery), Judge: p.Judge(s), Judgements: map[string]metrics.Judge{}}
+	if sets := p.Data.LabelSets; sets != nil && p.judge == nil {
+		task.SharedLabels = func(query, item int) int {
+			return len(filter(sets[s.Queries[query]], func(label int) bool { return slices.Contains(sets[s.Gallery[item]], label) }))
+		}
+	}
 	for _, name := range p.Judgements {
 		task.Judgements[name] = p.judge(p, s, name)
 	}
@@ -117,7 +128,7 @@ func (p Protocol) Judge(s Split) metrics.Judge {
 		return p.judge(p, s, "")
 	}
 	d := p.Data
-	labels, junk := Pick(d.Labels, s.Gallery), -1
+	labels, junk, classless := Pick(d.Labels, s.Gallery), -1, unclassed(d)
 	var groups, cameras []int
 	if p.Options.Bool("ignore_group") {
 		groups = Pick(d.Groups, s.Gallery)
@@ -130,9 +141,9 @@ func (p Protocol) Judge(s Split) metrics.Judge {
 	}
 	return func(query int, verdicts []metrics.Verdict) {
 		row := s.Queries[query]
-		label := d.Labels[row]
+		label, matchable := d.Labels[row], !classless(row)
 		for j, other := range labels {
-			match := other == label
+			match := other == label && matchable
 			if d.LabelSets != nil {
 				match = shareLabel(d.LabelSets[row], d.LabelSets[s.Gallery[j]])
 			}
@@ -149,9 +160,6 @@ func (p Protocol) Judge(s Split) metrics.Judge {
 		}
 	}
 }
-
-// junkClass returns the class that the user labelled −1, or −1 if there is none.
-func junkClass(d *data.Dataset) int { return slices.Index(d.ClassNames, "-1") }
 
 func shareLabel(a, b []int) bool {
 	return slices.ContainsFunc(a, func(label int) bool { return slices.Contains(b, label) })

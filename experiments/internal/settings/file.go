@@ -54,6 +54,19 @@ func Beside(file, path string) string {
 	return path
 }
 
+// Flatten turns the tables among values, which TOML makes of aqe.k = 10, into
+// names with a dot.
+func Flatten(values algos.Params) {
+	for owner, value := range values {
+		if table, ok := value.(map[string]any); ok {
+			delete(values, owner)
+			for name, value := range table {
+				values[owner+"."+name] = value
+			}
+		}
+	}
+}
+
 // UseIntegers makes the whole numbers in tables integers, so that a file says
 // 64 and not 64.0.
 func UseIntegers(tables ...algos.Params) {

@@ -116,7 +116,7 @@ func unknown(name string, owners []Owner) error {
 		if o.Family == "" {
 			continue
 		}
-		methods = append(methods, o.Name)
+		methods = slices.Compact(append(methods, o.Name))
 		for _, p := range o.Declared {
 			if !slices.Contains(known, p.Name) {
 				known = append(known, p.Name)
