@@ -27,7 +27,7 @@ func TestLayouts(t *testing.T) {
 			splits: []Split{{Train: []int{0, 1}, Query: []int{2}, Gallery: []int{0, 1}}}},
 		"viper": {files: "cam_a/000_45.bmp cam_a/007_0.bmp cam_b/000_90.bmp cam_b/007_180.bmp", layout: "viper", protocol: "single-shot",
 			classes: []string{"0", "7"}, labels: []int{0, 1, 0, 1}, cameras: []int{0, 0, 1, 1}},
-		"3dpes": {files: "RGB/10_1_FRAME_5_RGB.bmp RGB/10_12_FRAME_9_RGB.bmp RGB/3_1_FRAME_1_RGB.bmp RGB/9_1_FRAME_1_RGB.bmp RGB/9_2_FRAME_1_RGB.bmp MASK/9_2_FRAME_1_RGB.bmp",
+		"3dpes": {files: "RGB/10_1_FRAME_5_RGB.bmp RGB/10_12_FRAME_9_RGB.bmp RGB/3_1_FRAME_1_RGB.bmp RGB/9_1_FRAME_1_RGB.bmp RGB/9_B_2_FRAME_1_RGB.bmp MASK/9_2_FRAME_1_RGB.bmp",
 			layout: "3dpes", protocol: "single-shot", classes: []string{"10", "9"}, labels: []int{0, 0, 1, 1}},
 		"cuhk01": {files: "campus/0001001.png campus/0001002.png campus/0001003.png campus/0002001.png campus/0002004.png", layout: "cuhk01", protocol: "single-shot",
 			classes: []string{"1", "2"}, labels: []int{0, 0, 0, 1, 1}, cameras: []int{0, 0, 1, 0, 1}},

@@ -25,7 +25,7 @@ const CUHK03Test = 100
 
 var (
 	viperName  = regexp.MustCompile(`^(\d+)[_.]`)
-	pesName    = regexp.MustCompile(`(?i)^(\d+)_\d+_FRAME_\d+_RGB\.\w+$`)
+	pesName    = regexp.MustCompile(`(?i)^(\d+)_(?:[a-z]_)?\d+_FRAME_\d+_RGB\.\w+$`)
 	cuhk01Name = regexp.MustCompile(`^(\d{4})00([1-4])\.\w+$`)
 	cuhk03Name = regexp.MustCompile(`^([1-5]_\d{3})_([12])_\d\d\.\w+$`)
 	marketName = regexp.MustCompile(`^(-1|\d+)_c(\d+)(s\d)?[_.]`)
