@@ -64,6 +64,9 @@ type Method struct {
 	Tune []Tunable `json:"tune,omitempty"`
 	// EncodesText says that its models are TextEncoders.
 	EncodesText bool `json:"encodes_text,omitempty"`
+	// TextIsExtension says that the publication has no such encoder. Tables of
+	// searches with text mark it.
+	TextIsExtension bool `json:"text_is_extension,omitempty"`
 	// SeesGallery says that the distance to one gallery item depends on the others,
 	// as in re-ranking. Tables mark such a method.
 	SeesGallery bool `json:"sees_gallery,omitempty"`

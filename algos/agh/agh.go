@@ -23,6 +23,7 @@ func Method() algos.Method {
 		Summary:  "Takes the signs of the smoothest eigenvectors of a graph built through k-means anchors.",
 		Citation: "Liu, Wang, Kumar and Chang, ICML 2011",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 1,
+		Tune: []algos.Tunable{{Param: "anchors", Min: 100, Max: 2000}, {Param: "nearest", Min: 2, Max: 20}},
 		Params: append([]algos.Param{
 			algos.Bits(),
 			{Name: "layers", Type: algos.Int, Min: 1, Max: 2, Default: 1,
@@ -123,10 +124,11 @@ func addLayer(graph anchors.Graph, first anchors.Hash) twoLayers {
 }
 
 func (m twoLayers) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	y, err := m.First.Project(ctx, rows.X)
-	if err != nil {
-		return algos.Encoding{}, err
-	}
+	return hashing.Encode(ctx, m, rows)
+}
+
+func (m twoLayers) Project(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	y, err := m.First.Project(ctx, x)
 	both := linalg.New[float32](y.Rows, 2*y.Cols)
 	linalg.EachRow(both, func(i int, row []float32) {
 		for k, v := range y.Row(i) {
@@ -136,7 +138,7 @@ func (m twoLayers) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding,
 			}
 		}
 	})
-	return algos.Encoding{Codes: algos.Pack(both)}, nil
+	return both, err
 }
 
 func (twoLayers) Distance() algos.Distance { return hashing.Hamming() }

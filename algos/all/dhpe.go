@@ -1,8 +1,5 @@
 package all
 
-import (
-	"ranklab/algos"
-	"ranklab/algos/dhpe"
-)
+import "ranklab/algos/dhpe"
 
-func init() { algos.Register(dhpe.Methods()...) }
+func init() { registerSignCodes(dhpe.Methods()...) }

@@ -11,6 +11,7 @@ import (
 	"ranklab/algos/dsh"
 	"ranklab/algos/exact"
 	"ranklab/algos/imh"
+	"ranklab/algos/internal/hashing"
 	"ranklab/algos/itq"
 	"ranklab/algos/lcmh"
 	"ranklab/algos/lsh"
@@ -21,7 +22,7 @@ import (
 )
 
 func init() {
-	algos.Register(
+	registerSignCodes(
 		lsh.Method(),
 		agh.Method(),
 		itq.Method(),
@@ -37,7 +38,12 @@ func init() {
 		lcmh.Method(),
 		lssh.Method(),
 		cmfh.Method(),
-		exact.Euclidean(),
-		exact.Cosine(),
 	)
+	algos.Register(exact.Euclidean(), exact.Cosine())
+}
+
+func registerSignCodes(methods ...algos.Method) {
+	for _, m := range methods {
+		algos.Register(hashing.OfferAsymmetric(m))
+	}
 }

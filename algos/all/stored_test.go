@@ -49,7 +49,7 @@ func TestStoredHashFunctionsGiveTheirCodes(t *testing.T) {
 	for method, params := range map[string]algos.Params{
 		"lsh": {"kernel": "gaussian"}, "agh": {"layers": 2, "anchors": 12, "nearest": 5}, "dsh": {}, "bp": {}, "selve": {"anchors": 12},
 		"sp": {"density": 0.5}, "sgh": {"bases": 12}, "lcmh": {"anchors": 12}, "lssh": {"atoms": 12}, "cmfh": {},
-		"dhpe": {}, "dhpe-plus": {},
+		"dhpe": {}, "dhpe-plus": {}, "cvh": {"asymmetric": true},
 	} {
 		t.Run(method, func(t *testing.T) {
 			path := filepath.Join("testdata", method+".gob")
@@ -65,6 +65,10 @@ func TestStoredHashFunctionsGiveTheirCodes(t *testing.T) {
 			// Another processor may round a value that lies at its threshold the other way.
 			if flipped := toy.Gap(toy.Encode(t, model, stored.X).Codes.Signs(), stored.Codes.Signs()) / 4; flipped > 1 {
 				t.Errorf("%g of 128 bits changed", flipped)
+			}
+			_, err = algos.EncodeText(t.Context(), model, algos.Sparse{Cols: 12})
+			if errors.Is(err, algos.ErrNoTextEncoder) != (method != "cvh") {
+				t.Errorf("text gave the error %v, though only cvh was stored with a text encoder", err)
 			}
 		})
 	}

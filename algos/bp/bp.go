@@ -21,6 +21,7 @@ func Method() algos.Method {
 		Summary:  "Folds each row into a matrix and learns a small rotation for either side of it.",
 		Citation: "Gong, Kumar, Rowley and Lazebnik, CVPR 2013",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 1,
+		Tune:      []algos.Tunable{{Param: "iterations", Min: 1, Max: 30}, {Param: "samples", Min: 1000, Max: 20000}},
 		Params:    []algos.Param{algos.Bits(), algos.Iterations(5), hashing.Samples(5000)},
 		Objective: []algos.TermInfo{{Name: "agreement", Formula: "−Σ tr(BᵢᵀR₁ᵀXᵢR₂)"}},
 		Check:     hashing.CheckFeatures,
@@ -94,7 +95,11 @@ func (m model) project(x linalg.Matrix) linalg.Matrix {
 }
 
 func (m model) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	return hashing.Encode(ctx, rows, m.Mean, m.R1.Cols*m.R2.Cols, m.project)
+	return hashing.Encode(ctx, m, rows)
+}
+
+func (m model) Project(_ context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	return hashing.Centre(x, m.Mean, m.project)
 }
 
 func (model) Distance() algos.Distance { return hashing.Hamming() }

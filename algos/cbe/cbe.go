@@ -27,6 +27,7 @@ func Method() algos.Method {
 		Summary:  "Learns a circulant projection, frequency by frequency, after random sign flips.",
 		Citation: "Yu, Kumar, Gong and Chang, ICML 2014",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 2,
+		Tune: []algos.Tunable{{Param: "lambda", Min: 0.01, Max: 100}, {Param: "iterations", Min: 1, Max: 10}},
 		Params: []algos.Param{
 			algos.Bits(),
 			hashing.Weight("lambda", "λ", 1, "How strongly the projection is held to be orthogonal."),

@@ -21,7 +21,8 @@ func Method() algos.Method {
 		Summary:  "Factors images and tags through one latent matrix, whose signs are the codes.",
 		Citation: "Ding, Guo, Zhou and Gao, IEEE TIP 2016",
 		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 2,
-		Needs: algos.Needs{Tags: true},
+		Tune:  []algos.Tunable{{Param: "lambda", Min: 0.02, Max: 0.9}, {Param: "mu", Min: 0.01, Max: 100}, {Param: "gamma", Min: 0.001, Max: 1}},
+		Needs: algos.Needs{Tags: true}, EncodesText: true,
 		Params: []algos.Param{
 			algos.Bits(),
 			{Name: "lambda", Symbol: "λ", Type: algos.Float, Min: 0.001, Max: 0.999, Default: 0.1, Help: "The images' share of the reconstruction; the tags have the rest."},
@@ -139,6 +140,11 @@ func (w *view) standardise(rows int) float64 {
 	return factor
 }
 
+// hash returns the view's hash function sgn(xP).
+func (w *view) hash() hashing.Linear {
+	return hashing.Linear{Mean: w.Mean, W: paired.Lift(w.Basis, w.p)}
+}
+
 // squares returns ‖X‖².
 func (w *view) squares() float64 { return w.MeanScatter() * float64(len(w.Scatter)) }
 
@@ -207,7 +213,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		}
 		if stop, done := hashing.Ended(it, previous-it.Objective < tolerance); done {
 			v, err := s.latent(ctx, set)
-			hash := hashing.Linear{Mean: s.image.Mean, W: paired.Lift(s.image.Basis, s.image.p)}
+			hash := hashing.CrossModal{Function: s.image.hash(), Text: s.text.hash()}
 			return hashing.Learned{Model: hash, Rows: hashing.AllRows(v.Rows), Codes: algos.Pack(v)}, stop, err
 		}
 		previous = it.Objective

@@ -1,17 +1,15 @@
 // Package cvh is cross-view hashing. When an image is akin to its own text alone,
-// that is canonical correlation analysis, and the bits are the signs of the
-// image's canonical variates.
+// that is canonical correlation analysis, and the bits are the signs of each
+// view's canonical variates.
 package cvh
 
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"ranklab/algos"
 	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/paired"
-	"ranklab/algos/internal/pca"
 	"ranklab/internal/linalg"
 )
 
@@ -22,7 +20,8 @@ func Method() algos.Method {
 		Summary:  "Takes the signs of the image directions that correlate best with the tags.",
 		Citation: "Kumar and Udupa, IJCAI 2011",
 		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 2,
-		Needs: algos.Needs{Tags: true},
+		Tune:  []algos.Tunable{{Param: "ridge", Min: 0.001, Max: 10}},
+		Needs: algos.Needs{Tags: true}, EncodesText: true,
 		Params: []algos.Param{
 			algos.Bits(),
 			hashing.Weight("ridge", "ε", 0.3, "Ridge on each view's Gram matrix, as a share of its mean eigenvalue."),
@@ -36,22 +35,6 @@ func Method() algos.Method {
 	}
 }
 
-// whiten multiplies m, in a view's coordinates, by (XᵀX + εI)^(−1/2), in place.
-func whiten(view pca.Basis, ridge float64, m linalg.Matrix64) linalg.Matrix64 {
-	epsilon := ridge * view.MeanScatter()
-	return hashing.ScaleRows(m, func(j int) float64 { return 1 / math.Sqrt(view.Scatter[j]+epsilon) })
-}
-
-// canonical returns the image's canonical directions, most correlated first.
-func canonical(views paired.Views, ridge float64) (linalg.Matrix, error) {
-	whitened := whiten(views.Image, ridge, linalg.Transpose(whiten(views.Text, ridge, linalg.Transpose(views.Cross))))
-	svd, err := linalg.NewSVD(whitened)
-	if err != nil {
-		return linalg.Matrix{}, err
-	}
-	return paired.Lift(views.Image, whiten(views.Image, ridge, svd.U)), nil
-}
-
 func train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
 	bits, ridge := params.Int("bits"), params.Float("ridge")
 	views, err := paired.Fit(ctx, set, observer)
@@ -63,9 +46,14 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, err
 	}
 	observer.Progress("canonical directions", 0, 0)
-	w, err := algos.Stage(ctx, set.Rows, "cvh directions", fmt.Sprint(ridge), func() (linalg.Matrix, error) { return canonical(views, ridge) })
+	w, err := algos.Stage(ctx, set.Rows, "cvh directions", fmt.Sprint(ridge), func() (paired.Canonical, error) {
+		return views.Canonical(ridge*views.Image.MeanScatter(), ridge*views.Text.MeanScatter())
+	})
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	return hashing.Linear{Mean: views.Image.Mean, W: linalg.Columns(w, 0, bits)}, algos.Solved, ctx.Err()
+	return hashing.CrossModal{
+		Function: hashing.Linear{Mean: views.Image.Mean, W: linalg.Columns(w.Image, 0, bits)},
+		Text:     hashing.Linear{Mean: views.Text.Mean, W: linalg.Columns(w.Text, 0, bits)},
+	}, algos.Solved, ctx.Err()
 }

@@ -1,6 +1,7 @@
 package cvh
 
 import (
+	"math"
 	"testing"
 
 	"ranklab/algos"
@@ -13,7 +14,8 @@ import (
 func TestDirectionsSolveTheCanonicalEigenproblem(t *testing.T) {
 	const bits, ridge = 4, 0.05
 	set := toy.Clusters(150, 20, 5)
-	model, _ := toy.Fit[hashing.Linear](t, Method(), set, algos.Params{"bits": bits, "ridge": ridge})
+	both, _ := toy.Fit[hashing.CrossModal](t, Method(), set, algos.Params{"bits": bits, "ridge": ridge})
+	model := both.Function.(hashing.Linear)
 	x, text := linalg.Convert[float64](toy.Centred(set.X)), linalg.Convert[float64](toy.Centred(set.Tags.Dense()))
 	cxx, ctt, ctx := linalg.ColumnGram(x), linalg.ColumnGram(text), linalg.MulTN(text, x)
 	linalg.AddDiagonal(cxx, ridge*linalg.Trace(cxx)/float64(cxx.Rows))
@@ -25,4 +27,7 @@ func TestDirectionsSolveTheCanonicalEigenproblem(t *testing.T) {
 	toy.Same(t, "WᵀC_xxW", linalg.MulTN(w, linalg.Mul(cxx, w)), linalg.Identity[float64](bits), 1e-4)
 	squared := hashing.ScaleRows(linalg.Identity[float64](bits), func(j int) float64 { return eigen.Values[j] })
 	toy.Same(t, "the squared correlations", linalg.MulTN(w, linalg.Mul(explained, w)), squared, 1e-4)
+	between := linalg.MulTN(linalg.Convert[float64](both.Text.(hashing.Linear).W), linalg.Mul(ctx, w))
+	correlations := hashing.ScaleRows(linalg.Identity[float64](bits), func(j int) float64 { return math.Sqrt(eigen.Values[j]) })
+	toy.Same(t, "the correlations of the two views' bits", between, correlations, 1e-4)
 }

@@ -52,8 +52,13 @@ func (v variant) method(name, title, summary string) algos.Method {
 	m := algos.Method{
 		Name: name, Title: title, Summary: summary, Citation: citation,
 		Task: algos.Hashing, Group: algos.GroupDHPE, Origin: algos.Published, Revision: 1,
-		Needs: algos.Needs{Tags: true}, Params: declaredParams(), Presets: presets(), Objective: v.terms(),
+		Tune:  []algos.Tunable{{Param: "beta", Min: 0.01, Max: 1}, {Param: "Cx", Min: 3, Max: 20}, {Param: "s", Min: 2, Max: 10}},
+		Needs: algos.Needs{Tags: true}, EncodesText: true, TextIsExtension: true,
+		Params: declaredParams(), Presets: presets(), Objective: v.terms(),
 		Check: v.check, Memory: memory, Train: v.train,
+	}
+	if v.noTags { // β has no effect
+		m.Tune = m.Tune[1:]
 	}
 	if v != (variant{}) {
 		m.VariantOf = "dhpe"

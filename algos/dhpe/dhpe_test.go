@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ranklab/algos"
+	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/toy"
 	"ranklab/internal/linalg"
 	"ranklab/internal/stages"
@@ -115,7 +116,7 @@ func TestAwkwardDataAndSettings(t *testing.T) {
 					c.edit(&set)
 				}
 				m, trace := toy.Fit[model](t, named(method), set, params)
-				w := m.Model.(graphHash).W
+				w := m.Model.(hashing.CrossModal).Function.(graphHash).W
 				if !noted(trace, c.note) || linalg.FirstNonFinite(w) >= 0 || len(m.TagResiduals()) != set.Tags.Cols {
 					t.Errorf("notes %q, W %v, residuals %v", trace.Notes, w, m.TagResiduals())
 				}

@@ -1,6 +1,7 @@
 package dhpe
 
 import (
+	"cmp"
 	"context"
 
 	"ranklab/algos"
@@ -16,23 +17,48 @@ type graphHash struct {
 	W     linalg.Matrix
 }
 
+// Encode takes the rows whole, so that their nearest views are a stage.
 func (h graphHash) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
+	projections, err := h.project(ctx, rows)
+	return algos.Encoding{Codes: algos.Pack(projections)}, err
+}
+
+func (h graphHash) Project(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	return h.project(ctx, algos.Rows{X: x})
+}
+
+func (h graphHash) project(ctx context.Context, rows algos.Rows) (linalg.Matrix, error) {
 	if err := hashing.CheckRows(rows.X, h.Views.X.Cols); err != nil {
-		return algos.Encoding{}, err
+		return linalg.Matrix{}, err
 	}
 	nearest, err := h.Views.nearest(ctx, rows, h.Links, algos.Discard)
 	if err != nil {
-		return algos.Encoding{}, err
+		return linalg.Matrix{}, err
 	}
-	return algos.Encoding{Codes: algos.Pack(linalg.SparseMul(exemplarMap(nearest, h.W.Rows, h.Sigma), h.W))}, ctx.Err()
+	return linalg.SparseMul(exemplarMap(nearest, h.W.Rows, h.Sigma), h.W), ctx.Err()
 }
 
 func (graphHash) Distance() algos.Distance { return hashing.Hamming() }
 
+// textHash is ranklab's extension: a ridge regression from the listed rows' text to
+// their codes, with thresholds at the mean text. A few steps of the solver are
+// enough for signs, and keep the cost small for runs that never encode text.
+func textHash(ctx context.Context, set algos.Training, rows []int, codes linalg.Matrix) (hashing.Linear, error) {
+	const steps = 10
+	text := linalg.GatherSparse(set.Tags, rows)
+	mean := make([]float32, text.Cols)
+	for k, j := range text.Index {
+		mean[j] += text.Value[k] / float32(text.Rows)
+	}
+	ridge := linalg.SumSquares(text.Value) / float64(text.Rows) // a row's mean squared length
+	w, err := solveHash(ctx, text, hashing.Signs(codes), float32(cmp.Or(ridge, 1)), steps)
+	return hashing.Linear{Mean: mean, W: w}, err
+}
+
 // solveHash returns W = (VᵀV + ηI)⁻¹VᵀB by conjugate gradients on all bits at once,
 // preconditioned by the diagonal.
-func solveHash(ctx context.Context, v linalg.Sparse, b linalg.Matrix, eta float32) (linalg.Matrix, error) {
-	const tolerance, mostSteps = 1e-5, 500
+func solveHash(ctx context.Context, v linalg.Sparse, b linalg.Matrix, eta float32, mostSteps int) (linalg.Matrix, error) {
+	const tolerance = 1e-5
 	like := func() linalg.Matrix { return linalg.New[float32](v.Cols, b.Cols) }
 	var (
 		vt                      = linalg.TransposeSparse(v)

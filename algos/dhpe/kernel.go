@@ -91,11 +91,19 @@ type kernelHash struct {
 }
 
 func (h kernelHash) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	if err := hashing.CheckRows(rows.X, h.Kernel.Centres.X.Cols); err != nil {
-		return algos.Encoding{}, err
-	}
-	projections, err := h.Kernel.times(ctx, rows, h.W)
+	projections, err := h.project(ctx, rows)
 	return algos.Encoding{Codes: algos.Pack(projections)}, err
+}
+
+func (h kernelHash) Project(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	return h.project(ctx, algos.Rows{X: x})
+}
+
+func (h kernelHash) project(ctx context.Context, rows algos.Rows) (linalg.Matrix, error) {
+	if err := hashing.CheckRows(rows.X, h.Kernel.Centres.X.Cols); err != nil {
+		return linalg.Matrix{}, err
+	}
+	return h.Kernel.times(ctx, rows, h.W)
 }
 
 func (kernelHash) Distance() algos.Distance { return hashing.Hamming() }

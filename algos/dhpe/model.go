@@ -1,6 +1,8 @@
 package dhpe
 
 import (
+	"context"
+
 	"ranklab/algos"
 	"ranklab/algos/internal/hashing"
 	"ranklab/internal/linalg"
@@ -20,9 +22,20 @@ type model struct {
 }
 
 // newModel takes the codes of the listed training rows, to which y belongs.
-func newModel(hash algos.Model, found *exemplars, y *targets, rows []int, codes linalg.Matrix) (model, error) {
+func newModel(ctx context.Context, set algos.Training, hash hashing.Function, found *exemplars, y *targets, rows []int, codes linalg.Matrix) (model, error) {
+	text, err := textHash(ctx, set, rows, codes)
+	if err != nil {
+		return model{}, err
+	}
+	learned := hashing.Learned{Model: hashing.CrossModal{Function: hash, Text: text}, Rows: rows, Codes: algos.Pack(codes)}
 	unexplained, err := y.unexplained(codes)
-	return model{hashing.Learned{Model: hash, Rows: rows, Codes: algos.Pack(codes)}, found.groups, unexplained}, err
+	return model{learned, found.groups, unexplained}, err
+}
+
+// Asymmetric returns the same under the asymmetric distance.
+func (m model) Asymmetric() algos.Model {
+	m.Learned = m.Learned.Asymmetric().(hashing.Learned)
+	return m
 }
 
 func (m model) Exemplars() []algos.Exemplar { return m.Groups }

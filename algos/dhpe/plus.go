@@ -17,7 +17,8 @@ func plusMethod() algos.Method {
 		Summary:  "Spreads the tag directions that the pictures can predict over all bits, and hashes through a dense kernel on the exemplars.",
 		Citation: "ranklab's own, after " + citation,
 		Task:     algos.Hashing, Group: algos.GroupDHPE, Origin: algos.Original, Revision: 1,
-		Needs:     algos.Needs{Tags: true},
+		Tune:  []algos.Tunable{{Param: "width", Min: 0.1, Max: 2}, {Param: "eta", Min: 0.01, Max: 3}, {Param: "rank", Min: 16, Max: 128}},
+		Needs: algos.Needs{Tags: true}, EncodesText: true, TextIsExtension: true,
 		Objective: []algos.TermInfo{{Name: quantisationName, Formula: "Σᵢ‖eᵢ‖ − tr(BᵀER)/√l"}},
 		Params: append(exemplarParams(),
 			algos.Param{Name: "centres", Type: algos.Int, Min: 1, Max: 16384, Log: true, Default: 4096,
@@ -81,7 +82,7 @@ func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer
 			rows[i], group[i] = i, g
 		}
 	}
-	m, err := newModel(kernelHash{r.kernel, w}, found, newTargets(found.text, group), rows, codes)
+	m, err := newModel(ctx, set, kernelHash{r.kernel, w}, found, newTargets(found.text, group), rows, codes)
 	return m, stop, err
 }
 

@@ -243,7 +243,7 @@ func TestHashFunctionSolvesTheNormalEquations(t *testing.T) {
 	s, _ := newPair(t, variant{})
 	v := wide(s.graph.v.Dense())
 	for _, eta := range []float64{1e-4, 1, 100} {
-		got, err := solveHash(t.Context(), s.graph.v, s.codes, float32(eta))
+		got, err := solveHash(t.Context(), s.graph.v, s.codes, float32(eta), 500)
 		toy.Must(t, err)
 		want, err := linalg.SolveRidge(linalg.ColumnGram(v), eta, linalg.MulTN(v, wide(s.codes)))
 		toy.Must(t, err)

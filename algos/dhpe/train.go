@@ -17,11 +17,11 @@ func (v variant) train(ctx context.Context, set algos.Training, p algos.Params, 
 		return nil, algos.Failed, err
 	}
 	observer.Progress("fitting the hash function", 0, 0)
-	w, err := solveHash(ctx, s.graph.v, s.codes, float32(p.Float("eta")))
+	w, err := solveHash(ctx, s.graph.v, s.codes, float32(p.Float("eta")), 500)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	m, err := newModel(graphHash{found.views, s.graph.links, s.graph.sigma, w}, found, s.y, s.graph.rows, s.codes)
+	m, err := newModel(ctx, set, graphHash{found.views, s.graph.links, s.graph.sigma, w}, found, s.y, s.graph.rows, s.codes)
 	return m, algos.IterationLimit, err
 }
 

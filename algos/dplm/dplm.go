@@ -21,6 +21,7 @@ func Method() algos.Method {
 		Summary:  "Smooths binary codes over an anchor graph without relaxing them, then fits a linear hash.",
 		Citation: "Shen, Zhou, Yang, Song, Shen and Tao, IEEE TIP 2016",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Reconstruction, Revision: 1,
+		Tune: []algos.Tunable{{Param: "lambda", Min: 0.05, Max: 5}, {Param: "decorrelation", Min: 0.001, Max: 0.5}, {Param: "ridge", Min: 0.0001, Max: 1}},
 		Params: slices.Concat([]algos.Param{
 			algos.Bits(),
 			hashing.Weight("lambda", "λ", 0.5, "Inverse of the first step size: a large value freezes the bits."),

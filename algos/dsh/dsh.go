@@ -23,6 +23,7 @@ func Method() algos.Method {
 		Summary:  "Keeps the planes between neighbouring clusters that split the data most evenly.",
 		Citation: "Jin, Li, Lin and Cai, IEEE Transactions on Cybernetics 2014",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 1,
+		Tune: []algos.Tunable{{Param: "alpha", Min: 0.5, Max: 5}, {Param: "adjacent", Min: 1, Max: 10}},
 		Params: []algos.Param{
 			algos.Bits(),
 			{Name: "alpha", Symbol: "α", Type: algos.Float, Min: 0.1, Max: 20, Log: true, Default: 1.5, Help: "Clusters per bit."},

@@ -23,7 +23,8 @@ func Method() algos.Method {
 		Summary:  "Finds codes that are smooth on the image and tag graphs and that either view predicts linearly.",
 		Citation: "Song, Yang, Yang, Huang and Shen, SIGMOD 2013",
 		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 1,
-		Needs: algos.Needs{Tags: true},
+		Tune:  []algos.Tunable{{Param: "beta", Min: 0.01, Max: 100}, {Param: "lambda", Min: 0.01, Max: 100}, {Param: "neighbours", Min: 2, Max: 30}},
+		Needs: algos.Needs{Tags: true}, EncodesText: true,
 		Params: []algos.Param{
 			algos.Bits(),
 			hashing.Weight("beta", "β", 1, "Ridge on the linear map from each view to the codes."),
@@ -134,6 +135,16 @@ func medians(m linalg.Matrix) []float32 {
 	return values
 }
 
+// hash returns the view's ridge regression to F, cut at its medians.
+func (v view) hash(ctx context.Context, f linalg.Matrix, beta float64) (hashing.Linear, error) {
+	w, err := v.span.Regress(ctx, v.x, f, beta)
+	if err != nil {
+		return hashing.Linear{}, err
+	}
+	predicted, err := pca.Centred{X: v.x, Mean: v.span.Mean}.Mul(ctx, w)
+	return hashing.Linear{Mean: v.span.Mean, W: w, Threshold: medians(predicted)}, err
+}
+
 func train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
 	bits, n := params.Int("bits"), min(params.Int("samples"), set.X.Rows)
 	with := settings{params.Float("beta"), params.Float("lambda"), hashing.Capped(params, "neighbours", n-1, observer)}
@@ -149,11 +160,10 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, err
 	}
 	f = linalg.Columns(f, 0, bits)
-	hash := hashing.Linear{Mean: s.image.span.Mean}
-	if hash.W, err = s.image.span.Regress(ctx, s.image.x, f, with.beta); err != nil {
+	var hash hashing.CrossModal
+	if hash.Function, err = s.image.hash(ctx, f, with.beta); err != nil {
 		return nil, algos.Failed, err
 	}
-	predicted, err := pca.Centred{X: s.image.x, Mean: hash.Mean}.Mul(ctx, hash.W)
-	hash.Threshold = medians(predicted)
+	hash.Text, err = s.text.hash(ctx, f, with.beta)
 	return hashing.Learned{Model: hash, Rows: s.rows, Codes: algos.Pack(hashing.Subtract(f, medians(f)))}, algos.Solved, err
 }

@@ -41,6 +41,11 @@ func TestCostMatchesTheObjective(t *testing.T) {
 func TestBitsHalveTheSample(t *testing.T) {
 	set := toy.Clusters(120, 12, 5)
 	model, _ := toy.Fit[hashing.Learned](t, Method(), set, algos.Params{"bits": 8, "samples": 70})
+	text, err := model.EncodeText(t.Context(), linalg.GatherSparse(set.Tags, model.Rows))
+	toy.Must(t, err)
+	for _, mean := range linalg.ColumnMeans(text.Codes.Signs()) {
+		toy.Near(t, "a text bit's mean", float64(mean), 0, 0.15) // equal texts tie at the median
+	}
 	for _, codes := range []algos.Codes{model.Codes, toy.Encode(t, model, linalg.Gather(set.X, model.Rows)).Codes} {
 		for _, mean := range linalg.ColumnMeans(codes.Signs()) {
 			toy.Near(t, "a bit's mean", float64(mean), 0, 1e-6)

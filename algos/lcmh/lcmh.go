@@ -21,7 +21,8 @@ func Method() algos.Method {
 		Summary:  "Projects the anchor weights of images so that they agree with those of their tags.",
 		Citation: "Zhu, Huang, Shen and Zhao, ACM Multimedia 2013",
 		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Reconstruction, Revision: 1,
-		Needs: algos.Needs{Tags: true},
+		Tune:  []algos.Tunable{{Param: "anchors", Min: 100, Max: 2000}, {Param: "nearest", Min: 2, Max: 20}},
+		Needs: algos.Needs{Tags: true}, EncodesText: true,
 		Params: append([]algos.Param{
 			algos.Bits(),
 			{Name: "solver", Type: algos.Choice, Choices: []string{"covariance", "difference"}, Default: "covariance",
@@ -46,17 +47,17 @@ func textGraph(ctx context.Context, set algos.Training, s anchors.Settings, obse
 	})
 }
 
-// byCovariance returns the left singular vectors of the centred Z_xᵀZ_t.
+// byCovariance returns the left singular vectors of the centred Z_xᵀZ_t, above the right ones.
 func byCovariance(image, text anchors.Graph) (linalg.Matrix64, error) {
 	cross := anchors.Cross(image.Z, text.Z)
 	for j, degree := range image.Degree {
 		linalg.Axpy(-degree/float64(image.Z.Rows), text.Degree, cross.Row(j))
 	}
 	svd, err := linalg.NewSVD(cross)
-	return svd.U, err
+	return linalg.Stack(svd.U, svd.V), err
 }
 
-// byDifference returns the image's part of the eigenvectors of JᵀJ, with
+// byDifference returns the eigenvectors of JᵀJ, with
 // J = [Z_x, −Z_t], from the least eigenvalue that is not zero upwards.
 func byDifference(image, text anchors.Graph) (linalg.Matrix64, error) {
 	joined := linalg.Sparse{Cols: image.Z.Cols + text.Z.Cols}
@@ -81,7 +82,7 @@ func byDifference(image, text anchors.Graph) (linalg.Matrix64, error) {
 			ascending = append(ascending, k)
 		}
 	}
-	return linalg.Transpose(linalg.Gather(linalg.Transpose(eigen.Vectors.Slice(0, image.Z.Cols)), ascending)), nil
+	return linalg.Transpose(linalg.Gather(linalg.Transpose(eigen.Vectors), ascending)), nil
 }
 
 func train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
@@ -112,5 +113,8 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, err
 	}
 	w := linalg.Convert[float32](linalg.Columns(all, 0, bits))
-	return anchors.Hash{Map: image.Map, W: w, Threshold: image.MeanOf(w)}, algos.Solved, ctx.Err()
+	hash := func(g anchors.Graph, w linalg.Matrix) anchors.Hash {
+		return anchors.Hash{Map: g.Map, W: w, Threshold: g.MeanOf(w)}
+	}
+	return hashing.CrossModal{Function: hash(image, w.Slice(0, image.Z.Cols)), Text: hash(text, w.Slice(image.Z.Cols, w.Rows))}, algos.Solved, ctx.Err()
 }

@@ -1,17 +1,20 @@
 package lcmh
 
 import (
+	"math"
 	"testing"
 
 	"ranklab/algos"
 	"ranklab/algos/internal/anchors"
+	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/toy"
 	"ranklab/internal/linalg"
 )
 
 func TestProjectionsAreCentredAndCovaryMost(t *testing.T) {
 	set := toy.Clusters(200, 12, 5)
-	hash, _ := toy.Fit[anchors.Hash](t, Method(), set, algos.Params{"bits": 4, "anchors": 20})
+	both, _ := toy.Fit[hashing.CrossModal](t, Method(), set, algos.Params{"bits": 4, "anchors": 20})
+	hash := both.Function.(anchors.Hash)
 	toy.Orthonormal(t, "W", hash.W)
 	y, err := hash.Project(t.Context(), set.X)
 	toy.Must(t, err)
@@ -26,6 +29,10 @@ func TestProjectionsAreCentredAndCovaryMost(t *testing.T) {
 	for j, squared := range linalg.SquaredNorms(linalg.MulTN(y, text.Z.Dense())) {
 		toy.Near(t, "a squared covariance", float64(squared), eigen.Values[j], 1e-4)
 	}
+	words, err := both.Text.Project(t.Context(), set.Tags.Dense())
+	toy.Must(t, err)
+	covariances := hashing.ScaleRows(linalg.Identity[float32](4), func(j int) float64 { return math.Sqrt(eigen.Values[j]) })
+	toy.Same(t, "the covariances of the two views' bits", linalg.MulTN(y, words), covariances, 1e-3)
 }
 
 // If both views have the weights Z, then JᵀJ has the eigenvectors (v, ∓v)/√2 for
@@ -38,7 +45,7 @@ func TestDifferenceSolverSkipsZeroEigenvalues(t *testing.T) {
 	z := linalg.Convert[float64](graph.Z.Dense())
 	eigen, err := linalg.EigenSym(linalg.ColumnGram(z))
 	toy.Must(t, err)
-	for j, squared := range linalg.SquaredNorms(linalg.Transpose(linalg.Mul(z, w))) {
+	for j, squared := range linalg.SquaredNorms(linalg.Transpose(linalg.Mul(z, w.Slice(0, z.Cols)))) {
 		toy.Near(t, "‖Zw‖²", squared, eigen.Values[9-j]/2, 1e-6)
 	}
 }

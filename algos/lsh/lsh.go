@@ -13,8 +13,6 @@ import (
 	"ranklab/internal/parallel"
 )
 
-func init() { algos.RegisterModel("lsh gaussian kernel", fourier{}) }
-
 // Method declares locality-sensitive hashing.
 func Method() algos.Method {
 	return algos.Method{
@@ -22,6 +20,7 @@ func Method() algos.Method {
 		Summary:  "Cuts the data with random hyperplanes: the floor that a learned hash should beat.",
 		Citation: "Charikar, STOC 2002; Gaussian kernel: Raginsky and Lazebnik, NIPS 2009",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 1,
+		Tune: []algos.Tunable{{Param: "kernel"}, {Param: "gamma", Min: 0.1, Max: 10}},
 		Params: []algos.Param{
 			algos.Bits(),
 			{Name: "kernel", Type: algos.Choice, Choices: []string{"linear", "gaussian"}, Default: "linear",
@@ -47,30 +46,9 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, pca.ErrNoSpread
 	}
 	linalg.Scale(float32(math.Sqrt(params.Resolve("gamma", float64(set.X.Rows)/scatter, observer))), w.Data)
-	model, rng := fourier{Mean: centred.Mean, W: w}, set.Rand("lsh phases")
+	model, rng := hashing.Fourier{Mean: centred.Mean, W: w}, set.Rand("lsh phases")
 	for range w.Cols {
 		model.Phase, model.Shift = append(model.Phase, 2*math.Pi*rng.Float64()), append(model.Shift, 2*rng.Float64()-1)
 	}
 	return model, algos.Solved, nil
 }
-
-// fourier is the hash function [cos((x − Mean)W + Phase) + Shift > 0].
-type fourier struct {
-	Mean         []float32
-	W            linalg.Matrix
-	Phase, Shift []float64
-}
-
-func (m fourier) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	return hashing.Encode(ctx, rows, m.Mean, m.W.Cols, func(x linalg.Matrix) linalg.Matrix {
-		projected := linalg.Mul(x, m.W)
-		linalg.EachRow(projected, func(_ int, row []float32) {
-			for j, v := range row {
-				row[j] = float32(math.Cos(float64(v)+m.Phase[j]) + m.Shift[j])
-			}
-		})
-		return projected
-	})
-}
-
-func (fourier) Distance() algos.Distance { return hashing.Hamming() }

@@ -20,7 +20,8 @@ func Method() algos.Method {
 		Summary:  "Codes images sparsely, factors their tags into topics, and maps the one onto the other.",
 		Citation: "Zhou, Ding and Guo, SIGIR 2014",
 		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 2,
-		Needs: algos.Needs{Tags: true},
+		Tune:  []algos.Tunable{{Param: "mu", Min: 0.05, Max: 5}, {Param: "gamma", Min: 0.1, Max: 10}, {Param: "rho", Min: 0.02, Max: 0.6}},
+		Needs: algos.Needs{Tags: true}, EncodesText: true,
 		Params: []algos.Param{
 			algos.Bits(),
 			{Name: "mu", Symbol: "μ", Type: algos.Float, Min: 0.01, Max: 100, Log: true, Default: 0.5, Help: "Weight of reconstructing the tags."},
@@ -56,7 +57,11 @@ type model struct {
 }
 
 func (m model) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	return hashing.Encode(ctx, rows, m.Mean, m.R.Cols, func(centred linalg.Matrix) linalg.Matrix {
+	return hashing.Encode(ctx, m, rows)
+}
+
+func (m model) Project(_ context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	return hashing.Centre(x, m.Mean, func(centred linalg.Matrix) linalg.Matrix {
 		x, s := linalg.Mul(centred, m.Directions), linalg.New[float32](centred.Rows, m.R.Rows)
 		linalg.NormalizeRows(x)
 		m.Lasso.improve(x, s, coldSteps)
@@ -75,7 +80,8 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 	rows := hashing.Sample(set, params.Int("samples"))
 	x, text := linalg.Gather(scores, rows), linalg.GatherSparse(set.Tags, rows).Dense()
 	linalg.NormalizeRows(x)
-	linalg.NormalizeRows(hashing.Subtract(text, linalg.ColumnMeans(text)))
+	textMean := linalg.ColumnMeans(text)
+	linalg.NormalizeRows(hashing.Subtract(text, textMean))
 	s := newSolver(x, text, params, set.Rand("lssh"))
 	observer.Progress("sparse codes", 0, 0)
 	if _, err := s.code(ctx, s.x, s.d, coldSteps); err != nil {
@@ -94,5 +100,11 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		}
 	}
 	encoder, err := newLasso(s.d, s.rho, s.rng)
-	return hashing.Learned{Model: model{basis.Mean, basis.Directions, encoder, s.r}, Rows: rows, Codes: algos.Pack(s.sr)}, algos.IterationLimit, err
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	// A text's topics are those of the A step without its image term. Its length changes no sign.
+	topics, err := linalg.SolveRidge(linalg.RowGram(s.u), s.gamma/s.mu, s.u)
+	hash := hashing.CrossModal{Function: model{basis.Mean, basis.Directions, encoder, s.r}, Text: hashing.Linear{Mean: textMean, W: linalg.Transpose(topics)}}
+	return hashing.Learned{Model: hash, Rows: rows, Codes: algos.Pack(s.sr)}, algos.IterationLimit, err
 }

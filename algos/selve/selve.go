@@ -27,6 +27,7 @@ func Method() algos.Method {
 		Summary:  "Learns a dictionary for anchor weights, and thresholds its codes at their mean.",
 		Citation: "Zhu, Zhang and Huang, IEEE TIP 2014",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 1,
+		Tune: []algos.Tunable{{Param: "beta", Min: 0.01, Max: 10}, {Param: "lambda", Min: 0.001, Max: 10}, {Param: "anchors", Min: 100, Max: 2000}},
 		Params: slices.Concat([]algos.Param{
 			algos.Bits(),
 			hashing.OptionalWeight("beta", "β", 0.5, "How much the projection shuns directions that vary within clusters."),
@@ -57,14 +58,15 @@ type model struct {
 }
 
 func (m model) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	if err := hashing.CheckRows(rows.X, len(m.Mean)); err != nil {
-		return algos.Encoding{}, err
-	}
-	projected, err := pca.Centred{X: rows.X, Mean: m.Mean}.Mul(ctx, m.Projection)
+	return hashing.Encode(ctx, m, rows)
+}
+
+func (m model) Project(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	projected, err := hashing.Linear{Mean: m.Mean, W: m.Projection}.Project(ctx, x)
 	if err != nil {
-		return algos.Encoding{}, err
+		return projected, err
 	}
-	return m.Hash.Encode(ctx, algos.Rows{X: projected})
+	return m.Hash.Project(ctx, projected)
 }
 
 func (model) Distance() algos.Distance { return hashing.Hamming() }

@@ -10,12 +10,11 @@ import (
 	"slices"
 
 	"ranklab/algos"
+	"ranklab/algos/internal/gaussian"
 	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/pca"
 	"ranklab/internal/linalg"
 )
-
-func init() { algos.RegisterModel("sgh", model{}) }
 
 // Method declares scalable graph hashing.
 func Method() algos.Method {
@@ -24,12 +23,12 @@ func Method() algos.Method {
 		Summary:  "Learns kernel bits one by one so that the codes imitate a Gaussian similarity between all pairs.",
 		Citation: "Jiang and Li, IJCAI 2015",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 1,
+		Tune: []algos.Tunable{{Param: "rho", Min: 0.5, Max: 10}, {Param: "bases", Min: 100, Max: 2000}},
 		Params: []algos.Param{
 			algos.Bits(),
 			{Name: "rho", Symbol: "ρ", Type: algos.Float, Min: 0.1, Max: 100, Log: true, Default: 2,
 				Help: "Width of the similarity 2·exp(−‖x − y‖²/ρ) − 1, for rows no longer than 1."},
-			{Name: "bases", Symbol: "m", Type: algos.Int, Min: 2, Max: 10000, Log: true, Default: 300,
-				Help: "Number of random training rows that the kernel compares with."},
+			gaussian.Bases(300),
 			{Name: "passes", Type: algos.Int, Min: 1, Max: 100, Default: 2, Help: "How many times each bit is learned."},
 		},
 		Objective: []algos.TermInfo{{Name: "overlap", Formula: "‖BBᵀ‖²/(NL)²"}, {Name: "similarity", Formula: "−2L·tr(BᵀSB)/(NL)²"}},
@@ -41,72 +40,26 @@ func Method() algos.Method {
 	}
 }
 
-// kernel gives the features exp(−‖x − b‖²/Width) − Offset of a centred row.
-type kernel struct {
-	Mean   []float32
-	Bases  linalg.Matrix // centred
-	Width  float64
-	Offset []float32
-}
-
-// apply turns squared distances to the bases into features, in place.
-func (k kernel) apply(distances linalg.Matrix) linalg.Matrix {
-	linalg.EachRow(distances, func(_ int, row []float32) {
-		for j, squared := range row {
-			row[j] = float32(math.Exp(-float64(squared) / k.Width))
-		}
-	})
-	return hashing.Subtract(distances, k.Offset)
-}
-
-type model struct {
-	Kernel kernel
-	W      linalg.Matrix
-}
-
-func (m model) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	return hashing.Encode(ctx, rows, m.Kernel.Mean, m.W.Cols, func(x linalg.Matrix) linalg.Matrix {
-		return linalg.Mul(m.Kernel.apply(linalg.SquaredDistances(x, m.Kernel.Bases)), m.W)
-	})
-}
-
-func (model) Distance() algos.Distance { return hashing.Hamming() }
-
-// features holds the training rows' kernel features K, whitened by the factor of
-// KᵀK + 10⁻⁶I so that each bit is an ordinary eigenproblem.
+// features holds the training rows' centred kernel features K, whitened.
 type features struct {
-	kernel  kernel
+	kernel  gaussian.Kernel
 	factor  linalg.Cholesky
 	white   linalg.Matrix
 	squares []float32 // of the centred rows' lengths
 }
 
 func newFeatures(ctx context.Context, set algos.Training, data pca.Centred, m int) (features, error) {
-	bases := hashing.Subtract(linalg.Gather(set.X, hashing.Sample(set, m)), data.Mean)
-	f := features{kernel: kernel{Mean: data.Mean, Bases: bases}, squares: make([]float32, set.X.Rows)}
-	k := linalg.New[float32](set.X.Rows, m)
-	err := data.EachBlock(ctx, func(from int, block linalg.Matrix) {
-		copy(k.Data[from*m:], linalg.SquaredDistances(block, bases).Data)
-		copy(f.squares[from:], linalg.SquaredNorms(block))
-	})
+	kernel, k, err := gaussian.Fit(ctx, set, m, 2)
 	if err != nil {
-		return f, err
+		return features{}, err
 	}
-	for _, mean := range linalg.ColumnMeans(k) {
-		f.kernel.Width += 2 * float64(mean) / float64(m)
+	kernel.Offset = linalg.ColumnMeans(k)
+	factor, white, err := gaussian.Whiten(linalg.Convert[float64](hashing.Subtract(k, kernel.Offset)))
+	if err != nil {
+		return features{}, err
 	}
-	if f.kernel.Width == 0 {
-		return f, pca.ErrNoSpread
-	}
-	f.kernel.Offset = linalg.ColumnMeans(f.kernel.apply(k))
-	exact := linalg.Convert[float64](hashing.Subtract(k, f.kernel.Offset))
-	gram := linalg.ColumnGram(exact)
-	linalg.AddDiagonal(gram, 1e-6)
-	if f.factor, err = linalg.NewCholesky(gram); err != nil {
-		return f, err
-	}
-	f.white = linalg.Convert[float32](linalg.MulNT(exact, f.factor.SolveLower(linalg.Identity[float64](m))))
-	return f, ctx.Err()
+	f := features{kernel, factor, linalg.Convert[float32](white), make([]float32, set.X.Rows)}
+	return f, data.EachBlock(ctx, func(from int, block linalg.Matrix) { copy(f.squares[from:], linalg.SquaredNorms(block)) })
 }
 
 // similarity stands for S = PPᵀ − 11ᵀ, where a row x, scaled so that the longest
@@ -162,5 +115,5 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 	if err := s.run(ctx, params.Int("passes"), observer); err != nil {
 		return nil, algos.Failed, err
 	}
-	return model{f.kernel, linalg.Convert[float32](f.factor.SolveUpper(linalg.Transpose(s.w)))}, algos.IterationLimit, nil
+	return gaussian.Hash{Kernel: f.kernel, W: linalg.Convert[float32](f.factor.SolveUpper(linalg.Transpose(s.w)))}, algos.IterationLimit, nil
 }

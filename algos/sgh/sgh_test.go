@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ranklab/algos"
+	"ranklab/algos/internal/gaussian"
 	"ranklab/algos/internal/pca"
 	"ranklab/algos/internal/toy"
 	"ranklab/internal/linalg"
@@ -28,8 +29,8 @@ func TestSimilarityIsExactAtItsEnds(t *testing.T) {
 func TestObjectiveIsThatOfTheEncodedRows(t *testing.T) {
 	const n, bits = 120, 10
 	set := toy.Clusters(n, 12, 5)
-	m, trace := toy.Fit[model](t, Method(), set, algos.Params{"bits": bits, "bases": 30})
-	for _, mean := range linalg.ColumnMeans(m.Kernel.apply(linalg.SquaredDistances(toy.Centred(set.X), m.Kernel.Bases))) {
+	m, trace := toy.Fit[gaussian.Hash](t, Method(), set, algos.Params{"bits": bits, "bases": 30})
+	for _, mean := range linalg.ColumnMeans(m.Kernel.Apply(linalg.SquaredDistances(toy.Centred(set.X), m.Kernel.Bases))) {
 		toy.Near(t, "a kernel feature's mean", float64(mean), 0, 1e-6)
 	}
 	s := similarities(t, set.X)

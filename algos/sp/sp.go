@@ -22,6 +22,7 @@ func Method() algos.Method {
 		Summary:  "Learns a nearly orthogonal projection in which most entries are zero.",
 		Citation: "Xia, He, Kohli and Sun, CVPR 2015",
 		Task:     algos.Hashing, Group: algos.GroupHashing, Origin: algos.Published, Revision: 1,
+		Tune: []algos.Tunable{{Param: "beta", Min: 0.01, Max: 100}, {Param: "density", Min: 0.01, Max: 1}},
 		Params: []algos.Param{
 			algos.Bits(),
 			hashing.OptionalWeight("beta", "β", 1, "How strongly the dense projection is drawn towards the sparse one."),
@@ -48,7 +49,11 @@ type model struct {
 }
 
 func (m model) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	return hashing.Encode(ctx, rows, m.Mean, m.WT.Rows, func(x linalg.Matrix) linalg.Matrix {
+	return hashing.Encode(ctx, m, rows)
+}
+
+func (m model) Project(_ context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	return hashing.Centre(x, m.Mean, func(x linalg.Matrix) linalg.Matrix {
 		return linalg.Transpose(linalg.SparseMul(m.WT, linalg.Transpose(x)))
 	})
 }

@@ -1,10 +1,13 @@
-// Package hashing holds what the hashing baselines share: the linear hash
-// function, learned codes, limits on the code length, and sign quantisation.
+// Package hashing holds what the hashing methods share: hash functions, learned
+// codes, text encoders, the asymmetric distance, limits on the code length, and
+// sign quantisation.
 package hashing
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 
 	"ranklab/algos"
 	"ranklab/internal/hamming"
@@ -14,7 +17,14 @@ import (
 
 func init() {
 	algos.RegisterModel("linear hash", Linear{})
-	algos.RegisterModel("hash with learned codes", Learned{})
+	algos.RegisterModel("lsh gaussian kernel", Fourier{})
+}
+
+// Function is a model whose bits are the signs of real values.
+type Function interface {
+	algos.Model
+	// Project returns those values, with any threshold subtracted.
+	Project(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error)
 }
 
 // CheckRows refuses rows of another width than a model's, or that are not finite.
@@ -22,26 +32,48 @@ func CheckRows(x linalg.Matrix, width int) error {
 	if x.Cols != width {
 		return fmt.Errorf("the model takes rows of %d features, and these have %d", width, x.Cols)
 	}
-	if row := linalg.FirstNonFinite(x); row >= 0 {
-		return fmt.Errorf("row %d holds NaN or an infinite value", row)
+	if linalg.FirstNonFinite(x) >= 0 {
+		return errors.New("a row holds NaN or an infinite value")
 	}
 	return nil
 }
 
-// Encode checks rows and packs the signs that project gives to centred blocks of
-// them. Project may overwrite its block.
-func Encode(ctx context.Context, rows algos.Rows, mean []float32, bits int, project func(centred linalg.Matrix) linalg.Matrix) (algos.Encoding, error) {
-	if err := CheckRows(rows.X, len(mean)); err != nil {
-		return algos.Encoding{}, err
+// Centre checks rows, and returns what project makes of a centred copy of them.
+func Centre(x linalg.Matrix, mean []float32, project func(centred linalg.Matrix) linalg.Matrix) (linalg.Matrix, error) {
+	if err := CheckRows(x, len(mean)); err != nil {
+		return linalg.Matrix{}, err
 	}
-	codes, words := hamming.New(rows.X.Rows, bits), (bits+63)/64
-	err := parallel.Blocks(ctx, rows.X.Rows, 256, func(from, to int) {
-		copy(codes.Words[from*words:], hamming.Pack(project(linalg.Centred(rows.X.Slice(from, to), mean))).Words)
-	})
-	return algos.Encoding{Codes: codes}, err
+	return project(linalg.Centred(x, mean)), nil
 }
 
-// Hamming is the distance of every hashing model.
+// Encode is the Encode method of a Function.
+func Encode(ctx context.Context, f Function, rows algos.Rows) (algos.Encoding, error) {
+	return encode(ctx, f, rows.X.Rows, rows.X.Slice, false)
+}
+
+// encode packs the signs of n rows' projections, a block of rows at a time, and
+// keeps the projections too if asked.
+func encode(ctx context.Context, f Function, n int, block func(from, to int) linalg.Matrix, keepValues bool) (algos.Encoding, error) {
+	const size = 256
+	first, err := f.Project(ctx, block(0, min(n, 1))) // tells the code length
+	if err != nil {
+		return algos.Encoding{}, err
+	}
+	e, words := algos.Encoding{Codes: hamming.New(n, first.Cols)}, (first.Cols+63)/64
+	if keepValues {
+		e.Vectors = algos.NewMatrix(n, first.Cols)
+	}
+	return e, parallel.Try(ctx, (n+size-1)/size, func(b int) error {
+		values, err := f.Project(ctx, block(b*size, min(n, (b+1)*size)))
+		copy(e.Codes.Words[b*size*words:], hamming.Pack(values).Words)
+		if keepValues {
+			copy(e.Vectors.Data[b*size*values.Cols:], values.Data)
+		}
+		return err
+	})
+}
+
+// Hamming is the distance of every Function.
 func Hamming() algos.Distance { return algos.Distance{Kind: algos.Hamming} }
 
 // Subtract takes a row from every row of m, in place, and returns m. A nil row
@@ -67,22 +99,41 @@ type Linear struct {
 	Threshold []float32 // nil for zeros
 }
 
+// Project implements Function.
+func (m Linear) Project(_ context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	return Centre(x, m.Mean, func(x linalg.Matrix) linalg.Matrix { return Subtract(linalg.Mul(x, m.W), m.Threshold) })
+}
+
 // Encode implements algos.Model.
 func (m Linear) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
-	return Encode(ctx, rows, m.Mean, m.W.Cols, func(x linalg.Matrix) linalg.Matrix {
-		return Subtract(linalg.Mul(x, m.W), m.Threshold)
-	})
+	return Encode(ctx, m, rows)
 }
 
 // Distance implements algos.Model.
 func (Linear) Distance() algos.Distance { return Hamming() }
 
-// Learned is a hash function with the codes that training gave to some rows.
-type Learned struct {
-	algos.Model
-	Rows  []int
-	Codes algos.Codes
+// Fourier is the hash function [cos((x − Mean)W + Phase) + Shift > 0].
+type Fourier struct {
+	Mean         []float32
+	W            linalg.Matrix
+	Phase, Shift []float64
 }
 
-// LearnedCodes implements algos.CodeLearner.
-func (m Learned) LearnedCodes() ([]int, algos.Codes) { return m.Rows, m.Codes }
+// Project implements Function.
+func (m Fourier) Project(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	projected, err := Linear{Mean: m.Mean, W: m.W}.Project(ctx, x)
+	linalg.EachRow(projected, func(_ int, row []float32) {
+		for j, v := range row {
+			row[j] = float32(math.Cos(float64(v)+m.Phase[j]) + m.Shift[j])
+		}
+	})
+	return projected, err
+}
+
+// Encode implements algos.Model.
+func (m Fourier) Encode(ctx context.Context, rows algos.Rows) (algos.Encoding, error) {
+	return Encode(ctx, m, rows)
+}
+
+// Distance implements algos.Model.
+func (Fourier) Distance() algos.Distance { return Hamming() }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"ranklab/algos"
+	"ranklab/algos/internal/detach"
 	"ranklab/internal/hamming"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
@@ -78,4 +79,27 @@ func (q *Quantiser) Describe(it algos.Iteration, rows []int) algos.Iteration {
 	it.Stats = []algos.Term{{Name: "bits flipped", Value: float64(q.flips) / float64(q.codes.Rows*q.codes.Bits)}}
 	it.Snapshot = func() (algos.Matrix, []int) { return q.codes.Signs(), rows }
 	return it
+}
+
+// Rotate returns the R with orthonormal rows that brings VR nearest to its signs B,
+// by iterative quantisation. It reports ‖B − VR‖² as the term "quantisation".
+func Rotate(ctx context.Context, set algos.Training, v linalg.Matrix, params algos.Params, observer algos.Observer) (linalg.Matrix, algos.Stop, error) {
+	bits, total := params.Int("bits"), params.Int("iterations")
+	// R keeps lengths, so ‖B − VR‖² = ‖B‖² + ‖V‖² − 2·tr(RᵀVᵀB).
+	squares := float64(v.Rows*bits) + linalg.SumSquares(v.Data)
+	quantiser, cross := NewQuantiser(v, bits), linalg.Gaussian[float32](v.Cols, bits, set.Rand("itq rotation"))
+	for number := 0; ; number++ {
+		rotation, err := detach.Run(ctx, func() (linalg.Matrix, error) { return linalg.Polar(cross) })
+		if err != nil {
+			return rotation, algos.Failed, err
+		}
+		if cross, err = quantiser.Update(ctx, rotation); err != nil {
+			return rotation, algos.Failed, err
+		}
+		it := Objective(number, total, algos.Term{Name: "quantisation", Value: squares - 2*linalg.Dot64(rotation.Data, cross.Data)})
+		err = algos.Report(ctx, observer, quantiser.Describe(it, nil))
+		if stop, done := Ended(it, quantiser.Settled()); done || err != nil {
+			return rotation, stop, err
+		}
+	}
 }
