@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ranklab/internal/linalg"
+	"ranklab/internal/regions"
 	"ranklab/internal/seeded"
 	"ranklab/internal/stages"
 )
@@ -54,7 +55,14 @@ type Training struct {
 	Split  int
 	// LabelSets takes the place of Labels if a row can have several classes, or none.
 	LabelSets [][]int
+	// Descriptors says which columns of X are whose. It is nil if that is unknown.
+	Descriptors []DescriptorColumns
 }
+
+// DescriptorColumns is one descriptor's share of the features: the columns [From, To),
+// and its Regions, if it declares any. A region has a Stripe, counted from 1 at the
+// top or 0 for the whole picture, and its method Of copies its columns from a Matrix.
+type DescriptorColumns = regions.Descriptor
 
 // Classes returns a 0/1 matrix with a row per image and a column per class, from
 // Labels or LabelSets. It has no rows if there are neither.

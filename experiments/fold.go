@@ -90,7 +90,7 @@ func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Sto
 	}
 	set := f.unprepared()
 	set.X = f.transform.Apply(d.X, f.rows.Train)
-	f.training = set.Rows
+	set.Descriptors, f.training = d.DescriptorColumns(), set.Rows
 	f.model, stop, err = f.method.Fit(ctx, set, f.Params, observer)
 	return stop, err
 }

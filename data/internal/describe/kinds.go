@@ -5,10 +5,12 @@ import (
 	"fmt"
 
 	"ranklab/data/internal/describe/chl"
+	"ranklab/data/internal/describe/cues"
 	"ranklab/data/internal/describe/gog"
 	"ranklab/data/internal/describe/lomo"
 	"ranklab/data/internal/describe/pixels"
 	"ranklab/data/internal/describe/raster"
+	"ranklab/internal/regions"
 	"ranklab/internal/usage"
 )
 
@@ -20,12 +22,13 @@ type kind struct {
 }
 
 var kinds = map[string]kind{
-	"lomo":   handCrafted(lomo.New, lomo.Revision, raster.Size{H: 128, W: 48}),
-	"chl":    handCrafted(chl.New, chl.Revision, raster.Size{H: 128, W: 64}),
-	"gog":    handCrafted(gog.New, gog.Revision, raster.Size{H: 128, W: 48}),
-	"pixels": handCrafted(pixels.New, pixels.Revision, raster.Size{H: 32, W: 32}),
-	"onnx":   {takesPath: true, options: []string{"layer", "norm", "size"}, resolve: network},
-	"file":   {takesPath: true, resolve: featureFile},
+	"lomo":      handCrafted(lomo.New, lomo.Revision, raster.Size{H: 128, W: 48}),
+	"chl":       handCrafted(chl.New, chl.Revision, raster.Size{H: 128, W: 64}),
+	"gog":       handCrafted(gog.New, gog.Revision, raster.Size{H: 128, W: 48}),
+	"scsp-cues": handCrafted(cues.New, cues.Revision, raster.Size{H: 128, W: 48}),
+	"pixels":    handCrafted(pixels.New, pixels.Revision, raster.Size{H: 32, W: 32}),
+	"onnx":      {takesPath: true, options: []string{"layer", "norm", "size"}, resolve: network},
+	"file":      {takesPath: true, resolve: featureFile},
 }
 
 // Descriptor mirrors data.Descriptor.
@@ -55,6 +58,9 @@ type descriptor struct {
 	size  raster.Size
 	files []string                                 // a network and its weights
 	start func(context.Context) (extractor, error) // nil for ready-made features
+	// A descriptor that declares stripes has their columns, and the number of all.
+	regions []regions.Region
+	width   int
 }
 
 func resolveAll(features string) ([]descriptor, error) {
@@ -113,10 +119,16 @@ func handCrafted[F pictureFunction](build func(raster.Size) (F, error), revision
 			function.Extract(batch[0], rows[0])
 			return nil
 		}
+		var stripes []regions.Region
+		if striped, ok := any(function).(interface{ Regions() []regions.Region }); ok {
+			stripes = striped.Regions()
+		}
 		return descriptor{
 			Descriptor: Descriptor{Settings: "size=" + size.String(), Revision: revision},
 			size:       size,
 			start:      func(context.Context) (extractor, error) { return e, nil },
+			regions:    stripes,
+			width:      function.Len(),
 		}, nil
 	}}
 }

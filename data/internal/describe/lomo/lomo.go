@@ -19,7 +19,7 @@ const (
 	step        = window / 2
 	scales      = 3
 	colourBins  = 8 * 8 * 8
-	textureBins = 3 * 3 * 3 * 3
+	textureBins = raster.TernaryCodes
 )
 
 var textureRadii = [...]int{3, 5}
@@ -111,7 +111,7 @@ func (e *Extractor) texture(s *scratch, pixels []uint8, blocks []float32) {
 	length, done := e.rows*textureBins, 0
 	for _, size := range e.levels {
 		for k, radius := range textureRadii {
-			ternaryPatterns(s.grey, size, radius, s.codes)
+			raster.TernaryPatterns(s.grey, size, radius, s.codes)
 			maximalOccurrence(s.codes, size, textureBins, blocks[k*length+done:])
 		}
 		done += windows(size.H) * textureBins
@@ -129,23 +129,6 @@ func halve[T any](plane []T, size raster.Size, merge func(a, b, c, d T) T) {
 		for x := range size.W / 2 {
 			i := 2*y*size.W + 2*x
 			plane[y*(size.W/2)+x] = merge(plane[i], plane[i+1], plane[i+size.W], plane[i+size.W+1])
-		}
-	}
-}
-
-// ternaryPatterns computes SILTP codes with τ = 0.3: a neighbour's digit is 1
-// below (1 − τ) times the centre, 2 above (1 + τ) times it, and otherwise 0.
-func ternaryPatterns(grey []int32, size raster.Size, radius int, codes []uint16) {
-	for y := range size.H {
-		row := grey[y*size.W:][:size.W]
-		above := grey[max(y-radius, 0)*size.W:][:size.W]
-		below := grey[min(y+radius, size.H-1)*size.W:][:size.W]
-		for x, centre := range row {
-			digit := func(neighbour int32) uint32 {
-				return uint32(10*neighbour-7*centre)>>31 + 2*(uint32(13*centre-10*neighbour)>>31)
-			}
-			right, left := row[min(x+radius, size.W-1)], row[max(x-radius, 0)]
-			codes[y*size.W+x] = uint16(digit(right) + 3*digit(above[x]) + 9*digit(left) + 27*digit(below[x]))
 		}
 	}
 }

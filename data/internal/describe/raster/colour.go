@@ -59,9 +59,13 @@ var LabTables = sync.OnceValue(func() *Lab {
 
 // Convert returns L in [0, 100], a and b. Greys have a = b = 0 exactly.
 func (l *Lab) Convert(r, g, b uint8) (lightness, greenRed, blueYellow float32) {
+	return l.FromLinear(l.linear[r], l.linear[g], l.linear[b])
+}
+
+// FromLinear is Convert for intensities in [0, 1] that carry no gamma.
+func (l *Lab) FromLinear(red, green, blue float32) (lightness, greenRed, blueYellow float32) {
 	// The rows of the sRGB matrix, over the white point, each sum to 1.
-	green := l.linear[g]
-	red, blue := l.linear[r]-green, l.linear[b]-green
+	red, blue = red-green, blue-green
 	x := l.compress(green + 0.433950*red + 0.189840*blue)
 	y := l.compress(green + 0.212673*red + 0.072175*blue)
 	z := l.compress(green + 0.017757*red + 0.872776*blue)
