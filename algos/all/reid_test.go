@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"ranklab/algos"
@@ -81,7 +82,7 @@ func TestStoredReIDModelsGiveTheirDistances(t *testing.T) {
 		X, Distances algos.Matrix
 		Cameras      []int
 	}
-	for _, name := range []string{"tprl", "tprl-plus", "klfda", "nfst", "kcca"} {
+	for _, name := range []string{"tprl", "tprl-plus", "klfda", "nfst", "kcca", "mirror-kmfa", "xcrc", "scsp", "ssm", "ol-mans", "ensemble"} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join("testdata", name+".gob")
 			if _, err := os.Stat(path); *addModels && errors.Is(err, fs.ErrNotExist) {
@@ -99,5 +100,43 @@ func TestStoredReIDModelsGiveTheirDistances(t *testing.T) {
 			toy.Must(t, gob.NewDecoder(bytes.NewReader(file)).Decode(&s))
 			checkSavedModel(t, s.Model, algos.Rows{X: s.X, Cameras: s.Cameras}, s.Distances)
 		})
+	}
+}
+
+// Every set of people gets a ranking well above chance, or a refusal that names the cameras.
+func TestReIDMethodsTakeManyShotsAndAnyCameras(t *testing.T) {
+	const identities, shots = 12, 6
+	for name, camera := range map[string]func(row int) int{
+		"no cameras":          nil,
+		"five cameras":        func(row int) int { return row % 5 },
+		"a camera per person": func(row int) int { return row % 2 },
+	} {
+		set := toy.Clusters(identities*shots, 24, identities)
+		if set.Cameras = nil; camera != nil {
+			for row := range set.X.Rows {
+				set.Cameras = append(set.Cameras, camera(row))
+			}
+		}
+		for _, m := range algos.Methods() {
+			if m.Group != algos.GroupReID {
+				continue
+			}
+			model, _, err := m.Fit(t.Context(), set, quick(m), nil)
+			if err != nil {
+				if !m.Needs.Cameras || !strings.Contains(err.Error(), "cameras") {
+					t.Errorf("%s with %s: %v", m.Name, name, err)
+				}
+				continue
+			}
+			distances, hits := toy.Among(t, model, set.Rows), 0
+			for i := range identities {
+				if linalg.ArgMin(distances.Row(i)[identities:2*identities]) == i {
+					hits++
+				}
+			}
+			if hits < identities/2 {
+				t.Errorf("%s with %s finds %d of %d", m.Name, name, hits, identities)
+			}
+		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"ranklab/algos/internal/kernels"
 	"ranklab/algos/internal/pairs"
 	"ranklab/algos/internal/span"
+	"ranklab/algos/internal/twoview"
 	"ranklab/internal/linalg"
 )
 
@@ -30,6 +31,7 @@ func Method() algos.Method {
 			{Name: "eta", Symbol: "η", Type: algos.Float, Max: 1000, Log: true, Default: 1, Paper: 1,
 				Help: "How much of each kernel's trace may be dropped, smallest eigenvalues first."},
 		}, kernels.Params(algos.Auto, 2)...),
+		Tune: []algos.Tunable{{Param: "kappa", Min: 0.01, Max: 1}, kernels.TuneWidth()},
 		Check: func(shape algos.Shape, _ algos.Params) error {
 			if shape.Cameras > 2 {
 				return &algos.LimitError{Param: "cameras", Value: shape.Cameras, Limit: 2, Reason: "it correlates one view with another"}
@@ -41,39 +43,30 @@ func Method() algos.Method {
 }
 
 func train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
-	m := &model{}
-	m.Views[0].Camera, m.Views[1].Camera = slices.Min(set.Cameras), slices.Max(set.Cameras)
-	matched := match(set, m.Views[0].Camera, params.Int("samples")/2)
+	matched := match(set, slices.Min(set.Cameras), params.Int("samples")/2)
 	if len(matched[0]) < 2 {
 		return nil, algos.Failed, errors.New("kcca needs two or more training identities that both cameras see")
 	}
-	var (
-		sides [2]side
-		means [2]algos.Matrix
-	)
-	for v := range sides {
-		kernel, k, err := kernels.Fit(ctx, set.Rows, matched[v], params, observer)
+	views := pairs.Views{Probes: matched[0], Gallery: matched[1], TwoCameras: true}
+	return twoview.Train(ctx, set, views, params, observer, func(centred [2]linalg.Matrix64) ([2]linalg.Matrix64, error) {
+		return correlate(ctx, centred, params.Float("kappa"), params.Float("eta"))
+	})
+}
+
+func correlate(ctx context.Context, centred [2]linalg.Matrix64, kappa, eta float64) (maps [2]linalg.Matrix64, err error) {
+	var sides [2]side
+	for v, k := range centred {
+		eigen, err := span.Principal(ctx, k)
 		if err != nil {
-			return nil, algos.Failed, err
+			return maps, err
 		}
-		eigen, err := span.Principal(ctx, kernels.Centre(k))
-		if err != nil {
-			return nil, algos.Failed, err
-		}
-		m.Views[v].Map.Kernel, sides[v] = kernel, newSide(eigen, params.Float("kappa"), params.Float("eta"))
-		means[v] = algos.Matrix{Rows: 1, Cols: k.Cols, Data: linalg.ColumnMeans(k)}
+		sides[v] = newSide(eigen, kappa, eta)
 	}
-	observer.Progress("correlation", 0, 0)
 	svd, err := detach.Run(ctx, func() (linalg.SVD, error) { return linalg.NewSVD(linalg.MulTN(sides[0].scores, sides[1].scores)) })
 	if err != nil {
-		return nil, algos.Failed, err
+		return maps, err
 	}
-	for v, rotation := range []linalg.Matrix64{svd.U, svd.V} {
-		view := &m.Views[v]
-		view.Map.A = linalg.Convert[float32](linalg.Mul(sides[v].weights, rotation))
-		view.Offset = linalg.Mul(means[v], view.Map.A).Data
-	}
-	return m, algos.Solved, nil
+	return [2]linalg.Matrix64{linalg.Mul(sides[0].weights, svd.U), linalg.Mul(sides[1].weights, svd.V)}, nil
 }
 
 // match draws an image from each camera for up to limit identities that have both.

@@ -6,16 +6,17 @@ import (
 
 	"ranklab/algos"
 	"ranklab/algos/internal/toy"
+	"ranklab/algos/internal/twoview"
 	"ranklab/internal/linalg"
 )
 
 func TestProjectionsMeetTheirConstraints(t *testing.T) {
 	const kappa = 0.3
 	set := toy.Clusters(60, 15, 20) // the first camera has two images of each
-	m, _ := toy.Fit[*model](t, Method(), set, algos.Params{"kappa": kappa, "eta": 0.2})
+	m, _ := toy.Fit[*twoview.Model](t, Method(), set, algos.Params{"kappa": kappa, "eta": 0.2})
 	var scores [2]algos.Matrix // K̄A
 	for v, view := range m.Views {
-		e, err := view.encode(t.Context(), algos.Rows{X: view.Map.Kernel.Anchors.X})
+		e, err := view.Encode(t.Context(), algos.Rows{X: view.Map.Kernel.Anchors.X})
 		toy.Must(t, err)
 		scores[v] = e.Vectors
 		constraint := linalg.ColumnGram(scores[v])

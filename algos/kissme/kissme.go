@@ -29,6 +29,7 @@ func Method() algos.Method {
 				Help: "Non-matching pairs drawn per matching pair."},
 			{Name: "clip", Type: algos.Bool, Default: true, Help: "Lifts the metric's negative eigenvalues, so that no distance is negative."},
 		},
+		Tune:  []algos.Tunable{{Param: "components", Min: 10, Max: 120}, {Param: "clip"}},
 		Check: components.CheckLinear,
 		Memory: func(shape algos.Shape, params algos.Params) int64 {
 			return span.Memory(shape) + 24*int64(shape.Rows*max(components.Usual, params.Int(components.Name)))

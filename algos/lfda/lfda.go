@@ -24,6 +24,7 @@ func Method() algos.Method {
 		Citation: "Pedagadi, Orwell, Velastin, Boghossian, CVPR 2013; Sugiyama, JMLR 2007",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
 		Params: append(fisher.Params(0.15), dimensions.Param(), components.Param()),
+		Tune:   []algos.Tunable{{Param: "beta", Min: 0.001, Max: 0.9}, {Param: "components", Min: 40, Max: 300}},
 		Check:  check,
 		Memory: func(shape algos.Shape, params algos.Params) int64 {
 			return span.Memory(shape) + 40*int64(shape.Rows*max(components.Usual, params.Int(components.Name)))

@@ -39,6 +39,7 @@ func Method() algos.Method {
 			{Name: "ranking", Formula: "mean of w·max(0, 1 + dᵢⱼ − dᵢₖ), over recent batches"},
 			{Name: "orthonormality", Formula: "(λ/2)‖AᵀKA − I‖²"},
 		},
+		Tune:  []algos.Tunable{{Param: "lambda", Min: 1e-5, Max: 0.1}, {Param: "eta", Min: 0.003, Max: 0.3}, kernels.TuneWidth()},
 		Check: dimensions.CheckKernel, Memory: kernels.Memory(16), Train: train,
 	}
 }

@@ -1,4 +1,4 @@
-// Package fisher holds local Fisher discriminant analysis, for features and for
+// Package fisher holds local and marginal Fisher analysis, for features and for
 // rows of a kernel alike.
 package fisher
 
@@ -15,11 +15,15 @@ import (
 // Params declares the neighbourhood and the regulariser, with the latter's default.
 func Params(beta float64) []algos.Param {
 	return []algos.Param{
-		{Name: "beta", Symbol: "β", Type: algos.Float, Min: 1e-6, Max: 1, Log: true, Default: beta, Paper: beta,
-			Help: "Shrinks the within-identity scatter towards a multiple of the identity matrix."},
+		shrinkage(beta),
 		{Name: "neighbours", Type: algos.Int, Min: 1, Max: 100, Default: 6, Paper: 6,
 			Help: "Which nearest neighbour sets the local scale of each image."},
 	}
+}
+
+func shrinkage(beta float64) algos.Param {
+	return algos.Param{Name: "beta", Symbol: "β", Type: algos.Float, Min: 1e-6, Max: 1, Log: true, Default: beta, Paper: beta,
+		Help: "Shrinks the within-identity scatter towards a multiple of the identity matrix."}
 }
 
 // Problem is a set of labelled rows with a notion of nearness.
@@ -78,8 +82,12 @@ func shrink(within, between linalg.Matrix64, beta float64) {
 func (p Problem) Solve(ctx context.Context, beta float64, r int) (algos.Matrix, error) {
 	return detach.Run(ctx, func() (algos.Matrix, error) {
 		within, between := p.scatters()
-		shrink(within, between, beta)
-		eigen, err := linalg.EigenGeneral(between, within, r)
-		return linalg.Convert[float32](eigen.Vectors), err
+		return leading(within, between, beta, r)
 	})
+}
+
+func leading(within, between linalg.Matrix64, beta float64, r int) (algos.Matrix, error) {
+	shrink(within, between, beta)
+	eigen, err := linalg.EigenGeneral(between, within, r)
+	return linalg.Convert[float32](eigen.Vectors), err
 }

@@ -32,10 +32,18 @@ func Params(kind string, width float64) []algos.Param {
 			Help: "How images are compared. Auto is chi2-rbf, or gaussian if any feature is negative."},
 		{Name: "width", Type: algos.Float, Min: 0.01, Max: 100, Log: true, Default: width, Common: true,
 			Help: "Width of the gaussian and chi2-rbf kernels, in mean distances between training rows."},
-		{Name: "samples", Type: algos.Int, Min: 16, Max: 50000, Log: true, Default: 3000, Common: true,
-			Help: "The most training rows to use: memory grows as their square, and time as their cube."},
+		Samples(),
 	}
 }
+
+// Samples declares the cap on training rows that Sample applies.
+func Samples() algos.Param {
+	return algos.Param{Name: "samples", Type: algos.Int, Min: 16, Max: 50000, Log: true, Default: 3000, Common: true,
+		Help: "The most training rows to use: memory grows as their square, and time as their cube."}
+}
+
+// TuneWidth returns the widths that are worth trying.
+func TuneWidth() algos.Tunable { return algos.Tunable{Param: "width", Min: 0.25, Max: 8} }
 
 // Size returns how many rows of such data a kernel method trains on, at most.
 func Size(shape algos.Shape, params algos.Params) int { return min(shape.Rows, params.Int("samples")) }

@@ -7,6 +7,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/algos/internal/pairs"
+	"ranklab/internal/linalg"
 )
 
 // Training is a kernel on a training set, or on a sample of it.
@@ -19,16 +20,19 @@ type Training struct {
 
 // Train fits the kernel that params describe on at most "samples" rows.
 func Train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (Training, error) {
+	chosen := Sample(set, params, observer)
+	kernel, k, err := Fit(ctx, set.Rows, chosen, params, observer)
+	return Training{kernel, k, chosen, linalg.Pick(set.Labels, chosen)}, err
+}
+
+// Sample returns at most "samples" training rows, ascending, and says so if it
+// leaves any out.
+func Sample(set algos.Training, params algos.Params, observer algos.Observer) []int {
 	chosen := sample(set, params.Int("samples"))
 	if len(chosen) < set.X.Rows {
-		observer.Note(fmt.Sprintf("The kernel uses %d of the %d training rows; raise samples to use more.", len(chosen), set.X.Rows))
+		observer.Note(fmt.Sprintf("It uses %d of the %d training rows; raise samples to use more.", len(chosen), set.X.Rows))
 	}
-	labels := make([]int, len(chosen))
-	for i, row := range chosen {
-		labels[i] = set.Labels[row]
-	}
-	kernel, k, err := Fit(ctx, set.Rows, chosen, params, observer)
-	return Training{kernel, k, chosen, labels}, err
+	return chosen
 }
 
 // sample returns at most limit rows, ascending. It first caps the images of each
