@@ -10,8 +10,11 @@ import (
 )
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
-	p := problem{k: linalg.RowGram(toy.Clusters(6, 9, 3).X), matches: 2, beta: 3, lambda: 0.2,
-		pairs: []pairs.Pair{{I: 0, J: 3}, {I: 1, J: 4}, {I: 0, J: 1}, {I: 2, J: 4}, {I: 5, J: 0}}}
+	drawn := algos.NewMatrix(6, 6)
+	for pair, count := range map[pairs.Pair]float32{{I: 3, J: 0}: 1, {I: 4, J: 1}: 1, {I: 1, J: 0}: -1, {I: 4, J: 2}: -2, {I: 5, J: 0}: -1} {
+		drawn.Set(pair.I, pair.J, count)
+	}
+	p := problem{k: linalg.RowGram(toy.Clusters(6, 9, 3).X), pairs: linalg.Sparsify(drawn), beta: 3, lambda: 0.2}
 	a, direction := toy.Gaussian(6, 2, 1), algos.NewMatrix(6, 2)
 	linalg.Scale(0.5, a.Data)
 	p.direction(direction, p.newPoint(a))
