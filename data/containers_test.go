@@ -75,6 +75,11 @@ func TestPickleOfPython2(t *testing.T) {
 	wantSame(t, "set", []any{d.X, d.ClassNames}, []any{matrixOf([]float32{0, '\n', '\\'}, []float32{255, '\'', 'a'}), []string{"5", "7"}})
 }
 
+func TestATupleOfArraysIsGuessedByShape(t *testing.T) {
+	_, err := contents{"a.json": "[[[1, 2], [3, 4], [5, 6]], [0, 0, 1]]"}.try(t, "a.json")
+	wantFailure(t, err, "features = 'item 1'", "labels = 'item 2'")
+}
+
 func gzipped(content []byte) []byte {
 	var out bytes.Buffer
 	z := gzip.NewWriter(&out)
@@ -181,6 +186,7 @@ func TestVectorsInACell(t *testing.T) {
 		_, err := contents{"a.csv": text}.try(t, "a.csv")
 		wantFailure(t, err, want)
 	}
+	wantWarning(t, contents{"a.jsonl": `{"label": 1, "width": 9, "embedding": ["1", "2"]} {"label": 2, "width": 8, "embedding": ["3", "4"]}`}.open(t, "a.jsonl"), `"embedding" is not used`)
 	box := contents{"a.csv": "label,box,a,b,c\nx,[7 8],0.5,-1,20\ny,[7 9],3,4,5\n"}.open(t, "a.csv")
 	wantSame(t, "beside more columns of numbers", box.X, want)
 }

@@ -78,6 +78,7 @@ func TestSidesThatDisagree(t *testing.T) {
 		"case":             {change: variables{"query_labels": []string{"a", "B", "c"}, "gallery_labels": []string{"a", "b", "c"}}, warning: `"B" and "b"`},
 		"two cameras":      {change: variables{"query_cameras": []int{0, 0, 0}, "gallery_cameras": []int{1, 1, 1}}},
 		"cameras from 1":   {change: variables{"query_cameras": []int{0, 1, 2}, "gallery_cameras": []int{1, 2, 3}}, warning: "the cameras of the queries"},
+		"no camera":        {change: variables{"query_cameras": []string{"a", "b", "n/a"}, "gallery_cameras": []string{"a", "b", "b"}}, warning: `camera is "n/a"`},
 		"one side's":       {change: variables{"query_cameras": []int{0, 1, 2}}, warning: `cameras are not used, since "gallery_features" has none`},
 	} {
 		t.Run(name, func(t *testing.T) {

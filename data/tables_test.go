@@ -87,8 +87,9 @@ func TestMappedColumns(t *testing.T) {
 	wantNote(t, d, `column "camera" is not used`)
 }
 
-func TestLookalikeLabelsAreNoted(t *testing.T) {
-	wantNote(t, contents{"a.csv": "label,a\nNotre Dame,1\nnotre\u00a0dame,2\n"}.open(t, "a.csv"), "look alike")
+func TestLookalikeLabelsAreWarnedOf(t *testing.T) {
+	wantWarning(t, contents{"a.csv": "label,a\na,1\nA,2\n"}.open(t, "a.csv"), "")
+	wantWarning(t, contents{"a.csv": "label,a\nNotre Dame,1\nnotre\u00a0dame,2\n"}.open(t, "a.csv"), "look alike")
 }
 
 // A table of several batches, whose labels stand too far in to be kept by the first reading.

@@ -21,7 +21,18 @@ import pyarrow.parquet as pq
 import safetensors.torch
 import scipy.sparse as sp
 import torch
-from generate import N, X, cameras, common, groups, labels, names, tags, vocabulary, words
+from generate import (
+    N,
+    X,
+    cameras,
+    common,
+    groups,
+    labels,
+    names,
+    tags,
+    vocabulary,
+    words,
+)
 
 
 def write_pickles(out: Path) -> None:

@@ -99,13 +99,13 @@ func (d *Set) SetLabels(lists [][]string) {
 	}
 }
 
-// NoteLookalikes points out two names that may be one, typed in two ways.
+// NoteLookalikes warns of two names that may be one, typed in two ways.
 func (d *Set) NoteLookalikes(kind string, names []string) {
 	seen := map[string]string{}
 	for _, name := range names {
 		key := likeness(name)
-		if other, ok := seen[key]; ok {
-			d.Note("%+q and %+q are different %s, though they look alike: if they are one, spell them the same", other, name, kind)
+		if other, ok := seen[key]; ok && len(name)+len(other) > 2 { // the letters a and A may well be two
+			d.Warn("%+q and %+q are different %s, though they look alike: if they are one, spell them the same", other, name, kind)
 			return
 		}
 		seen[key] = name

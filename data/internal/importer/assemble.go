@@ -87,6 +87,9 @@ func readAnnotations(ctx context.Context, src *source, d *dataset.Set, sides []s
 	}
 	d.Cameras, d.CameraNames = dataset.InSortedOrder(cameras)
 	d.NoteLookalikes("cameras", d.CameraNames)
+	if i := slices.IndexFunc(d.CameraNames, dataset.MeansNone); i >= 0 && len(d.CameraNames) > 1 {
+		d.Warn("the rows whose camera is %q count as seen by one camera: give each its own, or remove them", d.CameraNames[i])
+	}
 	groups, err := readColumn(ctx, sides, naming.Groups, false)
 	if err != nil {
 		return err

@@ -112,7 +112,7 @@ func readArrayFiles(ctx context.Context, src *source, d *dataset.Set, folder, ch
 		switch {
 		case err != nil && (name == chosen || meant && format.Holds(name) == format.OneArray && !src.hasSamples()):
 			return err
-		case err != nil && together && decidesScore(meaning):
+		case err != nil && together && (decidesScore(meaning) || meaning.Role == naming.Features):
 			v = &array.Variable{Name: name, Type: "unreadable", Problem: err.Error()}
 			meaning.Rank += lessSure
 		case err != nil:

@@ -97,7 +97,7 @@ func numbersOf(ctx context.Context, src *source, f *format.File, pattern string)
 	}
 	selection := table.Selection{Pattern: pattern, Decimal: src.Decimal, ForFeatures: func(column string) bool {
 		meaning, _, meant := naming.Prefixed(column)
-		return meant && meaning.Role == naming.Features
+		return meant && meaning.Role == naming.Features && meaning.Part == naming.Whole
 	}}
 	selection.Taken = func(column string) bool {
 		if inUse(column) || slices.ContainsFunc(patterns, func(p string) bool { return table.Matches(p, column) }) {

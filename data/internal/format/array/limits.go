@@ -67,7 +67,7 @@ func CheckMemory(bytes int64) error {
 	return nil
 }
 
-// Recover, when deferred, turns a library's panic at a damaged file into an error.
+// Recover is deferred to turn a library's panic at a damaged file into an error.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("it cannot be decoded (%.120s): %w", fmt.Sprint(cause), ErrTruncated)

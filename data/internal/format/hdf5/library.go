@@ -3,6 +3,7 @@ package hdf5
 import (
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"runtime"
 	"sync"
@@ -53,8 +54,6 @@ type library struct {
 	H5Pget_virtual_filename func(list handle, i uint64, name *byte, size uint64) int64
 	H5Pget_virtual_dsetname func(list handle, i uint64, name *byte, size uint64) int64
 	H5Pget_virtual_vspace   func(list handle, i uint64) handle
-	H5Pdecode               func(encoded *byte) handle
-	H5Pset_file_locking     func(list handle, use, ignoreIfDisabled bool) int32 `optional:"before 1.10.7"`
 	H5Pall_filters_avail    func(list handle) int32
 
 	H5Screate_simple           func(axes int32, sizes, largest *uint64) handle
@@ -92,6 +91,11 @@ var (
 )
 
 func load() (*library, error) {
+	if !userChoosesLocking {
+		if err := os.Setenv(lockingVariable, "FALSE"); err != nil {
+			return nil, err
+		}
+	}
 	found, err := dynlib.Open(dynlib.Search{Env: "RANKLAB_HDF5", Names: []string{"hdf5", "hdf5_serial"}})
 	if err != nil {
 		return nil, err
@@ -99,8 +103,7 @@ func load() (*library, error) {
 	l := new(library)
 	functions := reflect.ValueOf(l).Elem()
 	for i := range functions.NumField() {
-		field := functions.Type().Field(i)
-		if err := found.Bind(functions.Field(i).Addr().Interface(), field.Name); err != nil && field.Tag.Get("optional") == "" {
+		if err := found.Bind(functions.Field(i).Addr().Interface(), functions.Type().Field(i).Name); err != nil {
 			return nil, fmt.Errorf("%w, so it is not version 1.10 or later", err)
 		}
 	}

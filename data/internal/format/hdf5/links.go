@@ -14,28 +14,30 @@ import (
 	"ranklab/data/internal/format/array"
 )
 
-// openFile opens a file for reading. The library takes a lock, which some network
-// file systems refuse; unless a writer holds it, the file is then read without.
+// lockingVariable tells libhdf5 whether to lock files. Some network file systems refuse
+// locks, and a virtual dataset whose source cannot be locked is read as zeros. So unless
+// the user has set it, load switches the library's locks off, and hasWriter stands in.
+const lockingVariable = "HDF5_USE_FILE_LOCKING"
+
+var userChoosesLocking = os.Getenv(lockingVariable) != ""
+
+// hasWriter reports whether another program holds a file's lock. Tests replace it.
+var hasWriter = func(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
 func (s *session) openFile(path string) (handle, error) {
+	if !userChoosesLocking && hasWriter(path) {
+		return 0, errors.New("another program is writing it: close it there first")
+	}
 	if id := s.H5Fopen(path, 0, 0); id >= 0 {
 		return id, nil
 	}
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	free, err := lock.TryRLock()
-	if lock.Close(); err == nil && !free {
-		return 0, errors.New("another program is writing it: close it there first")
-	}
-	if s.H5Pset_file_locking == nil {
-		return 0, fmt.Errorf("libhdf5 cannot open it: its file system has no locks (then set HDF5_USE_FILE_LOCKING=FALSE), or %w", array.ErrTruncated)
-	}
-	defaultAccess := []byte{0, 4, 0} // encoded: version 0, a list for file access, no properties
-	if access := s.keep(s.H5Pdecode(&defaultAccess[0])); access > 0 && s.H5Pset_file_locking(access, false, true) >= 0 {
-		if id := s.H5Fopen(path, 0, access); id >= 0 {
-			return id, nil
-		}
-	}
-	if value := os.Getenv("HDF5_USE_FILE_LOCKING"); value != "" && value != "FALSE" {
-		return 0, fmt.Errorf("libhdf5 cannot open it: HDF5_USE_FILE_LOCKING demands a lock that the file system may lack, or %w", array.ErrTruncated)
+	if userChoosesLocking {
+		return 0, fmt.Errorf("libhdf5 cannot open it: it gets no lock (then unset %s), or %w", lockingVariable, array.ErrTruncated)
 	}
 	return 0, fmt.Errorf("libhdf5 cannot open it: another program is writing it, or %w", array.ErrTruncated)
 }
@@ -96,8 +98,13 @@ func (c *content) checkLink(s *session, group handle, prefix, name string) error
 	target := fmt.Sprintf("%q", fields[0])
 	if fields[0] == "" {
 		target = fmt.Sprintf("%q in %q", fields[2], fields[1])
-		if _, err := c.locate(s.fileOf(group), fields[1]); err != nil {
+		path, err := c.locate(s.fileOf(group), fields[1])
+		if err != nil {
 			return fmt.Errorf("it is a link into %w", err)
+		}
+		id, err := s.openFile(path)
+		if s.keep(id); err != nil {
+			return fmt.Errorf("it is a link into %q: %w", fields[1], err)
 		}
 	} else if strings.HasPrefix("/"+prefix, strings.TrimSuffix(fields[0], "/")+"/") || fields[0] == "." {
 		return fmt.Errorf("it is a link to %s, a group that it is in", target)

@@ -3,11 +3,15 @@ package nested
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/format/table"
 )
+
+// longestTuple is the most items of a list that are taken for variables, as in (X, y).
+const longestTuple = 8
 
 // Read returns what a whole file's value holds: a table, or else variables. A lone
 // array takes the name given. Known tells the names that mark a table's columns.
@@ -30,6 +34,14 @@ func Read(ctx context.Context, root any, name string, known func(string) bool) (
 	v := Variable(name, root)
 	if v.Kind == array.Unreadable {
 		return nil, nil, errors.New(v.Problem)
+	}
+	if items, _ := root.([]any); v.Kind == array.Cell && len(items) <= longestTuple &&
+		slices.ContainsFunc(items, func(item any) bool { return !Variable("", item).IsVector() }) {
+		var d Dict
+		for i, item := range items {
+			d.Add(fmt.Sprint("item ", i+1), item)
+		}
+		return Read(ctx, d, name, known)
 	}
 	return []*array.Variable{v}, nil, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/packed"
 	"ranklab/data/internal/format/table"
 )
 
@@ -70,11 +71,15 @@ func countValues(file *parquet.File, leaves []*parquet.Column) ([]int, error) {
 	if err := table.CheckSize(int(file.NumRows()), len(leaves)); err != nil {
 		return nil, err
 	}
-	counts, total := make([]int, len(leaves)), int64(0)
+	counts, total, unpacked := make([]int, len(leaves)), int64(0), int64(0)
 	for _, group := range file.Metadata().RowGroups {
 		for j, chunk := range group.Columns {
 			claim := chunk.MetaData
 			if err := array.CheckHeld(claim.TotalCompressedSize, file.Size()); err != nil {
+				return nil, err
+			}
+			unpacked += claim.TotalUncompressedSize
+			if err := packed.CheckUnpacked(unpacked, file.Size()); err != nil {
 				return nil, err
 			}
 			// Runs of one value pack without bound, so a small file is allowed a fixed number.

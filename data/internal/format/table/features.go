@@ -91,6 +91,12 @@ func (t *Table) Numbers(ctx context.Context, s Selection) (f Features, err error
 		f.Variable = t.vectors(ctx, chosen)
 		return f, nil
 	}
+	for j := range t.columns {
+		c := &t.columns[j]
+		if packed := c.holdsLists() || strings.HasPrefix(c.first[text].text, "["); packed && slices.Contains(found.texts, c.name) && s.ForFeatures(c.name) {
+			f.Warnings = append(f.Warnings, fmt.Sprintf("column %q is not used, though named like features, since its cells are not lists of numbers: save them so, or list it under ignore in a dataset.toml", c.name))
+		}
+	}
 	if len(found.numbers) == 0 {
 		return Features{}, ErrNoNumbers
 	}

@@ -81,7 +81,7 @@ func (t *Table) chooseVectors(found sorting, forFeatures func(string) bool) (int
 	for _, j := range found.vectors {
 		c := &t.columns[j]
 		isWider := c.vectorWidth() > len(found.numbers)
-		if forFeatures != nil && forFeatures(c.name) && (isWider || len(found.numbers) < FewestFeatures) {
+		if forFeatures(c.name) && (isWider || len(found.numbers) < FewestFeatures) {
 			named = append(named, j)
 		} else if isWider {
 			wider = append(wider, j)
