@@ -11,18 +11,20 @@ import (
 
 // The groups that the built-in methods are listed under, in order.
 const (
-	GroupDHPE       = "DHPE"
-	GroupTPRL       = "TPRL"
-	GroupHashing    = "Hashing"
-	GroupCrossModal = "Cross-modal hashing"
-	GroupReID       = "Re-identification"
-	GroupYardstick  = "Exact search"
+	GroupDHPE         = "DHPE"
+	GroupTPRL         = "TPRL"
+	GroupHashing      = "Hashing"
+	GroupCrossModal   = "Cross-modal hashing"
+	GroupSupervised   = "Supervised hashing"
+	GroupQuantisation = "Product quantisation"
+	GroupReID         = "Re-identification"
+	GroupYardstick    = "Exact search"
 )
 
 // GroupOutside is the group of methods that run in a process of their own.
 const GroupOutside = "Your own"
 
-var groupOrder = []string{GroupDHPE, GroupHashing, GroupCrossModal, GroupTPRL, GroupReID, GroupYardstick}
+var groupOrder = []string{GroupDHPE, GroupHashing, GroupCrossModal, GroupSupervised, GroupQuantisation, GroupTPRL, GroupReID, GroupYardstick}
 
 var registry struct {
 	sync.RWMutex

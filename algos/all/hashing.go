@@ -5,6 +5,7 @@ import (
 	"ranklab/algos/agh"
 	"ranklab/algos/bp"
 	"ranklab/algos/cbe"
+	"ranklab/algos/ccaitq"
 	"ranklab/algos/cmfh"
 	"ranklab/algos/cvh"
 	"ranklab/algos/dplm"
@@ -13,11 +14,15 @@ import (
 	"ranklab/algos/imh"
 	"ranklab/algos/internal/hashing"
 	"ranklab/algos/itq"
+	"ranklab/algos/ksh"
 	"ranklab/algos/lcmh"
 	"ranklab/algos/lsh"
 	"ranklab/algos/lssh"
+	"ranklab/algos/pq"
+	"ranklab/algos/sdh"
 	"ranklab/algos/selve"
 	"ranklab/algos/sgh"
+	"ranklab/algos/sh"
 	"ranklab/algos/sp"
 )
 
@@ -33,13 +38,17 @@ func init() {
 		sp.Method(),
 		sgh.Method(),
 		dplm.Method(),
+		sh.Method(),
 		cvh.Method(),
 		imh.Method(),
 		lcmh.Method(),
 		lssh.Method(),
 		cmfh.Method(),
+		sdh.Method(),
+		ksh.Method(),
+		ccaitq.Method(),
 	)
-	algos.Register(exact.Euclidean(), exact.Cosine())
+	algos.Register(pq.Method(), pq.Optimised(), exact.Euclidean(), exact.Cosine())
 }
 
 func registerSignCodes(methods ...algos.Method) {

@@ -9,7 +9,9 @@ import (
 )
 
 // forSmallSets holds the settings of the methods whose defaults need more rows than the suite has.
-var forSmallSets = map[string]algos.Params{}
+var forSmallSets = map[string]algos.Params{
+	"pq": {"centres": 16}, "opq": {"centres": 16},
+}
 
 func TestEveryMethodKeepsTheContract(t *testing.T) {
 	everyMethod(t, func(t *testing.T, m algos.Method) { algotest.Check(t, m, forSmallSets[m.Name]) })

@@ -44,3 +44,13 @@ func Gaussian(rows, cols int, seed uint64) linalg.Matrix {
 
 // Centred returns a copy of m about its own mean.
 func Centred(m linalg.Matrix) linalg.Matrix { return linalg.Centred(m, linalg.ColumnMeans(m)) }
+
+// TwoClusters returns two tight and distant classes: the first half of the rows, and the second.
+func TwoClusters(rows int) algos.Training {
+	set := algos.Training{Rows: algos.Rows{X: Gaussian(rows, 6, 1)}}
+	for i := range rows {
+		set.Labels = append(set.Labels, 2*i/rows)
+		set.X.Row(i)[0] += 100 * float32(2*i/rows)
+	}
+	return set
+}
