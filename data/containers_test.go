@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -133,13 +132,7 @@ func TestBadContainersAreRefusedInLittleMemory(t *testing.T) {
 		"ragged.jsonl":       {`{"label": 1, "embedding": [1, 2]} {"label": 2, "embedding": [1]}`, "row 2 holds 1 values"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path, o := filepath.Join(contents{name: c.content}.write(t), name), Options{Home: t.TempDir()}
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			_, err := Open(t.Context(), path, o)
-			runtime.ReadMemStats(&after)
-			wantFailure(t, err, name, c.want)
-			if spent := after.TotalAlloc - before.TotalAlloc; spent > 48<<20 {
+			if spent := bytesToRefuse(t, name, c.content, c.want); spent > 48<<20 {
 				t.Errorf("refusing it took %d bytes", spent)
 			}
 		})

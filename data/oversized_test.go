@@ -53,6 +53,18 @@ func zipClaiming(t *testing.T, name string, size uint64) []byte {
 	return out.Bytes()
 }
 
+// bytesToRefuse wants a file refused for that cause, and returns how much was allocated.
+func bytesToRefuse(t *testing.T, name string, content any, want string) uint64 {
+	t.Helper()
+	path, o := filepath.Join(contents{name: content}.write(t), name), Options{Home: t.TempDir()}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := Open(t.Context(), path, o)
+	runtime.ReadMemStats(&after)
+	wantFailure(t, err, name, want)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
 func TestBadFilesAreRefusedInLittleMemory(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
 	number := matVariable("y", 6, 1, 1, encoded(binary.LittleEndian, 9, 8, 1.0))
@@ -95,14 +107,8 @@ func TestBadFilesAreRefusedInLittleMemory(t *testing.T) {
 		"sheet.ods":    {"PK", "save the sheet as CSV"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path, o := filepath.Join(contents{name: c.content}.write(t), name), Options{Home: t.TempDir()}
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			_, err := Open(t.Context(), path, o)
-			runtime.ReadMemStats(&after)
-			wantFailure(t, err, name, c.want)
 			// The endless row is read up to the limit, once for each separator.
-			if spent := after.TotalAlloc - before.TotalAlloc; spent > 16<<20 && name != "endless.csv" {
+			if spent := bytesToRefuse(t, name, c.content, c.want); spent > 16<<20 && name != "endless.csv" {
 				t.Errorf("refusing it took %d bytes", spent)
 			}
 		})
