@@ -32,7 +32,7 @@ type fold struct {
 }
 
 func (p *plan) newFold(split int, rows protocol.Split) *fold {
-	name := digest(p.source.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"])
+	name := digest(p.source.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"], p.protocol.Data.Distance)
 	return &fold{plan: p, split: split, rows: rows, name: name, scope: p.scopeOf(name)}
 }
 
@@ -83,6 +83,9 @@ func (f *fold) unprepared() algos.Training {
 func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Stop, err error) {
 	d := f.source.Data
 	f.transform, err = stages.Do(ctx, f.scope, "scaling", "", func() (prepare.Transform, error) {
+		if distance := f.protocol.Data.Distance; distance != "" {
+			return prepare.ForBenchmark(d.X.Cols, distance), nil
+		}
 		return prepare.Fit(d.X, d.Blocks, f.rows.Train, f.Options.Choice("scale") == "standard"), nil
 	})
 	if err != nil {

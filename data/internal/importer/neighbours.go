@@ -149,5 +149,8 @@ func tellOfDistance(src *source, d *dataset.Set, first int, stated, distance str
 	if d.Distance = distance; first == 1 {
 		src.Note("%q counts the gallery's rows from 1", src.Neighbours)
 	}
+	if distance == "dot" {
+		src.Warn("%q lists the rows of largest dot product, so a method that ranks by Euclidean distance or cosine scores below 1 even if it is exact: rank by dot product", src.Neighbours)
+	}
 	src.Note("its ground truth is for the vectors as they are, by %s distance", distance)
 }
