@@ -34,7 +34,9 @@ func Method() algos.Method {
 				Help: "Whitened principal directions per block, at most. The Mahalanobis term takes the first three quarters."},
 			{Name: "stripes", Type: algos.Bool, Default: true, Paper: true,
 				Help: "Adds four stripes to each whole descriptor, if the order of its columns is known."},
-			pairs.PerIdentity(16), algos.Iterations(20), kernels.Samples(),
+			{Name: "pairs", Type: algos.Int, Min: 1, Max: 1000, Log: true, Default: 16,
+				Help: "The most matching pairs to draw per training identity, if it has several images."},
+			algos.Iterations(20), kernels.Samples(),
 		},
 		Tune: []algos.Tunable{{Param: "gamma", Min: 1e-5, Max: 3e-3}, {Param: "rho", Min: 1e-4, Max: 1e-2}, {Param: "components", Min: 30, Max: 200}},
 		Objective: []algos.TermInfo{

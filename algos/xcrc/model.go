@@ -23,7 +23,7 @@ type model struct {
 }
 
 type side struct {
-	Anchors algos.Matrix // this side's image of each training pair
+	Anchors algos.Matrix // this side's view of each training identity
 	Codes   algos.Matrix // takes kernel values to what they add to [a, b]
 }
 

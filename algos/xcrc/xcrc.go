@@ -28,11 +28,11 @@ func Method() algos.Method {
 			{Name: "lambda", Symbol: "λ", Type: algos.Float, Min: 1e-5, Max: 100, Log: true, Default: 0.01, Paper: 0.01, Help: "Shrinks the mixes."},
 			{Name: "sigma", Symbol: "σ", Type: algos.Float, Min: 0.01, Max: 100, Log: true, Default: 0.8, Paper: 0.8,
 				Help: "Width of the Gaussian kernel on unit vectors."},
-			crossview.RidgeParam(0.1), pairs.PerIdentity(8), kernels.Samples(),
+			crossview.RidgeParam(0.1), kernels.Samples(),
 		},
 		Tune: []algos.Tunable{{Param: "lambda", Min: 1e-3, Max: 1}, {Param: "sigma", Min: 0.3, Max: 3}, {Param: "ridge", Min: 0.01, Max: 10}},
 		Memory: func(shape algos.Shape, params algos.Params) int64 {
-			n := int64(min(shape.Classes*params.Int("pairs"), params.Int("samples")/2))
+			n := int64(min(shape.Classes, params.Int("samples")/2))
 			return crossview.Memory(shape, params) + 96*n*n
 		},
 		Train: train,
@@ -40,7 +40,7 @@ func Method() algos.Method {
 }
 
 func train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
-	matched := pairs.Across(set.Labels, set.Cameras, params.Int("pairs"), params.Int("samples")/2, set.Rand("cross-camera pairs"))
+	matched := pairs.Across(set.Labels, set.Cameras, 1, params.Int("samples")/2, set.Rand("cross-camera pairs"))
 	if matched.People < 2 {
 		return nil, algos.Failed, errors.New("xcrc needs two or more training identities with two images each")
 	}
@@ -57,10 +57,28 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		m.SecondCamera = set.Cameras[matched.Gallery[0]]
 	}
 	z = m.directions(z)
-	m.Sides[0].Anchors, m.Sides[1].Anchors = linalg.Gather(z, matched.Probes), linalg.Gather(z, matched.Gallery)
+	for s, rows := range [2][]int{matched.Probes, matched.Gallery} {
+		m.Sides[s].Anchors = meanViews(z, set, rows, matched.TwoCameras)
+	}
 	observer.Progress("coupling", 0, 0)
 	trained, err := detach.Run(ctx, func() (algos.Model, error) { return m, m.couple(params.Float("lambda")) })
 	return trained, algos.Solved, err
+}
+
+// meanViews returns, for each listed row, the mean direction of its identity's images:
+// of those from the row's own camera, or of all. Taking each image as an anchor would
+// make the codes follow how images of one person differ.
+func meanViews(z algos.Matrix, set algos.Training, rows []int, byCamera bool) algos.Matrix {
+	means := algos.NewMatrix(len(rows), z.Cols)
+	linalg.EachRow(means, func(at int, mean []float32) {
+		for i, label := range set.Labels {
+			if label == set.Labels[rows[at]] && (!byCamera || set.Cameras[i] == set.Cameras[rows[at]]) {
+				linalg.Axpy(1, z.Row(i), mean)
+			}
+		}
+		linalg.Normalize(mean)
+	})
+	return means
 }
 
 // minima returns each column's least value, as one row.

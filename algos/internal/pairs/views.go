@@ -7,12 +7,6 @@ import (
 	"ranklab/internal/linalg"
 )
 
-// PerIdentity declares how many pairs of one identity a method learns from.
-func PerIdentity(usual int) algos.Param {
-	return algos.Param{Name: "pairs", Type: algos.Int, Min: 1, Max: 1000, Log: true, Default: usual,
-		Help: "The most matching pairs to draw per training identity, if it has several images."}
-}
-
 // Views holds pairs of images of one person: Probes[i] matches Gallery[i].
 type Views struct {
 	Probes, Gallery []int
