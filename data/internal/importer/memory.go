@@ -16,7 +16,7 @@ import (
 // the variables of a file, so the result is what that file would give.
 func FromMemory(ctx context.Context, given dataset.Set) (*dataset.Set, error) {
 	if given.X.Rows < 1 || given.X.Cols < 1 || len(given.X.Data) != given.X.Rows*given.X.Cols {
-		return nil, fmt.Errorf("X is %d×%d and holds %d values: give it a row of features for each image", given.X.Rows, given.X.Cols, len(given.X.Data))
+		return nil, fmt.Errorf("its X is %d×%d and holds %d values: give it a row of features for each image", given.X.Rows, given.X.Cols, len(given.X.Data))
 	}
 	splits := given.Splits
 	given.Splits = nil
