@@ -106,6 +106,7 @@ func Published(run experiments.Summary) (rank1 float64, sentence string, ok bool
 	}
 	label, known := rows[[2]string{run.Method, shortFeatures(run.Features)}]
 	_, options := run.Changes()
+	options = slices.DeleteFunc(options, func(c experiments.Change) bool { return c.Param.Name == "probe_camera" })
 	usual := experiments.DefaultProtocol(&data.Dataset{}, algos.Method{Task: algos.ReID})
 	if !known || run.Layout != "viper" || run.Protocol != usual || len(options) > 0 || run.Post+run.TrainData != "" || cmp.Or(run.Side, experiments.Test) != experiments.Test {
 		return 0, "", false

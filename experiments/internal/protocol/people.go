@@ -22,13 +22,13 @@ var singleShot = people(Entry{
 	Name: "single-shot",
 	Summary: "half of the identities train, or the set's usual count; the others' first-camera images probe a gallery " +
 		"with one random image of each from another camera",
-	Params: []algos.Param{testIdentities}, splitter: acrossClasses(oneInGallery),
+	Params: []algos.Param{testIdentities, probeCamera}, splitter: acrossClasses(oneInGallery), check: Protocol.checkProbeCamera,
 	claim: func(_ *data.Dataset, task algos.Task) claim { return claimIf(task != algos.Hashing, byTask) },
 })
 
 var multiShot = people(Entry{
 	Name: "multi-shot", Summary: "as single-shot, with every gallery image",
-	Params: []algos.Param{testIdentities}, splitter: acrossClasses(allInGallery),
+	Params: []algos.Param{testIdentities, probeCamera}, splitter: acrossClasses(allInGallery), check: Protocol.checkProbeCamera,
 })
 
 var market = people(Entry{
@@ -41,13 +41,13 @@ var market = people(Entry{
 	},
 })
 
-// allInGallery probes with a person's first camera, and searches the others.
+// allInGallery probes with one camera, and searches the others.
 // Someone who cannot be matched joins the gallery as a distractor.
 func allInGallery(p Protocol, images []int) (probes, gallery []int) {
 	if p.usesCameras() {
-		first := slices.Min(Pick(p.Data.Cameras, images))
-		probes = filter(images, func(row int) bool { return p.Data.Cameras[row] == first })
-		gallery = filter(images, func(row int) bool { return p.Data.Cameras[row] != first })
+		camera := p.probeCameraOf(images)
+		probes = filter(images, func(row int) bool { return p.Data.Cameras[row] == camera })
+		gallery = filter(images, func(row int) bool { return p.Data.Cameras[row] != camera })
 	} else {
 		probes, gallery = images[:1], images[1:]
 	}

@@ -117,7 +117,7 @@ func (e *Editor) reset(fields ...Field) {
 
 func (e *Editor) ask(field Field) {
 	current := algos.FormatValue(e.Values[field.Name])
-	if field.Type == algos.Choice {
+	if field.Type == algos.Choice && len(field.Choices) > 0 {
 		var items []picker.Item
 		for _, choice := range field.Choices {
 			items = append(items, picker.Item{Name: choice, Detail: field.Help})
