@@ -37,12 +37,25 @@ func (vs views) apply(z algos.Matrix, cameras []int) algos.Matrix {
 	out := algos.NewMatrix(z.Rows, vs[0].W.Cols)
 	for _, rows := range pairs.Groups(cameras) {
 		v := vs[max(0, slices.IndexFunc(vs, func(v view) bool { return v.Camera == cameras[rows[0]] }))]
+		if v.Camera == anyCamera && len(vs) > 1 {
+			v.W = vs[1:].mean()
+		}
 		linalg.EachRow(linalg.Mul(linalg.Gather(z, rows), v.W), func(i int, row []float32) {
 			linalg.Axpy(-1, v.Offset, row)
 			copy(out.Row(rows[i]), row)
 		})
 	}
 	return out
+}
+
+// mean returns the average map, which serves rows of no known camera. The one that
+// release 1.0 stored for them can have the wrong shape.
+func (vs views) mean() algos.Matrix {
+	w := algos.NewMatrix(vs[0].W.Rows, vs[0].W.Cols)
+	for _, v := range vs {
+		linalg.Axpy(1/float32(len(vs)), v.W.Data, w.Data)
+	}
+	return w
 }
 
 func times(row []float32, w algos.Matrix) []float32 {

@@ -57,10 +57,11 @@ func printSearchNotes(cmd *cobra.Command, info index.Info, camera string) {
 	printNotes(cmd, info.Notes...)
 	switch {
 	case camera == "" && len(info.Cameras) > 0:
-		printNotes(cmd, fmt.Sprintf("%s treats each camera differently, and took the queries for the first camera's: --camera chooses among %s",
+		printNotes(cmd, fmt.Sprintf("%s treats each camera differently, and was not told the queries' camera: --camera chooses among %s",
 			info.Method, strings.Join(info.Cameras, ", ")))
 	case camera != "" && len(info.Cameras) == 0:
-		printNotes(cmd, info.Method+" treats all cameras alike, so --camera changes nothing")
+		printNotes(cmd, "the index lists no cameras, so --camera changes nothing: either "+info.Method+
+			" treats them all alike, or ranklab 1.0 made the index, and `ranklab index` must make it again")
 	}
 }
 

@@ -90,9 +90,6 @@ func TestSearchGivesTheDistancesOfEvaluation(t *testing.T) {
 	}
 	for _, spec := range specs {
 		t.Run(spec.Method, func(t *testing.T) {
-			if knownFault := spec.Method == "tprl-plus"; knownFault {
-				t.Skip("it cannot encode rows of no known camera")
-			}
 			spec.Data = path
 			runner, run := train(t, spec)
 			want := must(runner.Restore(t.Context(), run, run.Splits-1, algos.Discard))
