@@ -23,6 +23,21 @@ func Describe(ctx context.Context, d *Dataset, features string, o Options) (*Dat
 	return public(&described, describe.Describe(ctx, &described, features, dataset.Options(o)))
 }
 
+// UsualFeatures returns the features spec that Describe takes an empty one for:
+// none if the set has ready-made features.
+func (d *Dataset) UsualFeatures() string {
+	if d.X.Rows > 0 {
+		return ""
+	}
+	return describe.Usual(&dataset.Set{Cameras: d.Cameras, Protocol: d.Protocol})
+}
+
+// StoredFeatures returns what a features spec meant when it was stored. A revised
+// descriptor is always spelt with its number, as in "lomo-v2", by Dataset.Features
+// and Descriptor.Spec. So a plain "lomo" there is from before the revision, and
+// becomes "lomo-v1".
+func StoredFeatures(features string) string { return describe.FirstRevisions(features) }
+
 // DescribePictures returns the raw features of pictures that belong to no set, a
 // row each, exactly as Describe computes them. It uses no cache.
 func DescribePictures(ctx context.Context, pictures []*image.NRGBA, features string) (Matrix, error) {

@@ -62,7 +62,7 @@ func TestDescribeChoosesUsualFeatures(t *testing.T) {
 		t.Errorf("without cameras: %s", got)
 	}
 	d.Cameras = []int{0, 1}
-	if got := mustDescribe(t, d, "", t.TempDir()).Features; got != "lomo,size=128x48" {
+	if got := mustDescribe(t, d, "", t.TempDir()).Features; got != "lomo-v2,size=128x48" {
 		t.Errorf("with cameras: %s", got)
 	}
 	d.X = linalg.New[float32](2, 5)

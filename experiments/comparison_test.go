@@ -80,7 +80,7 @@ func TestBadSpecFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"data = 'x'\nmethd = 'dhpe'": `line 2: unknown key "methd": did you mean "method"`,
 		"splits = 'three'":           "line 1",
-		"format = 2\nnovelty = 1":    "has format 2",
+		"format = 3\nnovelty = 1":    "has format 3",
 	} {
 		path := filepath.Join(t.TempDir(), "spec.toml")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

@@ -76,7 +76,11 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 	if err := p.completeProtocol(d); err != nil {
 		return p, err
 	}
-	if d, err = r.describe(ctx, d, spec.Features, monitor); err != nil {
+	if p.fromFirstRelease && p.Features == "" {
+		p.Features = data.StoredFeatures(d.UsualFeatures())
+	}
+	p.fromFirstRelease = false
+	if d, err = r.describe(ctx, d, p.Features, monitor); err != nil {
 		return p, err
 	}
 	p.protocol.Data, p.Data, p.Features = d, d.Source, d.Features

@@ -51,6 +51,10 @@ type Spec struct {
 	Columns []string `json:"columns,omitempty" toml:"metrics,omitempty"`
 	// Code is filled in for an outside method when the spec is planned.
 	Code *Code `json:"code,omitempty" toml:"-"`
+
+	// fromFirstRelease marks a spec read from a file of format 1, in which no features
+	// meant the usual descriptor's first revision.
+	fromFirstRelease bool
 }
 
 // Clone returns a copy whose maps are its own, and never nil.

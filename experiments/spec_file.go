@@ -7,12 +7,15 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"ranklab/data"
 	"ranklab/experiments/internal/settings"
 	"ranklab/internal/atomicfile"
 	"ranklab/internal/outside"
 )
 
-const specFormat = 1
+// specFormat 2 differs from 1 only in that a descriptor's plain name means its latest
+// revision, and not its first.
+const specFormat = 2
 
 type specFile struct {
 	Format int `toml:"format"`
@@ -39,6 +42,9 @@ func ReadSpec(path string) (Spec, error) {
 	}
 	if err != nil {
 		return Spec{}, err
+	}
+	if file.Format == 1 {
+		file.Features, file.fromFirstRelease = data.StoredFeatures(file.Features), file.Features == ""
 	}
 	file.Data, file.TrainData = settings.Beside(path, file.Data), settings.Beside(path, file.TrainData)
 	file.Method = outside.Absolute(file.Method, filepath.Dir(path))

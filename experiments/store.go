@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"ranklab/data"
 	"ranklab/experiments/internal/store"
 	"ranklab/internal/atomicfile"
 )
@@ -54,6 +55,9 @@ func (s *Store) List() (runs []Summary, damage []Damage, err error) {
 		rec, err := s.record(id)
 		return rec.Summary, err
 	}, func(id string, err error) { damage = append(damage, Damage{id, err}) })
+	for i := range runs { // an earlier release may have written the listing
+		runs[i].Features = data.StoredFeatures(runs[i].Features)
+	}
 	slices.SortFunc(runs, func(a, b Summary) int { return cmp.Or(b.Started.Compare(a.Started), strings.Compare(a.ID, b.ID)) })
 	return runs, damage, err
 }

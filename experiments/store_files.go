@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"ranklab/data"
 	"ranklab/experiments/internal/store"
 )
 
@@ -131,7 +132,7 @@ func (s *Store) record(id string) (record, error) {
 	case rec.Format < 1 || rec.ID != id:
 		return rec, damaged(id, fmt.Errorf("%s does not describe it", recordFile))
 	}
-	rec.Label = s.label(id)
+	rec.Label, rec.Features = s.label(id), data.StoredFeatures(rec.Features)
 	return rec, nil
 }
 

@@ -22,23 +22,25 @@ func (info Info) pictureFeatures(networks []string) (string, error) {
 			return "", err
 		}
 		if current.Revision != stored.Revision {
-			return "", fmt.Errorf("the index was made with revision %d of %s, and this ranklab has revision %d, whose values differ: "+
-				"run and index again, or search with feature rows", stored.Revision, stored.Name, current.Revision)
+			return "", fmt.Errorf("the index was made with revision %d of %s, which this ranklab lacks: "+
+				"update ranklab, or search with feature rows", stored.Revision, stored.Name)
 		}
 		specs = append(specs, current.Spec)
 	}
 	return strings.Join(specs, "+"), nil
 }
 
-// locate returns today's form of a stored descriptor. A network is known by its
+// locate returns a stored descriptor, in the revision that it had. A network is known by its
 // hash, among the moved files or at its old place.
 func locate(stored data.Descriptor, networks []string) (data.Descriptor, error) {
+	spec := data.StoredFeatures(stored.Spec)
 	if stored.Path == "" {
-		return resolve(stored.Spec)
+		return resolve(spec)
 	}
+	name, _, _ := strings.Cut(spec, ":")
 	var causes []error
 	for _, path := range append(slices.Clip(networks), stored.Path) {
-		current, err := resolve(stored.Name + ":" + path + "," + stored.Settings)
+		current, err := resolve(name + ":" + path + "," + stored.Settings)
 		if err == nil && current.SHA256 == stored.SHA256 {
 			return current, nil
 		}

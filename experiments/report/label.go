@@ -140,9 +140,10 @@ var folders = regexp.MustCompile(`:[^+=]*[/\\]`)
 // settings, to their names.
 var usualSpellings = sync.OnceValue(func() map[string]string {
 	names := map[string]string{}
-	descriptors, _ := data.Descriptors("lomo+chl+gog+pixels") // these read no file
-	for _, d := range descriptors {
-		names[d.Spec] = d.Name
+	for _, name := range []string{"lomo", "lomo-v1", "chl", "gog", "scsp-cues", "pixels"} {
+		if found, err := data.Descriptors(name); err == nil { // these read no file
+			names[found[0].Spec] = name
+		}
 	}
 	return names
 })

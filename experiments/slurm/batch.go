@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"ranklab/data"
 	"ranklab/experiments"
 	"ranklab/internal/atomicfile"
 )
@@ -110,6 +111,9 @@ func (c *Cluster) read(id string) (rec record, err error) {
 	err = json.Unmarshal(text, &rec)
 	if rec.Format > batchFormat {
 		return rec, &experiments.NewerFormatError{Path: path, Format: rec.Format, Readable: batchFormat}
+	}
+	for i, run := range rec.Runs {
+		rec.Runs[i].Spec.Features = data.StoredFeatures(run.Spec.Features)
 	}
 	for _, a := range rec.Arrays {
 		if slices.ContainsFunc(a.Runs, func(run int) bool { return run < 0 || run >= len(rec.Runs) }) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"ranklab/data"
 	"ranklab/experiments"
 	"ranklab/internal/atomicfile"
 )
@@ -55,6 +56,12 @@ func read(path string) (Outcome, error) {
 		return Outcome{}, &experiments.NewerFormatError{Path: path, Format: stored.Format, Readable: sweepFormat}
 	case err != nil:
 		return Outcome{}, fmt.Errorf("%s is damaged (%w): run the sweep again", path, err)
+	}
+	base := &stored.Request.Base
+	if features := data.StoredFeatures(base.Features); features != base.Features {
+		if base.Features = features; stored.Tuned != nil {
+			stored.Tuned.Features, stored.Tuned.TunedBy = features, append([]string{"sweep"}, stored.Request.Args()...)
+		}
 	}
 	return stored.Outcome, nil
 }

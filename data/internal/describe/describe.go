@@ -25,7 +25,7 @@ func Describe(ctx context.Context, d *dataset.Set, features string, o dataset.Op
 		if d.X.Rows > 0 {
 			return nil
 		}
-		features = usualFeatures(d)
+		features = Usual(d)
 	}
 	descriptors, err := resolveAll(features)
 	if err != nil {
@@ -78,7 +78,8 @@ func Pictures(ctx context.Context, pictures []*image.NRGBA, features string) (li
 	return x, err
 }
 
-func usualFeatures(d *dataset.Set) string {
+// Usual returns the descriptor that a set's pictures get unless another is asked for.
+func Usual(d *dataset.Set) string {
 	if d.Cameras != nil || slices.Contains([]string{"single-shot", "multi-shot", "market"}, d.Protocol) {
 		return "lomo"
 	}

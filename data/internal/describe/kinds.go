@@ -19,17 +19,17 @@ type kind struct {
 	takesPath bool     // as in "onnx:net.onnx"
 	options   []string // the keys that may follow its name
 	resolve   func(term) (descriptor, error)
+	revises   string // the descriptor's plain name, if it has several revisions
 }
 
-var kinds = map[string]kind{
-	"lomo":      handCrafted(lomo.New, lomo.Revision, raster.Size{H: 128, W: 48}),
+var kinds = revised(map[string]kind{
 	"chl":       handCrafted(chl.New, chl.Revision, raster.Size{H: 128, W: 64}),
 	"gog":       handCrafted(gog.New, gog.Revision, raster.Size{H: 128, W: 48}),
 	"scsp-cues": handCrafted(cues.New, cues.Revision, raster.Size{H: 128, W: 48}),
 	"pixels":    handCrafted(pixels.New, pixels.Revision, raster.Size{H: 32, W: 32}),
 	"onnx":      {takesPath: true, options: []string{"layer", "norm", "size"}, resolve: network},
 	"file":      {takesPath: true, resolve: featureFile},
-}
+}, "lomo", handCrafted(lomo.NewV1, 1, raster.Size{H: 128, W: 48}), handCrafted(lomo.New, lomo.Revision, raster.Size{H: 128, W: 48}))
 
 // Descriptor mirrors data.Descriptor.
 type Descriptor struct {
@@ -74,7 +74,10 @@ func resolveAll(features string) ([]descriptor, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", t.name, err)
 		}
-		desc.Name, desc.Spec = t.name, t.name
+		desc.Name, desc.Spec = t.plainName(), t.name
+		if kinds[t.name].revises != "" {
+			desc.Spec = numbered(desc.Name, desc.Revision)
+		}
 		if desc.Path != "" {
 			desc.Spec += ":" + desc.Path
 		}

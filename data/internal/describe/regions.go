@@ -17,7 +17,7 @@ func Regions(block string, width int, features string) []regions.Region {
 	}
 	terms, _ := parseFeatures(features) // none if there is no spec
 	for _, t := range append(terms, term{name: name}) {
-		if t.name != name {
+		if t.plainName() != name {
 			continue
 		}
 		if desc, err := kinds[name].resolve(t); err == nil && desc.regions != nil && desc.width == width {

@@ -23,10 +23,9 @@ var (
 
 func termName(text string) string { return strings.ToLower(termHead.FindStringSubmatch(text)[1]) }
 
-// parseFeatures reads a spec. Paths may hold "+" and ",": after a path, a "+"
+// splitTerms cuts a spec at each "+". Paths may hold one too: after a path, a "+"
 // starts a new term only if a descriptor's name follows.
-func parseFeatures(features string) ([]term, error) {
-	var texts []string
+func splitTerms(features string) (texts []string) {
 	for piece := range strings.SplitSeq(features, "+") {
 		_, known := kinds[termName(piece)]
 		if last := len(texts) - 1; !known && last >= 0 && kinds[termName(texts[last])].takesPath {
@@ -35,6 +34,11 @@ func parseFeatures(features string) ([]term, error) {
 			texts = append(texts, piece)
 		}
 	}
+	return texts
+}
+
+func parseFeatures(features string) ([]term, error) {
+	texts := splitTerms(features)
 	terms := make([]term, len(texts))
 	for i, text := range texts {
 		var err error

@@ -11,8 +11,8 @@ import (
 	"ranklab/internal/linalg"
 )
 
-// Revision is raised whenever the values change.
-const Revision = 1
+// Revision is raised whenever the values change. Earlier ones stay computable.
+const Revision = 2
 
 const (
 	window      = 10
@@ -36,30 +36,34 @@ var logCount = func() (table [window*window + 1]float32) {
 type Extractor struct {
 	levels  []raster.Size // the scales that hold a window, finest first
 	rows    int           // of windows, over all levels
-	retinex retinex
 	scratch sync.Pool
 }
 
 type scratch struct {
-	retinex *retinexScratch
+	retinex corrector
 	hsv     [][3]uint8
 	grey    []int32
 	codes   []uint16
 }
 
 // New returns the extractor for a size.
-func New(size raster.Size) (*Extractor, error) {
+func New(size raster.Size) (*Extractor, error) { return newExtractor(size, newRetinex) }
+
+// NewV1 returns the extractor of revision 1, which differs in its Retinex alone.
+func NewV1(size raster.Size) (*Extractor, error) { return newExtractor(size, newRetinexV1) }
+
+func newExtractor(size raster.Size, retinex func(raster.Size) corrector) (*Extractor, error) {
 	if err := size.AtLeast(raster.Size{H: window, W: window}); err != nil {
 		return nil, err
 	}
-	e := &Extractor{retinex: newRetinex(size)}
+	e := &Extractor{}
 	for s := size; len(e.levels) < scales && min(s.H, s.W) >= window; s.H, s.W = s.H/2, s.W/2 {
 		e.levels = append(e.levels, s)
 		e.rows += windows(s.H)
 	}
 	e.scratch.New = func() any {
 		n := size.Area()
-		return &scratch{newRetinexScratch(size), make([][3]uint8, n), make([]int32, n), make([]uint16, n)}
+		return &scratch{retinex(size), make([][3]uint8, n), make([]int32, n), make([]uint16, n)}
 	}
 	return e, nil
 }
@@ -75,7 +79,7 @@ func (e *Extractor) Len() int { return e.rows * (colourBins + len(textureRadii)*
 func (e *Extractor) Extract(pixels []uint8, out []float32) {
 	s := e.scratch.Get().(*scratch)
 	defer e.scratch.Put(s)
-	e.colour(s, e.retinex.apply(s.retinex, pixels), out[:e.rows*colourBins])
+	e.colour(s, s.retinex.correct(pixels), out[:e.rows*colourBins])
 	e.texture(s, pixels, out[e.rows*colourBins:])
 }
 

@@ -105,7 +105,7 @@ func (p plane) pooled(bins int) (out []float64) {
 	return out
 }
 
-func TestRetinexMatchesConvolution(t *testing.T) {
+func TestFirstRetinexMatchesConvolution(t *testing.T) {
 	size := raster.Size{H: 45, W: 22}
 	pixels := person(size)
 	want := make([]float64, 3*size.Area())
@@ -119,7 +119,7 @@ func TestRetinexMatchesConvolution(t *testing.T) {
 			want[3*i+c], mean, squares = v, mean+v/float64(len(want)), squares+v*v/float64(len(want))
 		}
 	}
-	got := newRetinex(size).apply(newRetinexScratch(size), pixels)
+	got := newRetinexV1(size).correct(pixels)
 	for i, v := range want {
 		level := min(max(255*(0.5+(v-mean)/(4*math.Sqrt(squares-mean*mean))), 0), 255)
 		if math.Abs(float64(got[i/3*4+i%3])-level) > 0.501 {
@@ -131,7 +131,7 @@ func TestRetinexMatchesConvolution(t *testing.T) {
 func TestMatchesPlainComputation(t *testing.T) {
 	size := raster.Size{H: 91, W: 47} // odd sides lose a row and a column at each scale
 	pixels, e := person(size), mustNew(t, size)
-	corrected := e.retinex.apply(newRetinexScratch(size), pixels)
+	corrected := newRetinex(size).correct(pixels)
 	var hsv [3]plane
 	for k := range hsv {
 		hsv[k] = newPlane(size.H, size.W, func(y, x int) float64 {

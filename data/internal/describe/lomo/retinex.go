@@ -4,117 +4,145 @@ import (
 	"math"
 
 	"ranklab/data/internal/describe/raster"
-	"ranklab/internal/linalg"
 )
-
-// spread is how many deviations either side of the mean span 0 to 255.
-const spread = 2
 
 var surroundSigmas = [...]float64{5, 20}
 
-// retinex evens out lighting: each channel becomes the mean over the surrounds of
-// ln(I + 1) − ln(Gaussian ∗ (I + 1)), stretched to 0..255. The kernels are about
-// as wide as the picture, so each blur is two matrix products.
+// corrector evens out the lighting of pictures of one size, one at a time.
+type corrector interface {
+	// correct returns the corrected pixels, which are valid until the next call, or
+	// the given ones if they are uniform.
+	correct(pixels []uint8) []uint8
+}
+
+const (
+	lightOffset = 10    // is added to every level, which keeps dark pixels' ratios tame
+	clipped     = 0.025 // the share of values beyond each end of the stretch
+)
+
+// retinex follows the outputs of the binary in the authors' package. With
+// x = I + 10, each channel's reflectance is m = Σ ln(1 + x/blur(x)) over the
+// surrounds. The middle 95% of m is stretched to 0..255, the colour is restored,
+// and no pixel is made darker than it was.
 type retinex struct {
-	down, across [len(surroundSigmas)]linalg.Matrix
+	size raster.Size
+	// These hold three values per pixel, row by row.
+	light, surround, reflectance, spare []float32
+	line                                []float64 // the filter's
+	pixels                              []uint8
 }
 
-// retinexScratch's matrices have a row per picture row and channel.
-type retinexScratch struct {
-	light, half linalg.Matrix
-	surround    [len(surroundSigmas)]linalg.Matrix
-	pixels      []uint8
+func newRetinex(size raster.Size) corrector {
+	values := func() []float32 { return make([]float32, 3*size.Area()) }
+	return &retinex{size, values(), values(), values(), values(),
+		make([]float64, 3*(size.H+3)*size.W), make([]uint8, 4*size.Area())}
 }
 
-func newRetinex(size raster.Size) (r retinex) {
-	for k, sigma := range surroundSigmas {
-		r.down[k] = blurMatrix(size.H, sigma)
-		r.across[k] = linalg.Transpose(blurMatrix(size.W, sigma))
-	}
-	return r
-}
-
-func newRetinexScratch(size raster.Size) *retinexScratch {
-	planes := func() linalg.Matrix { return linalg.New[float32](3*size.H, size.W) }
-	return &retinexScratch{planes(), planes(), [...]linalg.Matrix{planes(), planes()}, make([]uint8, 4*size.Area())}
-}
-
-// blurMatrix returns the n×n form of a Gaussian of radius 3σ with replicated borders.
-func blurMatrix(n int, sigma float64) linalg.Matrix {
-	radius := int(math.Ceil(3 * sigma))
-	kernel, total := make([]float64, 2*radius+1), 0.0
-	for k := range kernel {
-		kernel[k] = math.Exp(-float64((k-radius)*(k-radius)) / (2 * sigma * sigma))
-		total += kernel[k]
-	}
-	m := linalg.New[float64](n, n)
-	for i := range n {
-		for k, weight := range kernel {
-			m.Row(i)[min(max(i+k-radius, 0), n-1)] += weight / total
+func (r *retinex) correct(pixels []uint8) []uint8 {
+	for i := range r.size.Area() {
+		for c := range 3 {
+			r.light[3*i+c] = float32(pixels[4*i+c]) + lightOffset
 		}
 	}
-	return linalg.Convert[float32](m)
-}
-
-// apply returns the corrected pixels, or the given ones if they are uniform.
-func (r retinex) apply(s *retinexScratch, pixels []uint8) []uint8 {
-	height, width := s.light.Rows/3, s.light.Cols
-	for row := range s.light.Rows {
-		from, to := pixels[4*(row/3)*width+row%3:], s.light.Row(row)
-		for x := range to {
-			to[x] = float32(from[4*x]) + 1
+	clear(r.reflectance)
+	for _, sigma := range surroundSigmas {
+		r.blur(newRecursiveGaussian(sigma))
+		for i, x := range r.light {
+			r.reflectance[i] += fastLog(1 + x/r.surround[i])
 		}
 	}
-	sideBySide := func(m linalg.Matrix) linalg.Matrix {
-		return linalg.Matrix{Rows: height, Cols: 3 * width, Data: m.Data}
-	}
-	for k := range surroundSigmas {
-		linalg.Gemm(linalg.Plain, linalg.Plain, 1, s.light, r.across[k], 0, s.half)
-		linalg.Gemm(linalg.Plain, linalg.Plain, 1, r.down[k], sideBySide(s.half), 0, sideBySide(s.surround[k]))
-	}
-	mean, deviation := reflectance(s.light.Data, s.surround[0].Data, s.surround[1].Data)
-	if deviation < 1e-5 { // no more than float32 rounding
+	copy(r.spare, r.reflectance)
+	beyond := int(clipped * float64(len(r.spare)))
+	low, high := nth(r.spare, beyond), nth(r.spare, len(r.spare)-1-beyond)
+	if high-low < 1e-5 {
 		return pixels
 	}
-	gain := float32(255 / (2 * spread * deviation))
-	offset := 128 - gain*float32(mean) // 127.5, and a half for rounding
-	for row := range s.light.Rows {
-		to := s.pixels[4*(row/3)*width+row%3:]
-		for x, v := range s.light.Row(row) {
-			to[4*x] = uint8(min(max(int32(gain*v+offset), 0), 255))
+	gain := 255 / (high - low)
+	for i := range r.size.Area() {
+		x := r.light[3*i:][:3]
+		share := 3 / (x[0] + x[1] + x[2])
+		for c := range x {
+			level := min(max(gain*(r.reflectance[3*i+c]-low)-lightOffset, 0), 255)
+			level *= fastLog(1+share*x[c]) * math.Log2E
+			// A grey pixel's factor is exactly 1, and rounding must not take 245 to 244.
+			r.pixels[4*i+c] = max(pixels[4*i+c], uint8(min(level+1e-4, 255)))
 		}
 	}
-	return s.pixels
+	return r.pixels
 }
 
-// reflectance replaces light by ½·ln(light²/(near·far)), and returns the mean and
-// deviation of that.
-func reflectance(light, near, far []float32) (mean, deviation float64) {
-	var sum, squares float64
-	for i, v := range light {
-		v = fastLog(v*v/(near[i]*far[i])) / 2
-		light[i] = v
-		sum += float64(v)
-		squares += float64(v) * float64(v)
+// blur fills surround with the light, filtered along rows and then columns.
+func (r *retinex) blur(g recursiveGaussian) {
+	width := 3 * r.size.W
+	for y := range r.size.H {
+		g.filter(r.light[y*width:][:width], r.surround[y*width:][:width], 3, r.line)
 	}
-	n := float64(len(light))
-	return sum / n, math.Sqrt(max(0, squares/n-sum*sum/(n*n)))
+	g.filter(r.surround, r.surround, width, r.line)
 }
 
-const logBits = 10
+// recursiveGaussian holds the weights of Young and van Vliet's filter (1995). They
+// nearly cancel, so it works in double precision.
+type recursiveGaussian struct{ gain, a1, a2, a3 float64 }
 
-var logTable = func() (table [1<<logBits + 1]float32) {
-	for i := range table {
-		table[i] = float32(math.Log1p(float64(i) / (1 << logBits)))
+func newRecursiveGaussian(sigma float64) (g recursiveGaussian) {
+	q := 0.98711*sigma - 0.96330
+	b := 1.57825 + 2.44413*q + 1.4281*q*q + 0.422205*q*q*q
+	g.a1 = (2.44413*q + 2.85619*q*q + 1.26661*q*q*q) / b
+	g.a2 = -(1.4281*q*q + 1.26661*q*q*q) / b
+	g.a3 = 0.422205 * q * q * q / b
+	g.gain = 1 - g.a1 - g.a2 - g.a3
+	return g
+}
+
+// filter blurs interleaved signals, whose samples lie stride apart, from x into out,
+// which may be x. The line needs room for three more samples of each.
+//
+// The forward pass starts from the first sample, and the backward pass from the last
+// forward value. The latter reads the forward values three samples early. The
+// textbook filter does not, but the authors' binary does.
+func (g recursiveGaussian) filter(x, out []float32, stride int, line []float64) {
+	pad := 3 * stride
+	f := line[:len(x)+pad] // sample i's forward value is at i + pad
+	for i := range pad {
+		f[i] = float64(x[i%stride])
 	}
-	return table
-}()
+	for i, v := range x {
+		f[i+pad] = g.gain*float64(v) + g.a3*f[i] + g.a2*f[i+stride] + g.a1*f[i+2*stride]
+	}
+	// Sample i's backward value takes the place of the forward value that it reads, at i.
+	last := f[len(x)+pad-stride:][:stride]
+	copy(f[len(x):], last)
+	copy(f[len(x)+stride:], last)
+	for i := len(x) - 1; i >= 0; i-- {
+		f[i] = g.gain*f[i] + g.a3*f[i+pad] + g.a2*f[i+2*stride] + g.a1*f[i+stride]
+		out[i] = float32(f[i])
+	}
+}
 
-// fastLog interpolates ln x for a positive normal x, to float32's own accuracy.
-func fastLog(x float32) float32 {
-	const restBits = 23 - logBits
-	bits := math.Float32bits(x)
-	i := bits >> restBits & (1<<logBits - 1)
-	rest := float32(int32(bits&(1<<restBits-1))) * (1.0 / (1 << restBits))
-	return float32(int32(bits>>23)-127)*math.Ln2 + logTable[i] + rest*(logTable[i+1]-logTable[i])
+// nth returns the value that sorting would put at place n, and reorders the values.
+func nth(values []float32, n int) float32 {
+	for len(values) > 1 {
+		pivot, i, j := values[len(values)/2], 0, len(values)-1
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		switch {
+		case n <= j:
+			values = values[:j+1]
+		case n >= i:
+			values, n = values[i:], n-i
+		default:
+			return pivot
+		}
+	}
+	return values[0]
 }
