@@ -13,6 +13,7 @@ import (
 	"ranklab/data"
 	"ranklab/experiments"
 	"ranklab/experiments/report"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/task"
@@ -46,7 +47,7 @@ func (d Dialogs) Peers(shown *lab.Runs) {
 	for _, peer := range shown.Peers(shown.PeersShown) {
 		runs = append(runs, peer.Result)
 	}
-	d.Runs(shown.Current.Method, runs)
+	d.Runs(outside.Short(shown.Current.Method), runs)
 }
 
 // Runs exports any runs, to a file named after their data and a word. The forms
@@ -81,13 +82,13 @@ func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
 	}
 	return append(forms,
 		form("More", "report", ".html, one page with all tables and figures", ".html", tables, runs, ""),
-		form("More", "arrays", ".npz: codes and distances of the first run, "+runs[0].Method, ".npz", []string{".npz"}, runs[:1], ""),
+		form("More", "arrays", ".npz: codes and distances of the first run, "+outside.Short(runs[0].Method), ".npz", []string{".npz"}, runs[:1], ""),
 		form("More", "spec", ".toml of the first run, for ranklab run --spec", ".toml", []string{".toml"}, runs[:1], ""))
 }
 
 // Spec saves a run's spec, which is the last of its forms.
 func (d Dialogs) Spec(run *experiments.Result) {
-	forms := d.Forms(run.Method, []*experiments.Result{run})
+	forms := d.Forms(outside.Short(run.Method), []*experiments.Result{run})
 	d.ask(forms[len(forms)-1])
 }
 

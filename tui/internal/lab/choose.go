@@ -12,6 +12,7 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/task"
 	"ranklab/tui/internal/widget/browser"
@@ -24,8 +25,8 @@ import (
 // the data cannot feed it under a protocol ("" for its own).
 func (dr *Draft) MethodItems(protocol string) []picker.Item {
 	var items []picker.Item
-	for _, m := range algos.Methods() {
-		item := picker.Item{Name: m.Name, Group: m.Group, Summary: m.Title, Detail: strings.TrimSpace(m.Summary + " " + m.Citation)}
+	for _, m := range append(algos.Methods(), dr.ownMethods()...) {
+		item := picker.Item{Name: m.Name, Label: outside.Short(m.Name), Group: m.Group, Summary: m.Title, Detail: strings.TrimSpace(m.Summary + " " + m.Citation)}
 		if m.Origin != algos.Published && m.Origin != "" {
 			item.Summary += " (" + string(m.Origin) + ")"
 		}
@@ -35,14 +36,6 @@ func (dr *Draft) MethodItems(protocol string) []picker.Item {
 		items = append(items, item)
 	}
 	return items
-}
-
-// PickMethod asks for a method.
-func (dr *Draft) PickMethod() {
-	dr.desk.Open(picker.One("Method", dr.MethodItems(""), dr.Spec.Method, func(name string) {
-		method, _ := algos.Lookup(name)
-		dr.UseMethod(method)
-	}))
 }
 
 // The entries of the features picker that are not descriptors.
@@ -178,7 +171,7 @@ func (dr *Draft) Facts(s *look.Styles, width int) look.Block {
 		return s.Clickable(look.Fit(s.Accent(key)+" "+look.Fit(s.Muted(name), 11)+s.Text(value), width), func(int) { do() })
 	}
 	return look.Block{
-		line("m", "method", dr.Spec.Method, dr.PickMethod),
+		line("m", "method", outside.Short(dr.Spec.Method), dr.PickMethod),
 		line("f", "features", features, dr.PickFeatures),
 		line("o", "protocol", look.Dotted(dr.Spec.Protocol, dr.SplitsText(), fmt.Sprint("seed ", dr.Spec.Seed)), dr.EditProtocol),
 		line("v", "scored on", string(dr.Spec.Side), dr.SwitchSide),
@@ -191,7 +184,7 @@ func (dr *Draft) Summary(s *look.Styles, width int) string {
 		return ""
 	}
 	name := s.Clickable(s.Text(dr.Dataset.Name), func(int) { dr.desk.Screen = DataScreen })
-	method := s.Clickable(s.Text(dr.Spec.Method), func(int) { dr.PickMethod() })
+	method := s.Clickable(s.Text(outside.Short(dr.Spec.Method)), func(int) { dr.PickMethod() })
 	protocol := s.Clickable(s.Muted(dr.Spec.Protocol), func(int) { dr.EditProtocol() })
 	side, synthetic := "", ""
 	if dr.Spec.Side != experiments.Test {

@@ -10,6 +10,7 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/task"
 )
@@ -31,6 +32,7 @@ type Draft struct {
 	whenOpen, edited func()
 	usual            usual
 	settings         familySettings
+	own              ownMethod
 }
 
 // familySettings keeps the changed parameters of each method, which its variants
@@ -39,15 +41,15 @@ type familySettings map[string]algos.Params
 
 // Family names a method's ablation: the full method that it is a variant of, or itself.
 func Family(name string) string {
+	if own, ok := outside.Parse(name); ok {
+		return own.WithVariant("").String()
+	}
 	method, _ := algos.Lookup(name)
 	return cmp.Or(method.VariantOf, name)
 }
 
 // Method returns the spec's method.
-func (dr *Draft) Method() algos.Method {
-	method, _ := algos.Lookup(dr.Spec.Method) // without one yet, nothing is declared
-	return method
-}
+func (dr *Draft) Method() algos.Method { return dr.Spec.Declared() }
 
 // Edit changes the spec, which starts a run if Trainer.AutoRun is on.
 func (dr *Draft) Edit(change func(*experiments.Spec)) {
@@ -60,11 +62,21 @@ func (dr *Draft) Edit(change func(*experiments.Spec)) {
 // adopt takes a spec, with its defaults filled in and without what its method
 // and protocol do not declare.
 func (dr *Draft) adopt(spec experiments.Spec) {
-	method, _ := algos.Lookup(spec.Method)
+	if spec.Code != nil && spec.Code.Method.Name != spec.Method {
+		spec.Code = nil
+	}
+	method := spec.Declared()
+	if _, err := algos.Lookup(spec.Method); err != nil && spec.Code != nil {
+		algos.Declare(method) // as a stored spec has it, until its code is read
+	}
+	dr.own.name.Store(spec.Method)
 	spec.Params = declaredOnly(method.Params, spec.Params)
 	spec.Options = declaredOnly(experiments.ProtocolOptions(spec.Protocol), spec.Options)
 	spec.Side = cmp.Or(spec.Side, experiments.Test)
 	dr.Spec, dr.Refusal = spec, ""
+	if method.Name == "" { // its values wait for its declaration
+		return
+	}
 	changed, _ := spec.Changes()
 	dr.settings[Family(spec.Method)] = algos.Params{}
 	for _, c := range changed {
@@ -120,7 +132,7 @@ func (dr *Draft) UseData(ref, name string) {
 			})
 		}
 		if dr.desk.Screen == DataScreen {
-			dr.desk.Say(look.Good, d.Name+" is ready for "+dr.Spec.Method+". Enter goes on to Train.")
+			dr.desk.Say(look.Good, d.Name+" is ready for "+outside.Short(dr.Spec.Method)+". Enter goes on to Train.")
 		}
 	})
 }
@@ -128,7 +140,7 @@ func (dr *Draft) UseData(ref, name string) {
 // UseSpec takes a whole spec into the editor, opening its data if need be, and
 // then calls then, if it is set.
 func (dr *Draft) UseSpec(spec experiments.Spec, then func()) {
-	if _, err := algos.Lookup(spec.Method); dr.desk.Fail("This run cannot be edited", err) {
+	if _, err := algos.Lookup(spec.Method); spec.Code == nil && dr.desk.Fail("This run cannot be edited", err) {
 		return
 	}
 	use := func(d *data.Dataset) {
@@ -229,6 +241,9 @@ func (dr *Draft) filled() experiments.Spec {
 
 // Asks reports whether a spec, which may leave features and splits open, asks for a run.
 func Asks(spec, run experiments.Spec) bool {
+	if spec.Code != nil && run.Code != nil && spec.Code.Digest != run.Code.Digest {
+		return false
+	}
 	return spec.Data == run.Data && spec.Method == run.Method && spec.Protocol == run.Protocol && spec.Seed == run.Seed &&
 		spec.Side == run.Side && spec.FirstSplit == run.FirstSplit && cmp.Or(spec.Splits, run.Splits) == run.Splits &&
 		cmp.Or(spec.Features, run.Features) == run.Features && maps.Equal(spec.Params, run.Params) && maps.Equal(spec.Options, run.Options)
@@ -236,7 +251,7 @@ func Asks(spec, run experiments.Spec) bool {
 
 // reopen returns to the spec that was left, unless the flags name data or a method.
 func (dr *Draft) reopen(c Config, left experiments.Spec) {
-	if _, err := algos.Lookup(left.Method); err == nil && c.Data == "" && c.Method == "" {
+	if _, err := algos.Lookup(left.Method); (err == nil || left.Code != nil) && c.Data == "" && c.Method == "" {
 		dr.adopt(left)
 		dr.UseSpec(left, nil)
 		return
@@ -246,5 +261,9 @@ func (dr *Draft) reopen(c Config, left experiments.Spec) {
 		ref = "demo-people"
 	}
 	dr.adopt(experiments.Spec{Data: ref})
-	dr.open(ref, func(d *data.Dataset) { dr.adopt(dr.specFor(d, left, c.Method)) })
+	dr.open(ref, func(d *data.Dataset) {
+		if dr.adopt(dr.specFor(d, left, c.Method)); outside.Is(c.Method) {
+			dr.load(outside.Absolute(c.Method, ""), func() {})
+		}
+	})
 }

@@ -16,6 +16,7 @@ import (
 	"ranklab/algos"
 	"ranklab/experiments"
 	"ranklab/internal/home"
+	"ranklab/internal/outside"
 	"ranklab/themes"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
@@ -69,10 +70,11 @@ func New(ctx context.Context, c Config) (*Lab, error) {
 	if _, err := themes.Lookup(c.Theme); c.Theme != "" && err != nil {
 		return nil, err
 	}
-	if _, err := algos.Lookup(c.Method); c.Method != "" && err != nil {
+	if _, err := algos.Lookup(c.Method); c.Method != "" && !outside.Is(c.Method) && err != nil {
 		return nil, err
 	}
-	runner, err := experiments.NewRunner(experiments.Config{Home: c.Home})
+	desk, tasks := &Desk{Dir: c.Dir}, task.NewPool(ctx)
+	runner, err := experiments.NewRunner(experiments.Config{Home: c.Home, Consent: consent{desk, tasks}})
 	if err != nil {
 		return nil, err
 	}
@@ -80,8 +82,9 @@ func New(ctx context.Context, c Config) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	desk := &Desk{Dir: c.Dir}
-	work := &Work{Runner: runner, Tasks: task.NewPool(ctx), desk: desk}
+	runner.Allow(c.Method)
+	context.AfterFunc(ctx, runner.Close)
+	work := &Work{Runner: runner, Tasks: tasks, desk: desk}
 	draft := &Draft{desk: desk, work: work, usual: usual{map[string]string{}, map[string]int{}}, settings: familySettings{}}
 	runs := &Runs{desk: desk, work: work}
 	trainer := &Trainer{desk: desk, work: work, draft: draft, runs: runs, triedOnTest: map[string][]string{}}
@@ -102,6 +105,7 @@ func New(ctx context.Context, c Config) (*Lab, error) {
 	maps.Copy(draft.settings, left.Settings)
 	draft.reopen(c, left.Spec)
 	memory.recall(left)
+	go draft.watch(ctx)
 	return memory.lab, nil
 }
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"ranklab/algos"
 	"ranklab/experiments"
 	"ranklab/experiments/report"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/editor"
 )
@@ -97,9 +97,12 @@ func Differences(specs ...experiments.Spec) []Difference {
 			}
 			all[place[owner+name]].Values[i] = value
 		}
-		method, _ := algos.Lookup(spec.Method)
+		method := spec.Declared()
 		note("", "data", DataName(spec), true)
-		note("", "method", spec.Method, true)
+		note("", "method", outside.Short(spec.Method), true)
+		if spec.Code != nil {
+			note(Family(spec.Method), "version", fmt.Sprintf("%.4s", spec.Code.Digest), false)
+		}
 		for _, p := range method.Params {
 			owner := cmp.Or(method.VariantOf, method.Name)
 			if p.Common {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/task"
 )
@@ -44,12 +45,15 @@ func (tr *Trainer) Train(options TrainOptions) {
 		tr.draft.whenOpen = func() { tr.Train(options) }
 		return
 	}
+	if tr.draft.deferred(func() { tr.Train(options) }) {
+		return
+	}
 	tr.training.Cancel()
 	spec, runner, monitor := tr.draft.Spec.Clone(), tr.work.Runner, experiments.NewMonitor()
 	if options.Paused {
 		monitor.Pause()
 	}
-	job := &Job{Title: spec.Method, Stopped: tr.stopped}
+	job := &Job{Title: outside.Short(spec.Method), Stopped: tr.stopped}
 	var result *experiments.Result
 	tr.monitor, tr.Progress, tr.draft.Refusal = monitor, experiments.Progress{}, ""
 	tr.training = tr.work.Start(job, func(ctx context.Context, t *task.Task) (err error) {

@@ -9,7 +9,7 @@ import (
 )
 
 // Pool starts tasks and holds their news until the screen takes it. Its methods,
-// apart from News and Wait, belong to the screen's goroutine.
+// apart from News, Post and Wait, belong to the screen's goroutine.
 type Pool struct {
 	ctx     context.Context
 	news    chan struct{}
@@ -77,6 +77,9 @@ func (p *Pool) send(l letter) {
 	default:
 	}
 }
+
+// Post is Task.Post for news that belongs to no task.
+func (p *Pool) Post(act func()) { (&Task{pool: p}).Post(act) }
 
 // Post has act called on the screen's goroutine, in order. Any goroutine may call it.
 func (t *Task) Post(act func()) { t.pool.send(letter{from: t, act: act}) }

@@ -10,6 +10,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -75,7 +76,8 @@ func (a *screen) comparison() experiments.Comparison {
 func (a *screen) hasLengths(methods []string) bool {
 	return slices.ContainsFunc(methods, func(name string) bool {
 		method, _ := algos.Lookup(name)
-		return method.Task == algos.Hashing || name == experiments.AllMethods && experiments.Suits(a.draft.Spec.Protocol, algos.Hashing)
+		_, noBits := algos.FindParam(method.Params, algos.Bits().Name)
+		return noBits == nil || name == experiments.AllMethods && experiments.Suits(a.draft.Spec.Protocol, algos.Hashing)
 	})
 }
 
@@ -188,7 +190,7 @@ func (a *screen) progressed(job *lab.Job, i int, p experiments.Progress) {
 	if p.Splits == 0 {
 		share = 0
 	}
-	job.Title = fmt.Sprintf("%d/%d %s", i+1, len(a.results), old.Method)
+	job.Title = fmt.Sprintf("%d/%d %s", i+1, len(a.results), outside.Short(old.Method))
 	job.Advance(stage, (float64(i)+share)/float64(len(a.results)), 0)
 	if p.Result != nil && (old.ID == "" || len(p.Result.PerSplit) != len(old.PerSplit)) {
 		a.setResult(i, p.Result)

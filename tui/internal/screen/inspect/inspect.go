@@ -11,6 +11,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
@@ -108,7 +109,7 @@ var errStopped = errors.New("it was stopped")
 func (i *screen) open(run *experiments.Result, split int) {
 	i.close()
 	i.run, i.split = run, split
-	job, runner := &lab.Job{Title: "opening " + run.Method, Stopped: func() { i.failure = errStopped }}, i.work.Runner
+	job, runner := &lab.Job{Title: "opening " + outside.Short(run.Method), Stopped: func() { i.failure = errStopped }}, i.work.Runner
 	var opened *subject
 	i.opening = i.work.Start(job, func(ctx context.Context, t *task.Task) error {
 		var observer algos.Observer
@@ -197,6 +198,6 @@ func (i *screen) View(s *look.Styles, width, height int) look.Block {
 		data += " (synthetic)"
 	}
 	of := func(parts ...string) string { return look.Dotted(foot, s.Muted(look.Dotted(parts...))) }
-	panel.Foot = look.Fitting(width-8, of(data, i.run.Method, lab.Setting(i.run.Spec), split), of(i.run.Method, split), foot)
+	panel.Foot = look.Fitting(width-8, of(data, outside.Short(i.run.Method), lab.Setting(i.run.Spec), split), of(outside.Short(i.run.Method), split), foot)
 	return s.Panel(panel, content, width, height)
 }

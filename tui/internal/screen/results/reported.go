@@ -5,6 +5,7 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/scores"
 	"ranklab/tui/internal/widget/table"
@@ -18,7 +19,7 @@ func reported(s *look.Styles, run *experiments.Result, width int) look.Block {
 	}
 	tables := report.ReportedFor(run.Method, run.Layout)
 	if len(tables) == 0 {
-		return append(lines, s.Wrap(look.Muted, "Neither paper's tables have a row for "+run.Method+".", width)...)
+		return append(lines, s.Wrap(look.Muted, "Neither paper's tables have a row for "+outside.Short(run.Method)+".", width)...)
 	}
 	for _, t := range tables {
 		columns := []table.Column{{Title: "reported"}}

@@ -14,6 +14,7 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -139,7 +140,7 @@ func (r *screen) askDelete() {
 	ids, store := r.chosen(), r.work.Runner.Store()
 	what := "the " + look.Count(len(ids), "marked run")
 	if e := r.byID[ids[0]]; len(ids) == 1 {
-		what = "the run " + look.Dotted(cmp.Or(e.Name, e.ID), e.Method, e.DataName)
+		what = "the run " + look.Dotted(cmp.Or(e.Name, e.ID), outside.Short(e.Method), e.DataName)
 	}
 	r.desk.Open(&dialog.Confirm{Title: "Delete", Question: "Delete " + what + ", with scores and model? This cannot be undone.", Verb: "delete", Yes: func() {
 		var deleted []string

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ranklab/experiments/slurm"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
@@ -138,7 +139,7 @@ func (j *jobs) View(s *look.Styles, width, height int) look.Block {
 		}
 		for _, t := range b.Tasks {
 			if t.State == state && len(lines) < height {
-				lines = append(lines, look.Fit(s.Paint(tone, string(state)), 9)+s.Text(t.Spec.Method+" "+lab.Setting(t.Spec))+"  "+s.Muted(t.Detail))
+				lines = append(lines, look.Fit(s.Paint(tone, string(state)), 9)+s.Text(outside.Short(t.Spec.Method)+" "+lab.Setting(t.Spec))+"  "+s.Muted(t.Detail))
 				if state == slurm.Failed && t.Log != "" {
 					lines = append(lines, look.Spaces(9)+look.ClipStart(s.Muted(t.Log), inner-9))
 				}

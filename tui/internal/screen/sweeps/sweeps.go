@@ -10,6 +10,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/experiments/slurm"
 	"ranklab/experiments/sweep"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -109,7 +110,7 @@ func (w *screen) run(options *slurm.Options) {
 		return
 	}
 	var outcome sweep.Outcome
-	runner, queue, job := w.work.Runner, w.cluster.slurm, &lab.Job{Title: "sweeping " + request.Base.Method}
+	runner, queue, job := w.work.Runner, w.cluster.slurm, &lab.Job{Title: "sweeping " + outside.Short(request.Base.Method)}
 	if options != nil {
 		job.Stopped = func() {
 			w.desk.Say(look.Muted, "No longer waiting. The jobs go on: J cancels them, and C collects them.")
@@ -119,7 +120,7 @@ func (w *screen) run(options *slurm.Options) {
 	w.job = w.work.Start(job, func(ctx context.Context, t *task.Task) (err error) {
 		o := sweep.Options{Update: func(o sweep.Outcome) { t.Latest(func() { w.progressed(job, o) }) }}
 		if options != nil {
-			o.Execute = queue.Executor("sweep of "+request.Base.Method, *options, func(b slurm.Batch) { t.Post(func() { w.cluster.update(b) }) })
+			o.Execute = queue.Executor("sweep of "+outside.Short(request.Base.Method), *options, func(b slurm.Batch) { t.Post(func() { w.cluster.update(b) }) })
 		}
 		outcome, err = sweep.Run(ctx, runner, request, o)
 		return err
@@ -171,7 +172,7 @@ func (w *screen) pickStored() {
 				state = "finished"
 			}
 			items = append(items, picker.Item{Name: o.ID[:min(len(o.ID), 8)], Detail: lab.Protocol(o.Request.Base) + "\n" + axesText(o.Request),
-				Summary: look.Dotted(o.Started.Local().Format("2 Jan 15:04"), o.Request.Base.Method, state, axesText(o.Request), o.Request.Base.Data)})
+				Summary: look.Dotted(o.Started.Local().Format("2 Jan 15:04"), outside.Short(o.Request.Base.Method), state, axesText(o.Request), o.Request.Base.Data)})
 		}
 		w.desk.Open(picker.One("Earlier sweeps", items, "", func(name string) {
 			w.reopen(all[slices.IndexFunc(items, func(item picker.Item) bool { return item.Name == name })])

@@ -9,6 +9,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/experiments/report"
 	"ranklab/experiments/sweep"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/scores"
@@ -71,7 +72,7 @@ func (w *screen) View(s *look.Styles, width, height int) look.Block {
 	base := w.outcome.Request.Base
 	verdict := w.verdict(s, width-4).Head(max(height/4, 4), width-4)
 	height -= len(frame) + len(verdict) + 2
-	panel := look.Panel{Title: look.Dotted(base.Method, scores.Title(w.outcome.Request.Metric)+" on "+string(base.Side)), Focused: true, Note: s.Muted("exploratory")}
+	panel := look.Panel{Title: look.Dotted(outside.Short(base.Method), scores.Title(w.outcome.Request.Metric)+" on "+string(base.Side)), Focused: true, Note: s.Muted("exploratory")}
 	if !w.job.Running() && w.outdated() {
 		panel.Note = look.Dotted(panel.Note, s.Paint(look.Warning, "changed: enter runs it"))
 	}
@@ -114,7 +115,7 @@ func (w *screen) setup(s *look.Styles, width int) look.Block {
 }
 
 func (w *screen) plan(s *look.Styles, width, height int) look.Block {
-	headline := "Press enter to sweep " + w.draft.Spec.Method + " on " + w.draft.Dataset.Name
+	headline := "Press enter to sweep " + outside.Short(w.draft.Spec.Method) + " on " + w.draft.Dataset.Name
 	if w.job.Running() {
 		headline = "Preparing the data…"
 	}

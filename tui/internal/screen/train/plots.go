@@ -8,6 +8,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/chart"
@@ -23,7 +24,7 @@ func quantities(run *experiments.Result) (terms, stats []string) {
 		return nil, nil
 	}
 	last := run.Trace[len(run.Trace)-1]
-	method, _ := algos.Lookup(run.Method)
+	method := run.Declared()
 	place := func(name string) int {
 		return slices.IndexFunc(method.Objective, func(term algos.TermInfo) bool { return term.Name == name })
 	}
@@ -73,7 +74,11 @@ func (t *screen) plots(s *look.Styles, peers []lab.Peer, width, height int) look
 	inner := width - 4
 	var remarks look.Block
 	if len(peers) > 0 {
-		remarks = t.remarks(s, inner).Head(max(height/3, 4), inner)
+		room := max(height/3, 4)
+		if len(peers[0].Trace) == 0 { // a traceback may have the plot's place
+			room = max(height-4, 4)
+		}
+		remarks = t.remarks(s, inner).Head(room, inner)
 	}
 	if t.draft.Refusal != "" || len(peers) == 0 || len(peers[0].Trace) == 0 {
 		return s.Panel(look.Panel{Title: "Objective"}, append(t.waiting(s, inner, height-2-len(remarks)), remarks...), width, height)
@@ -156,11 +161,13 @@ func (t *screen) waiting(s *look.Styles, width, height int) look.Block {
 		}
 		return lines.Center(width, height)
 	case t.shown.Current != nil && t.shown.Current.Status == experiments.Done && t.shown.Current.Data == t.draft.Spec.Data:
-		return s.Notice("No curve to draw", t.shown.Current.Method+" does not iterate. Its scores are below, and its curves are in Results.", width, height)
+		return s.Notice("No curve to draw", outside.Short(t.shown.Current.Method)+" does not iterate. Its scores are below, and its curves are in Results.", width, height)
+	case t.shown.Current != nil && t.shown.Current.Status == experiments.Failed && !t.trainer.Edited():
+		return s.Notice("The run failed", "", width, height)
 	case t.draft.Dataset == nil:
 		return s.Notice("No data", "Choose a data set on the Data screen.", width, height)
 	}
-	return s.Notice("Press enter to train "+t.draft.Spec.Method+" on "+t.draft.Dataset.Name,
+	return s.Notice("Press enter to train "+outside.Short(t.draft.Spec.Method)+" on "+t.draft.Dataset.Name,
 		"The objective is drawn here as it falls. Then change a value and run again, to see both curves and both scores.", width, height)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/internal/outside"
 	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -28,7 +29,8 @@ type screen struct {
 	shown   *lab.Runs
 	trainer *lab.Trainer
 	editor  editor.Editor
-	method  string // that the editor's fields are for
+	method  string            // that the editor's fields are for
+	code    *experiments.Code // and its version, if it is an outside one
 	board   scores.Board
 	plot    struct {
 		Quantity string // a term or other figure; "" for the objective
@@ -49,10 +51,10 @@ func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trai
 // sync brings the editor up to date with the lab.
 func (t *screen) sync() {
 	e := &t.editor
-	if t.method != t.draft.Spec.Method {
+	if t.method != t.draft.Spec.Method || t.code != t.draft.Spec.Code {
 		was, _ := e.Selected()
 		method := t.draft.Method()
-		t.method, e.Fields, e.Presets = method.Name, fields(method), method.Presets
+		t.method, t.code, e.Fields, e.Presets = t.draft.Spec.Method, t.draft.Spec.Code, fields(method), method.Presets
 		e.Select(was.Name)
 	}
 	e.Values, e.Resolved, e.Stale = t.draft.Spec.Params, map[string]float64{}, t.trainer.Edited()
@@ -72,7 +74,7 @@ func fields(method algos.Method) []editor.Field {
 		if i := slices.IndexFunc(rest, func(f editor.Field) bool { return f.Name == p.Name }); i >= 0 {
 			first = append(first, rest[i])
 			rest = slices.Delete(rest, i, i+1)
-		} else {
+		} else if !outside.Is(method.Name) {
 			first = append(first, absent(p, method))
 		}
 	}
@@ -113,6 +115,7 @@ func (t *screen) Keys() keys.Table {
 		{Keys: "space", Short: pause, Help: "pause or resume", Off: !training, Do: t.trainer.TogglePause},
 		{Keys: "n", Short: step, Help: "step by one iteration", Do: t.trainer.Step},
 	}, t.editor.Keys(), keys.Table{
+		{Keys: "L", Short: "output", Help: "what the method printed", Off: !outside.Is(t.draft.Spec.Method), Do: t.showOutput},
 		{Keys: "p", Short: pin, Help: "pin this run, to compare", Off: !finished, Do: func() { t.shown.TogglePin(t.shown.Current) }},
 		{Keys: "m", Short: "method", Off: t.draft.Dataset == nil, Do: t.draft.PickMethod},
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: t.board.Export},
@@ -150,7 +153,7 @@ func (t *screen) View(s *look.Styles, width, height int) look.Block {
 }
 
 func (t *screen) left(s *look.Styles, width, height int) look.Block {
-	panel := look.Panel{Title: cmp.Or(t.draft.Spec.Method, "Parameters"), Focused: true}
+	panel := look.Panel{Title: cmp.Or(outside.Short(t.draft.Spec.Method), "Parameters"), Focused: true}
 	if t.draft.Dataset != nil {
 		panel.Note = s.Clickable(s.Hint("m", "method"), func(int) { t.draft.PickMethod() })
 	}

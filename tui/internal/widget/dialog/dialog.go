@@ -75,14 +75,18 @@ type Confirm struct {
 	Closer
 	Title, Question string
 	Verb            string // what y does
-	Yes             func()
+	Yes, No         func() // No may be nil
 }
 
 // Keys implements Dialog. Enter is not a yes, since it is pressed by habit.
 func (c *Confirm) Keys() keys.Table {
 	return keys.Table{
 		{Keys: "y Y", Short: c.Verb, Do: func() { c.Close(); c.Yes() }},
-		{Keys: "n N esc", Short: "go back", Do: c.Close},
+		{Keys: "n N esc", Short: "go back", Do: func() {
+			if c.Close(); c.No != nil {
+				c.No()
+			}
+		}},
 	}
 }
 

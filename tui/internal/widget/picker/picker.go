@@ -16,10 +16,13 @@ import (
 // Item is one choice. Items of a group stand together.
 type Item struct {
 	Name, Group string
+	Label       string // shown in place of a long Name
 	Summary     string // beside the name
 	Detail      string // below the list, while the cursor is on it
 	WhyNot      string // if set, the item cannot be chosen
 }
+
+func (item Item) label() string { return cmp.Or(item.Label, item.Name) }
 
 // Picker is the dialog.
 type Picker struct {
@@ -75,12 +78,12 @@ func (p *Picker) typed(key tea.KeyMsg) {
 	}
 	wanted := strings.ToLower(strings.TrimSpace(p.filter.Value()))
 	p.shown = slices.DeleteFunc(slices.Clone(p.items), func(item Item) bool {
-		return !strings.Contains(strings.ToLower(item.Name+"\n"+item.Group+"\n"+item.Summary), wanted)
+		return !strings.Contains(strings.ToLower(item.label()+"\n"+item.Group+"\n"+item.Summary), wanted)
 	})
 	// The cursor goes to the item of that name, or else the first that starts so.
-	p.cursor = slices.IndexFunc(p.shown, func(item Item) bool { return strings.EqualFold(item.Name, wanted) })
+	p.cursor = slices.IndexFunc(p.shown, func(item Item) bool { return strings.EqualFold(item.label(), wanted) })
 	if p.cursor < 0 {
-		p.cursor = max(slices.IndexFunc(p.shown, func(item Item) bool { return strings.HasPrefix(strings.ToLower(item.Name), wanted) }), 0)
+		p.cursor = max(slices.IndexFunc(p.shown, func(item Item) bool { return strings.HasPrefix(strings.ToLower(item.label()), wanted) }), 0)
 	}
 }
 
@@ -174,7 +177,7 @@ func startsGroup(items []Item, i int) bool {
 func (p *Picker) list(s *look.Styles, width int) (lines look.Block, at int) {
 	nameWidth := 0
 	for _, item := range p.items {
-		nameWidth = min(max(nameWidth, look.Width(s.Text(item.Name))), width/2)
+		nameWidth = min(max(nameWidth, look.Width(s.Text(item.label()))), width/2)
 	}
 	for i, item := range p.shown {
 		if startsGroup(p.shown, i) {
@@ -183,9 +186,9 @@ func (p *Picker) list(s *look.Styles, width int) (lines look.Block, at int) {
 		if i == p.cursor {
 			at = len(lines)
 		}
-		name := s.Text(item.Name)
+		name := s.Text(item.label())
 		if item.WhyNot != "" {
-			name = s.Muted(item.Name)
+			name = s.Muted(item.label())
 		}
 		line := p.mark(s, item) + " " + look.Fit(name, nameWidth) + "  " + s.Muted(cmp.Or(item.WhyNot, item.Summary))
 		lines = append(lines, s.Clickable(s.Row(line, i == p.cursor, width), func(int) {
