@@ -40,6 +40,7 @@ var groups = []struct {
 	{"scaling", (*bench).scaling},
 	{"market", (*bench).market},
 	{"cuhk03", (*bench).cuhk03},
+	{"outside", (*bench).outside},
 	{"products", (*bench).products},
 	{"eigen", (*bench).eigen},
 	{"itq", (*bench).itq},
