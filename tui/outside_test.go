@@ -42,7 +42,9 @@ func TestSavingAMethodTrainsItOverTheLastCurve(t *testing.T) {
 	d := startOwn(t)
 	d.sees("mine.py", "rate", "None")
 	d.press("a down right down right e")
-	d.press("esc L")
+	d.sees("any number or word")
+	d.lacks("Something went wrong")
+	d.press("esc O")
 	d.sees("rate is 0.5")
 	d.press("esc")
 	first, k := d.lab.Runs.Current, d.lab.Draft.Spec.Params["k"]

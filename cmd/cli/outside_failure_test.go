@@ -28,7 +28,7 @@ func TestEachFailureOfAMethodSaysWhatToDo(t *testing.T) {
 		"no return":        {class("def transform(self, X): pass"), []string{"returned None"}},
 		"complex":          {class("def transform(self, X): return X * 1j"), []string{"complex", ".real"}},
 		"changing width":   {class("n = 3", "def transform(self, X): self.n += 1; return X[:, :self.n]"), []string{"4 columns for some rows and 5"}},
-		"NaN":              {class("def transform(self, X): return np.sqrt(X)"), []string{"transform returned NaN", "division by zero"}},
+		"NaN":              {class("def transform(self, X): return np.sqrt(X - X.mean())"), []string{"transform returned NaN", "division by zero"}},
 		"NaN distances":    {class("def distances(self, q, g): return q @ g.T * np.nan"), []string{"distances returned NaN"}},
 		"narrow distances": {class("def distances(self, q, g): return q @ g[1:].T"), []string{"(20, 19), not (20, 20)"}},
 		"NaN objective":    {class("def fit(self, X, report): report(1, loss=np.inf)"), []string{"diverged at iteration 1: loss"}},

@@ -181,14 +181,14 @@ func (p *process) call(ctx context.Context, r request, l Listener, result any) (
 // receive handles a line of standard output, and reports whether it ends the call.
 func (p *process) receive(line []byte, r request, l Listener, silence *silence, result any) (done bool, err error) {
 	var m reply
-	err = json.Unmarshal(line, &m)
+	notJSON := json.Unmarshal(line, &m)
 	switch {
 	case m.ReplyTo == "" && len(bytes.TrimSpace(line)) > 0:
 		p.printed(line, l)
 	case m.ReplyTo != r.ID:
 		return false, nil
-	case err != nil:
-		return true, malformed(r.Op, err)
+	case notJSON != nil:
+		return true, malformed(r.Op, notJSON)
 	case m.At != "":
 		silence.at = m.At
 		return false, nil

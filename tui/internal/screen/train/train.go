@@ -115,7 +115,7 @@ func (t *screen) Keys() keys.Table {
 		{Keys: "space", Short: pause, Help: "pause or resume", Off: !training, Do: t.trainer.TogglePause},
 		{Keys: "n", Short: step, Help: "step by one iteration", Do: t.trainer.Step},
 	}, t.editor.Keys(), keys.Table{
-		{Keys: "L", Short: "output", Help: "what the method printed", Off: !outside.Is(t.draft.Spec.Method), Do: t.showOutput},
+		{Keys: "O", Short: "output", Help: "what the method printed", Off: !outside.Is(t.draft.Spec.Method), Do: t.showOutput},
 		{Keys: "p", Short: pin, Help: "pin this run, to compare", Off: !finished, Do: func() { t.shown.TogglePin(t.shown.Current) }},
 		{Keys: "m", Short: "method", Off: t.draft.Dataset == nil, Do: t.draft.PickMethod},
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: t.board.Export},

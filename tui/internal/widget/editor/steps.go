@@ -98,6 +98,9 @@ func step(p algos.Param, value any, resolved float64, by int) any {
 		if len(p.Choices) == 0 { // any word, which must be typed
 			return value
 		}
+		if len(p.Choices) == 0 { // it takes any word, which can only be typed
+			return value
+		}
 		name, _ := value.(string)
 		return p.Choices[(slices.Index(p.Choices, name)+by+len(p.Choices))%len(p.Choices)]
 	}
