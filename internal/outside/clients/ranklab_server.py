@@ -133,6 +133,6 @@ class Server:
         return write(rows, request["out"])
 
     def distances(self, request: Message) -> Message:
-        queries, gallery = (read(request[side]).astype(self.encoded_type, copy=False) for side in ("queries", "gallery"))
-        found = as_matrix(self.instance.distances(queries, gallery), "distances")
+        sides = (read(request[side]).astype(self.encoded_type, copy=False) for side in ("queries", "gallery"))
+        found = as_matrix(self.instance.distances(*sides), "distances")
         return write(found.view(np.uint8) if found.dtype == bool else found, request["out"])
