@@ -3,12 +3,15 @@ package experiments
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/gob"
 	"slices"
 	"time"
 
 	"ranklab/algos"
+	"ranklab/experiments/internal/hosted"
 	"ranklab/experiments/internal/prepare"
+	"ranklab/internal/linalg"
 	"ranklab/internal/stages"
 )
 
@@ -48,6 +51,13 @@ func (r recorder) Note(text string) {
 	r.kept.Notes = append(r.kept.Notes, text)
 }
 
+// Log implements hosted.Logger.
+func (r recorder) Log(text string) {
+	if logger, ok := r.Observer.(hosted.Logger); ok {
+		logger.Log(text)
+	}
+}
+
 func (k *keptFit) replay(observer algos.Observer) {
 	for param, value := range k.Resolved {
 		observer.Resolved(param, value)
@@ -58,6 +68,33 @@ func (k *keptFit) replay(observer algos.Observer) {
 	for _, it := range k.Iterations {
 		observer.Iteration(it)
 	}
+}
+
+// transcript stands in for an outside model, which cannot leave its process. It holds
+// what that model made of a fold's three sets of rows, by the hash of their features.
+type transcript struct {
+	Kind      algos.DistanceKind
+	Encodings map[[sha256.Size]byte]algos.Encoding
+}
+
+func init() { algos.RegisterModel("ranklab.transcript", transcript{}) }
+
+func (t transcript) Distance() algos.Distance { return algos.Distance{Kind: t.Kind} }
+
+func (t transcript) Encode(_ context.Context, rows algos.Rows) (algos.Encoding, error) {
+	return t.Encodings[sha256.Sum256(linalg.Bytes(rows.X.Data))], nil
+}
+
+func (f *fold) transcribe(ctx context.Context) (_ transcript, err error) {
+	defer f.release(ctx)
+	t := transcript{Encodings: map[[sha256.Size]byte]algos.Encoding{}}
+	for _, rows := range []algos.Rows{f.training, f.prepared(f.rows.Gallery), f.prepared(f.rows.Queries)} {
+		if key := sha256.Sum256(linalg.Bytes(rows.X.Data)); rows.X.Rows > 0 && t.Encodings[key].Len() == 0 && err == nil {
+			t.Encodings[key], err = algos.Encode(ctx, f.model, rows)
+		}
+	}
+	t.Kind = f.model.Distance().Kind // an outside model knows it once it has encoded
+	return t, err
 }
 
 // heldFit lets the cache weigh a fit by its file, without walking through the model.
@@ -86,6 +123,11 @@ func (f *fold) fitOnce(ctx context.Context, observer algos.Observer, elapsed fun
 			return held, err
 		}
 		kept.Transform, kept.Model, kept.Time = f.transform, f.model, elapsed()+stages.Saved(f.scope)
+		if f.Code != nil {
+			if kept.Model, err = f.transcribe(ctx); err != nil {
+				return held, err
+			}
+		}
 		var file bytes.Buffer
 		if gob.NewEncoder(&file).Encode(kept) == nil {
 			held.file = file.Bytes()

@@ -113,10 +113,11 @@ func (f *fold) pipeline() *Pipeline {
 // encode gives the queries and the gallery their codes or vectors, as the steps leave them.
 func (f *fold) encode(ctx context.Context, observer algos.Observer) (err error) {
 	f.steps, err = f.chain().Fit(f.model, func() (algos.Encoding, error) {
-		if d := f.source.Data; f.training.X.Rows == 0 && len(f.rows.Train) > 0 {
-			f.training = algos.Rows{X: f.transform.Apply(d.X, f.rows.Train), Cameras: protocol.Pick(d.Cameras, f.rows.Train), Stages: f.scope}
-		} else if len(f.rows.Train) == 0 {
+		if len(f.rows.Train) == 0 {
 			return algos.Encoding{}, nil
+		}
+		if d := f.source.Data; f.training.X.Rows == 0 { // the model was not trained just now
+			f.training = algos.Rows{X: f.transform.Apply(d.X, f.rows.Train), Cameras: protocol.Pick(d.Cameras, f.rows.Train), Stages: f.scope}
 		}
 		return algos.Encode(ctx, f.model, f.training)
 	})

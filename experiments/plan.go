@@ -89,7 +89,7 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 	}
 	p.offerTags()
 	p.id, p.trainingID = p.identity(p.Spec), p.identity(p.withoutSteps())
-	if p.stepsText() != "" && p.method.Revision > 0 && p.Code == nil {
+	if p.stepsText() != "" && p.method.Revision > 0 {
 		p.fits = r.fits
 	}
 	return p, p.checkSplits()

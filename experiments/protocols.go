@@ -6,6 +6,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/experiments/internal/metrics"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/usage"
 )
@@ -19,6 +20,20 @@ func ProtocolOptions(name string) []algos.Param { return slices.Clone(protocol.N
 // KeyMetrics names the scores that a protocol's tables show, the main one first.
 func KeyMetrics(protocolName string) []string {
 	return slices.Clone(protocol.Named(protocolName).Metrics)
+}
+
+// Metric describes a kind of score.
+type Metric struct {
+	Name string `json:"name"` // each of the capitals K and N stands for a number
+	Help string `json:"help"`
+}
+
+// Metrics lists the scores that Spec.Columns can ask for.
+func Metrics() (all []Metric) {
+	for _, e := range metrics.Entries {
+		all = append(all, Metric{e.Name, e.Help})
+	}
+	return all
 }
 
 // Suits reports whether a protocol is made for methods of a task, so that

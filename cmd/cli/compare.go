@@ -15,7 +15,8 @@ func newCompareCommand() *cobra.Command {
 		Example: `  ranklab compare --data demo-landmarks --methods dhpe,itq,lsh --bits 16,64
   ranklab compare --data VIPeR --methods tprl,xqda --set tprl.beta=0.3
   ranklab compare --data VIPeR --methods mine.py,xqda,py:sklearn.decomposition.PCA --set PCA.n_components=50
-  ranklab compare --data photos.npz --methods all --set protocol.database=encoded`,
+  ranklab compare --data photos.npz --methods all --set protocol.database=encoded
+  ranklab compare --data photos.npz --methods cosine --post none --post aqe --post whiten+diffusion`,
 		Args: cobra.NoArgs,
 	}
 	flags := addTableFlags(cmd)
@@ -43,7 +44,7 @@ func addTableFlags(cmd *cobra.Command) tableFlags {
 }
 
 func (f tableFlags) runTable(runner *experiments.Runner, base experiments.Spec, methods []string) error {
-	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: methods, Bits: *f.bits, Set: f.set})
+	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: methods, Bits: *f.bits, Post: f.post, Set: f.set})
 	if err != nil {
 		return err
 	}

@@ -17,16 +17,22 @@ func addCompletions(cmd *cobra.Command) {
 	fixed := func(values ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
 	}
+	var steps []string
+	for _, step := range experiments.Steps() {
+		steps = append(steps, cobra.CompletionWithDesc(step.Name, step.Summary))
+	}
 	for flag, complete := range map[string]cobra.CompletionFunc{
-		"data":     completeData,
-		"method":   completeMethods,
-		"methods":  completeMethods,
-		"set":      completeSettings,
-		"grid":     completeSettings,
-		"features": fixed("lomo", "chl", "gog", "pixels"),
-		"protocol": fixed(experiments.Protocols()...),
-		"search":   fixed("grid", "random", "tpe"),
-		"theme":    fixed(themes.Names()...),
+		"data":       completeData,
+		"train-data": completeData,
+		"post":       fixed(steps...),
+		"method":     completeMethods,
+		"methods":    completeMethods,
+		"set":        completeSettings,
+		"grid":       completeSettings,
+		"features":   fixed("lomo", "chl", "gog", "pixels"),
+		"protocol":   fixed(experiments.Protocols()...),
+		"search":     fixed("grid", "random", "tpe"),
+		"theme":      fixed(themes.Names()...),
 	} {
 		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // refused where there is no such flag
 	}

@@ -32,13 +32,15 @@ A run is given by its ID, the start of one, or its name.`,
 	out := cmd.Flags().StringP("out", "o", "", "the `file` to write")
 	figure := cmd.Flags().String("figure", "", "cmc, precision-scope, precision-recall or convergence (default: by protocol)")
 	split := cmd.Flags().Int("split", 0, "the split that a .npz file holds, counting from the run's first")
+	var metrics []string
+	addMetricsFlag(cmd, &metrics)
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, refs []string) (err error) {
 		if len(refs) == 0 || *out == "" {
 			return usage.Errorf("give one or more runs and --out FILE (`ranklab runs` lists the runs)")
 		}
 		results := make([]*experiments.Result, len(refs))
 		for i, ref := range refs {
-			if results[i], err = report.Load(runner.Store(), ref); err != nil {
+			if results[i], err = loadWithMetrics(cmd, runner, ref, metrics); err != nil {
 				return err
 			}
 		}

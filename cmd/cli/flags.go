@@ -18,7 +18,7 @@ type specFlags struct {
 	cmd                     *cobra.Command
 	given                   experiments.Spec
 	file                    string
-	set                     []string
+	set, post               []string
 	validate, crossValidate bool
 	json                    bool
 }
@@ -28,7 +28,10 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.given.Data, "data", "", "a data set's name, or the path of a file or folder")
 	flags.StringVar(&f.given.Features, "features", "", "descriptors for pictures, such as lomo+gog+onnx:MODEL")
-	flags.StringArrayVar(&f.set, "set", nil, "`name=value`, method.name=value or protocol.name=value (repeatable)")
+	flags.StringVar(&f.given.TrainData, "train-data", "", "train on this `set`, and only score on --data")
+	flags.StringArrayVar(&f.set, "set", nil, "`name=value`, method.name=value, step.name=value or protocol.name=value (repeatable)")
+	flags.StringArrayVar(&f.post, "post", nil, "post-processing `steps`, such as whiten+aqe (see ranklab methods steps); repeat it in a table to compare them")
+	addMetricsFlag(cmd, &f.given.Columns)
 	flags.StringVar(&f.given.Protocol, "protocol", "", strings.Join(experiments.Protocols(), ", ")+" (default: by method and data)")
 	flags.IntVar(&f.given.Splits, "splits", 0, "number of seeded splits (default: the data's own, 3 for landmarks, 10 for people)")
 	flags.IntVar(&f.given.FirstSplit, "first-split", 0, "number of the first split")
@@ -58,6 +61,8 @@ func (f *specFlags) spec() (spec experiments.Spec, err error) {
 	}
 	for name, override := range map[string]func(){
 		"data":        func() { spec.Data = f.given.Data },
+		"train-data":  func() { spec.TrainData = f.given.TrainData },
+		"metrics":     func() { spec.Columns = f.given.Columns },
 		"features":    func() { spec.Features = f.given.Features },
 		"splits":      func() { spec.Splits = f.given.Splits },
 		"first-split": func() { spec.FirstSplit = f.given.FirstSplit },
@@ -74,6 +79,9 @@ func (f *specFlags) spec() (spec experiments.Spec, err error) {
 		spec.Side = experiments.Validation
 	case f.crossValidate:
 		spec.Side = experiments.CrossValidation
+	}
+	if len(f.post) == 1 {
+		return spec.WithPost(f.post[0])
 	}
 	return spec, nil
 }

@@ -15,12 +15,13 @@ import (
 
 func newMethodsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "methods [METHOD | PROTOCOL]",
-		Short: "List the methods, or the parameters of a method or protocol",
+		Use:   "methods [METHOD | PROTOCOL | steps | metrics]",
+		Short: "List the methods, steps or metrics, or the parameters of a method or protocol",
 		Example: `  ranklab methods
   ranklab methods dhpe
   ranklab methods py:sklearn.decomposition.PCA
-  ranklab methods landmark`,
+  ranklab methods landmark
+  ranklab methods steps`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeMethods,
 	}
@@ -33,6 +34,10 @@ func newMethodsCommand() *cobra.Command {
 		case len(args) == 0:
 			listMethods(out)
 			return nil
+		case args[0] == "metrics":
+			return listMetrics(cmd, *asJSON)
+		case args[0] == "steps" || slices.ContainsFunc(experiments.Steps(), func(s experiments.Step) bool { return s.Name == args[0] }):
+			return listSteps(cmd, args[0], *asJSON)
 		case slices.Contains(experiments.Protocols(), args[0]) && *asJSON:
 			return printJSON(cmd, experiments.ProtocolOptions(args[0]))
 		case slices.Contains(experiments.Protocols(), args[0]):
@@ -72,6 +77,29 @@ func listMethods(out io.Writer) {
 	rows = append(rows, []string{algos.GroupOutside}, []string{"  FILE.py", "A Python class (`ranklab new method FILE.py` writes one)"},
 		[]string{"  py:package.Class", "An installed one, such as py:sklearn.decomposition.PCA"}, []string{"  exec:PROGRAM", "A MATLAB function, or any program"})
 	printColumns(out, rows)
+}
+
+func listMetrics(cmd *cobra.Command, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd, experiments.Metrics())
+	}
+	for _, m := range experiments.Metrics() {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n    %s\n", m.Name, m.Help)
+	}
+	return nil
+}
+
+// listSteps describes the step of that name, or for "steps" all of them.
+func listSteps(cmd *cobra.Command, name string, asJSON bool) error {
+	steps := slices.DeleteFunc(experiments.Steps(), func(s experiments.Step) bool { return name != "steps" && s.Name != name })
+	if asJSON {
+		return printJSON(cmd, steps)
+	}
+	for _, s := range steps {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n%s\n", s.Name, s.Summary, s.Citation)
+		printParams(cmd.OutOrStdout(), s.Params)
+	}
+	return nil
 }
 
 func describeMethod(out io.Writer, m algos.Method) {

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
@@ -32,9 +35,30 @@ func newRunCommand() *cobra.Command {
 		if stop(); len(result.PerSplit) == 0 && result.Status != experiments.Diverged {
 			return err
 		}
-		return errors.Join(err, printRun(cmd, result, flags.json))
+		if err = errors.Join(err, printRun(cmd, result, flags.json)); err == nil && !flags.json && result.TrainData != "" {
+			printYardstick(cmd, runner, result)
+		}
+		return err
 	})
 	return cmd
+}
+
+// printYardstick gives the scores of plain cosine beside those of a run that was
+// trained on another set, since what is learned there often does worse than nothing.
+func printYardstick(cmd *cobra.Command, runner *experiments.Runner, result *experiments.Result) {
+	spec, _ := result.WithMethod("cosine").WithPost("")
+	monitor, stop := follow(cmd, spec.Method)
+	plain, err := runner.Run(cmd.Context(), spec, experiments.RunOptions{Monitor: monitor})
+	if stop(); err != nil || plain.ID == result.ID { // cosine cannot search by text, for one
+		return
+	}
+	var scores []string
+	for _, name := range plain.KeyMetrics() {
+		if score, scored := plain.Metrics[name]; scored {
+			scores = append(scores, report.MetricTitle(name)+" "+report.ScaleOf(plain.Protocol).Score(score.Mean))
+		}
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), "plain cosine on the same splits:", strings.Join(scores, ", "))
 }
 
 func addFreshFlag(cmd *cobra.Command) *bool {
@@ -49,6 +73,9 @@ func (f *specFlags) single(runner *experiments.Runner) (experiments.Spec, error)
 	}
 	if base.Method == experiments.AllMethods {
 		return base, usage.Errorf("this command takes one method: use `ranklab compare --methods all`")
+	}
+	if len(f.post) > 1 {
+		return base, usage.Errorf("this command takes one --post: join steps with +, or use `ranklab compare`")
 	}
 	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: []string{base.Method}, Set: f.set})
 	if err != nil {

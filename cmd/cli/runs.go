@@ -53,7 +53,7 @@ func newRunsCommand() *cobra.Command {
 
 func runColumns(run report.Entry) []string {
 	score := string(run.Status)
-	if metric := experiments.KeyMetrics(run.Protocol)[0]; run.Status == experiments.Done {
+	if metric := run.KeyMetrics()[0]; run.Status == experiments.Done {
 		score = metric + " " + fractions.Stat(run.Metrics[metric])
 	}
 	if run.Side != experiments.Test {

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
-	"ranklab/experiments/report"
 	"ranklab/internal/safetext"
 )
 
@@ -29,9 +28,11 @@ func newShowCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	source := cmd.Flags().Bool("source", false, "print the code that an outside method ran")
 	log := cmd.Flags().Bool("log", false, "print what an outside method printed")
+	var metrics []string
+	addMetricsFlag(cmd, &metrics)
 	cmd.MarkFlagsMutuallyExclusive("json", "source", "log")
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, args []string) error {
-		run, err := report.Load(runner.Store(), args[0])
+		run, err := loadWithMetrics(cmd, runner, args[0], metrics)
 		switch {
 		case err != nil:
 			return err

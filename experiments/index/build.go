@@ -11,6 +11,8 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/experiments/internal/post"
+	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
@@ -73,14 +75,23 @@ func describeRun(ctx context.Context, run experiments.Summary, split int, traine
 	d := trained.Dataset
 	info = Info{Run: run.ID, Split: split, Method: run.Method, Distance: trained.Pipeline.Model().Distance().Kind, Features: d.X.Cols}
 	method, _ := algos.Lookup(run.Method) // Restore has found it
-	if method.Needs.Cameras || tellsCamerasApart(ctx, trained) {
+	if method.Needs.Cameras || run.TrainData == "" && tellsCamerasApart(ctx, trained) {
 		info.Cameras = d.CameraNames
 	}
 	if method.SeesGallery {
 		info.Notes = append(info.Notes, run.Method+" sees the whole collection, so each distance depends on the other items, and every search works through them all")
 	}
-	if run.Options.Bool("rerank") {
-		info.Notes = append(info.Notes, "the run was re-ranked, which takes all its queries at once; the index gives the model's distances before re-ranking")
+	for _, step := range post.Entries {
+		switch {
+		case !slices.Contains(run.Steps(), step.Name):
+		case step.AllQueries:
+			info.Notes = append(info.Notes, "the run was re-ranked, which takes all its queries at once; the index gives the distances before re-ranking")
+		default:
+			info.Notes = append(info.Notes, "the index applies the run's step "+step.Name)
+		}
+	}
+	if run.Options.Choice("direction") == protocol.ImageText {
+		info.Notes = append(info.Notes, "the run searched texts by images, so its own database holds the codes of texts, or of pairs")
 	}
 	if d.Features != "" {
 		info.Descriptors, err = data.Descriptors(d.Features)
@@ -125,7 +136,10 @@ func (ix *Index) encodeCollection(ctx context.Context, o BuildOptions, options d
 		return nil, fmt.Errorf("%s has only pictures: %w", d.Name, cannotDescribe)
 	}
 	o.Progress("encoding", 0, 0)
-	if ix.items, err = ix.pipeline.Encode(ctx, d.X, cameras); err != nil {
+	if ix.items, err = ix.pipeline.Encode(ctx, d.X, cameras); err == nil {
+		ix.items, err = ix.pipeline.Gallery(ctx, ix.items)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.Name, err)
 	}
 	return d, nil

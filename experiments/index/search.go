@@ -51,7 +51,7 @@ func (ix *Index) Search(ctx context.Context, rows algos.Matrix, o SearchOptions)
 	if err != nil {
 		return nil, err
 	}
-	score, err := algos.Compare(ctx, ix.pipeline.Model(), queries, ix.items)
+	score, err := ix.pipeline.Compare(ctx, queries, ix.items)
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare the queries with the index: %w", err)
 	}

@@ -65,11 +65,10 @@ func compareArgs(runs []*experiments.Result) (args []string, ok bool) {
 			}
 		}
 	}
-	shared := leadOf(runs).Spec
-	shared.Method, shared.Params = "", nil
-	args = slices.Concat([]string{"compare"}, shared.Args(), []string{"--methods", strings.Join(methods, ",")})
+	common, shared := sharedArgs(runs)
+	args = slices.Concat([]string{"compare"}, common, []string{"--methods", strings.Join(methods, ",")})
 	if lengths := lengthsOf(runs); len(lengths) > 0 {
 		args = append(args, "--bits", strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", ","))
 	}
-	return append(args, settings...), len(runs) > 1 && len(featuresOf(runs)) <= 1 && !slices.ContainsFunc(runs, isTuned)
+	return append(args, settings...), shared && len(runs) > 1 && len(featuresOf(runs)) <= 1 && !slices.ContainsFunc(runs, isTuned)
 }

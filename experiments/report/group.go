@@ -3,13 +3,13 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/internal/metrics"
 )
 
 const bitsParam = "bits"
@@ -50,7 +50,7 @@ func testMismatch(a, b *experiments.Result) string {
 		return "data"
 	case a.Protocol != b.Protocol:
 		return "protocol"
-	case changedOptions(a) != changedOptions(b):
+	case !sameOptions(a, b):
 		return "protocol options"
 	case sideOf(a) != sideOf(b):
 		return "side"
@@ -79,14 +79,7 @@ func leadOf(runs []*experiments.Result) *experiments.Result {
 	return runs[max(0, slices.IndexFunc(runs, func(run *experiments.Result) bool { return run.Fingerprint != "" }))]
 }
 
-func changedOptions(run *experiments.Result) string {
-	_, options := run.Changes()
-	var words []string
-	for _, c := range options {
-		words = append(words, c.Param.Name+"="+algos.FormatValue(c.Value))
-	}
-	return strings.Join(words, ", ")
-}
+func changedOptions(run *experiments.Result) string { return strings.Join(optionSettings(run), ", ") }
 
 // paramsOf returns a run's parameters with their defaults, even before it starts.
 func paramsOf(run *experiments.Result) algos.Params {
@@ -121,19 +114,18 @@ func hasSeveralLengths(runs []*experiments.Result) bool {
 	return false
 }
 
-// metricsOf returns the protocol's key metrics, and those at a scope of the
-// user's own.
+// metricsOf returns the metrics that the runs were asked to show, or else their
+// protocol's, and those at the scope of its option k.
 func metricsOf(runs []*experiments.Result) []string {
-	lead := leadOf(runs)
-	metrics := experiments.KeyMetrics(lead.Protocol)
+	var names []string
 	for _, run := range runs {
-		for _, name := range slices.Sorted(maps.Keys(run.Metrics)) {
-			if strings.Contains(name, "@") && !strings.HasSuffix(name, "@50") && !slices.Contains(metrics, name) {
-				metrics = append(metrics, name)
-			}
+		own := run.KeyMetrics()
+		if k := run.Options.Int("k"); len(run.Columns) == 0 && k != 0 && k != metrics.StandardScope {
+			own = append(own, fmt.Sprint("map@", k), fmt.Sprint("precision@", k))
 		}
+		names = append(names, slices.DeleteFunc(own, func(name string) bool { return slices.Contains(names, name) })...)
 	}
-	return metrics
+	return names
 }
 
 func featuresOf(runs []*experiments.Result) (features []string) {
@@ -147,10 +139,7 @@ func featuresOf(runs []*experiments.Result) (features []string) {
 
 func caption(runs []*experiments.Result) string {
 	lead := leadOf(runs)
-	parts := []string{cmp.Or(lead.DataName, lead.Data)}
-	if lead.Synthetic {
-		parts[0] += " (synthetic data)"
-	}
+	parts := []string{dataText(runs)}
 	if features := featuresOf(runs); len(features) == 1 {
 		parts = append(parts, shortFeatures(features[0])+" features")
 	} else if len(features) > 1 {
@@ -159,14 +148,7 @@ func caption(runs []*experiments.Result) string {
 	if lengths := lengthsOf(runs); len(lengths) == 1 {
 		parts = append(parts, counted(lengths[0], "bit"))
 	}
-	protocol := lead.Protocol + " protocol"
-	if options := changedOptions(lead); options != "" {
-		protocol += " (" + options + ")"
-	}
-	if lead.Options.Bool("rerank") {
-		protocol += ", re-ranked"
-	}
-	parts = append(parts, protocol)
+	parts = append(parts, protocolText(runs))
 	return strings.Join(append(parts, splitsOf(lead), fmt.Sprint("seed ", lead.Seed)), " · ")
 }
 

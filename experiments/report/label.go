@@ -47,7 +47,7 @@ func settingLabels(runs []*experiments.Result) []string {
 				}
 			}
 		}
-		if severalFeatures && run.Features != "" {
+		if words = append(words, setupWords(run, runs)...); severalFeatures && run.Features != "" {
 			words = append(words, "on", shortFeatures(run.Features))
 		}
 		labels[i] = strings.Join(words, " ")

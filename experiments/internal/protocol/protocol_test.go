@@ -102,7 +102,7 @@ func TestPeopleAreSplitByIdentityAndCamera(t *testing.T) {
 
 func TestValidationStaysOnTheTrainingSide(t *testing.T) {
 	d := classes(slices.Repeat([]int{10}, 20)...)
-	for _, name := range []string{landmark.Name, singleShot.Name, multiShot.Name} {
+	for _, name := range []string{landmark.Name, singleShot.Name, multiShot.Name, leaveOneOut.Name} {
 		p := under(t, name, d, nil)
 		train := p.Test(3).Train
 		var asked []int
@@ -180,5 +180,54 @@ func TestOneCameraNamesTheRule(t *testing.T) {
 	off := under(t, singleShot.Name, d, algos.Params{"camera_rule": false})
 	if err := off.Check(); err != nil || len(off.Test(0).Queries) != 2 {
 		t.Errorf("with the rule off: %v, %+v", err, off.Test(0))
+	}
+}
+
+func TestRowsWithoutAClassAreOnlyEverDistractors(t *testing.T) {
+	unlabelled, strangers := classes(10, 10, 10, 10, 10), classes(10, 10, 10, 10, 10)
+	unlabelled.Cameras, unlabelled.ClassNames[0], strangers.Layout = nil, "-1", "market1501"
+	for _, d := range []*data.Dataset{unlabelled, strangers} {
+		for _, e := range Entries {
+			p := under(t, e.Name, d, nil)
+			if p.Check() != nil {
+				continue
+			}
+			s := p.Test(0)
+			for _, fold := range append(p.Validation(0, true), p.Validation(0, false)[0], s) {
+				if perClass(d, fold.Queries)[0] > 0 {
+					t.Errorf("%s: a row without a class is a query", e.Name)
+				}
+			}
+			if perClass(d, s.Gallery)[0] != 10 || !p.Corrected(false) || !strings.Contains(strings.Join(p.Notes(), ""), "10 rows") {
+				t.Errorf("%s: the gallery has %v, with the notes %q", e.Name, perClass(d, s.Gallery), p.Notes())
+			}
+		}
+	}
+	if slices.Contains(verdicts(under(t, landmark.Name, unlabelled, nil), Split{Queries: []int{0}, Gallery: []int{1, 20}}), metrics.Relevant) {
+		t.Error("two rows without a label match")
+	}
+	// The fixed test of Market-1501 never took its strangers for a person.
+	strangers.Splits = []data.Split{{Train: []int{10, 11}, Query: []int{20}, Gallery: []int{0, 1, 21}}}
+	if under(t, market.Name, strangers, nil).Corrected(false) || !under(t, singleShot.Name, strangers, nil).Corrected(false) {
+		t.Error("only a run whose numbers change may get another ID")
+	}
+}
+
+func TestTheLastHalfOfTheClassesGoesByTheirNumbers(t *testing.T) {
+	d := classes(2, 2, 2, 2)
+	d.ClassNames = []string{"10.Wren", "9.Jay", "100.Tern", "002.Gull"}
+	d.Splits = []data.Split{{Train: []int{0, 2, 4, 6}, Test: []int{1, 3, 5, 7}}}
+	p := under(t, leaveOneOut.Name, d, algos.Params{"tested": "last-half"})
+	s := p.Test(0)
+	if !slices.Equal(perClass(d, s.Queries), []int{2, 0, 2, 0}) || !slices.Equal(perClass(d, s.Train), []int{0, 2, 0, 2}) || p.DefaultSplits() != 1 {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestASupervisedMethodsDatabaseIsEncodedByDefault(t *testing.T) {
+	for want, m := range map[string]algos.Method{"learned": {}, "encoded": {Needs: algos.Needs{Labels: true}}} {
+		if options, _ := algos.Complete(landmark.OptionsFor(m), nil); options["database"] != want {
+			t.Errorf("got %v, want %s", options["database"], want)
+		}
 	}
 }
