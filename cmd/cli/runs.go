@@ -62,7 +62,7 @@ func runColumns(run report.Entry) []string {
 	if run.Pinned {
 		run.Name = strings.TrimSpace(run.Name + " (pinned)")
 	}
-	return []string{run.ID, run.Started.Local().Format("2006-01-02 15:04"), run.DataName, run.Method, run.Protocol,
+	return []string{run.ID, run.Started.Local().Format("2006-01-02 15:04"), run.DataName, report.MarkedMethod(run.Spec), run.Protocol,
 		fmt.Sprint(run.Splits), score, run.Name, run.Setting}
 }
 

@@ -37,7 +37,7 @@ func settingLabels(runs []*experiments.Result) []string {
 	varied, severalFeatures := variedParams(runs), len(featuresOf(runs)) > 1
 	labels := make([]string, len(runs))
 	for i, run := range runs {
-		words, params := []string{outside.Short(run.Method)}, paramsOf(run)
+		words, params := []string{MarkedMethod(run.Spec)}, paramsOf(run)
 		if isTuned(run) {
 			words = append(words, "tuned")
 		} else {

@@ -75,7 +75,7 @@ type Cell struct {
 	// Status is Done if the score is final. Otherwise Reason may say why not.
 	Status experiments.Status
 	Reason string
-	Best   bool                // no final score in its column is higher
+	Best   bool                // highest in its column, leaving out runs with an advantage
 	Run    *experiments.Result // nil if the figure is reported
 }
 
@@ -218,13 +218,13 @@ func (t *Table) finish() {
 	for j := range t.Columns {
 		best, final := math.Inf(-1), 0
 		for _, row := range t.Rows {
-			if cell := row.Cells[j]; cell.Status == experiments.Done {
+			if cell := row.Cells[j]; t.competes(cell) {
 				best, final = max(best, cell.Mean), final+1
 			}
 		}
 		for _, row := range t.Rows {
 			cell := &row.Cells[j]
-			cell.Best = final > 1 && cell.Status == experiments.Done && cell.Mean >= best-stats.Tie
+			cell.Best = final > 1 && t.competes(*cell) && cell.Mean >= best-stats.Tie
 		}
 	}
 }
@@ -247,7 +247,7 @@ func (t Table) Notes() (notes []string) {
 			add("‡ ranklab's own method, not a published one.")
 		}
 	}
-	for _, note := range sharedSettings(t.Runs) {
+	for _, note := range slices.Concat(t.markNotes(), sharedSettings(t.Runs)) {
 		add(note)
 	}
 	for _, row := range t.Rows {

@@ -9,7 +9,6 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
-	"ranklab/internal/outside"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/editor"
 )
@@ -99,7 +98,7 @@ func Differences(specs ...experiments.Spec) []Difference {
 		}
 		method := spec.Declared()
 		note("", "data", DataName(spec), true)
-		note("", "method", outside.Short(spec.Method), true)
+		note("", "method", report.MarkedMethod(spec), true)
 		if spec.Code != nil {
 			note(Family(spec.Method), "version", fmt.Sprintf("%.4s", spec.Code.Digest), false)
 		}

@@ -8,7 +8,6 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
-	"ranklab/internal/outside"
 	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -123,7 +122,7 @@ func details(s *look.Styles, run *experiments.Result, width int) look.Block {
 		{"run", look.Dotted(run.Name, run.ID, string(run.Status))},
 		{"error", run.Error},
 		{"advice", run.Advice},
-		{"method", look.Dotted(outside.Short(run.Method), lab.Setting(run.Spec))},
+		{"method", look.Dotted(report.MarkedMethod(run.Spec), lab.Setting(run.Spec))},
 		{"resolved", strings.Join(resolved, ", ")},
 		{"data", look.Dotted(run.DataName, run.Features)},
 		{"protocol", lab.Protocol(run.Spec)},

@@ -9,7 +9,6 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/experiments/report"
-	"ranklab/internal/outside"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/scores"
@@ -51,7 +50,7 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 	}
 	listed := report.NewEntry(run)
 	return &entry{Entry: listed, cells: []table.Cell{
-		name, table.Text(outside.Short(run.Method)), table.Text(run.DataName), score, table.Text(listed.Setting),
+		name, table.Text(report.MarkedMethod(run.Spec)), table.Text(run.DataName), score, table.Text(listed.Setting),
 		{Text: run.Started.Local().Format(layout), Tone: look.Muted, Value: float64(run.Started.UnixMilli()), HasValue: true},
 		table.Text(run.Protocol), table.Number(look.Thousands(run.Splits), float64(run.Splits)), table.Text(run.Features),
 	}}
@@ -205,7 +204,7 @@ func describe(s *look.Styles, e *entry, width int) look.Block {
 	return s.Facts([][2]string{
 		{"error", e.Error},
 		{"scores", look.Dotted(all...)},
-		{"setting", look.Dotted(outside.Short(e.Method), cmp.Or(lab.Setting(e.Spec), "defaults"), e.Features)},
+		{"setting", look.Dotted(report.MarkedMethod(e.Spec), cmp.Or(lab.Setting(e.Spec), "defaults"), e.Features)},
 		{"protocol", lab.Protocol(e.Spec)},
 		{"started", e.Started.Local().Format("2 Jan 2006, 15:04")},
 	}, width)
