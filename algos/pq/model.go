@@ -82,11 +82,15 @@ func (m model) Compare(_ context.Context, queries, gallery algos.Encoding) (algo
 	}, nil
 }
 
-// cut returns copies of that many blocks of x's columns, as equal in width as they can be.
+// bounds returns the columns of block b, among count blocks that are as equal in width as they can be.
+func bounds(b, count, width int) (from, to int) { return b * width / count, (b + 1) * width / count }
+
+// cut returns a copy of each block of x's columns.
 func cut(x linalg.Matrix, count int) []linalg.Matrix {
 	blocks := make([]linalg.Matrix, count)
 	for b := range blocks {
-		blocks[b] = linalg.Columns(x, b*x.Cols/count, (b+1)*x.Cols/count)
+		from, to := bounds(b, count, x.Cols)
+		blocks[b] = linalg.Columns(x, from, to)
 	}
 	return blocks
 }

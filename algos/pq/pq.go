@@ -24,7 +24,7 @@ func Method() algos.Method {
 		Citation: "Jégou, Douze and Schmid, TPAMI 2011",
 		Task:     algos.Hashing, Group: algos.GroupQuantisation, Origin: algos.Published, Revision: 1,
 		Params:    declared(algos.Iterations(25)),
-		Tune:      []algos.Tunable{{Param: "iterations", Min: 5, Max: 100}},
+		Tune:      []algos.Tunable{{Param: "iterations", Min: 5, Max: 100}, {Param: "samples", Min: 1 << 14, Max: 1 << 18}},
 		Objective: []algos.TermInfo{{Name: "quantisation", Formula: "‖X − X̂‖²"}},
 		Check:     check,
 		Memory: func(shape algos.Shape, params algos.Params) int64 {
@@ -88,12 +88,12 @@ func (q *quantiser) iterate(ctx context.Context, total int, observer algos.Obser
 func trainPlain(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
 	x := linalg.Gather(set.X, hashing.Sample(set, params.Int("samples")))
 	mean := linalg.ColumnMeans(x) // distances about the mean lose less to rounding
-	q, err := newQuantiser(ctx, cut(hashing.Subtract(x, mean), params.Int("bits")/8), params.Int("centres"), set.Rand("pq"))
+	q, err := newQuantiser(ctx, hashing.Subtract(x, mean), params.Int("bits")/8, params.Int("centres"), set.Rand("pq"))
 	if err != nil {
 		return nil, algos.Failed, err
 	}
 	stop, err := q.iterate(ctx, params.Int("iterations"), observer, q.step)
-	return model{Mean: mean, Centres: q.centres}, stop, err
+	return model{Mean: mean, Centres: q.centres()}, stop, err
 }
 
 func trainOptimised(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
@@ -112,7 +112,7 @@ func trainOptimised(ctx context.Context, set algos.Training, params algos.Params
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	q, err := newQuantiser(ctx, cut(v, count), params.Int("centres"), set.Rand("pq"))
+	q, err := newQuantiser(ctx, v, count, params.Int("centres"), set.Rand("pq"))
 	for pass, total := 0, params.Int("kmeans_iterations"); err == nil && pass < total && !q.settled; pass++ {
 		observer.Progress("k-means", pass, total)
 		err = q.step(ctx)
@@ -127,7 +127,8 @@ func trainOptimised(ctx context.Context, set algos.Training, params algos.Params
 		if err != nil {
 			return err
 		}
-		rotation, q.blocks = next, cut(linalg.Mul(v, next), count)
+		rotation = next
+		q.setRows(linalg.Mul(v, rotation), params.Int("centres"))
 		if err := q.assign(ctx); err != nil {
 			return err
 		}
@@ -136,7 +137,7 @@ func trainOptimised(ctx context.Context, set algos.Training, params algos.Params
 		q.settled = q.settled && settled
 		return err
 	})
-	return model{basis.Mean, linalg.Mul(basis.Directions, rotation), q.centres}, stop, err
+	return model{basis.Mean, linalg.Mul(basis.Directions, rotation), q.centres()}, stop, err
 }
 
 // allocate deals the directions, whose variances descend, to blocks of one size, so

@@ -2,6 +2,7 @@ package pq
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -64,5 +65,16 @@ func TestLimitsMarkACell(t *testing.T) {
 		if _, _, err := Method().Fit(t.Context(), toy.Clusters(c.rows, 12, 5), algos.Params{"bits": c.bits}, nil); !errors.As(err, new(*algos.LimitError)) {
 			t.Errorf("%+v gave the error %v", c, err)
 		}
+	}
+}
+
+func BenchmarkTraining(b *testing.B) {
+	for _, c := range []struct{ rows, cols, bits int }{{10000, 784, 32}, {50000, 128, 128}} {
+		set := algos.Training{Rows: algos.Rows{X: toy.Gaussian(c.rows, c.cols, 1)}}
+		b.Run(fmt.Sprintf("%dx%d", c.rows, c.cols), func(b *testing.B) {
+			for b.Loop() {
+				toy.Fit[model](b, Method(), set, algos.Params{"bits": c.bits})
+			}
+		})
 	}
 }

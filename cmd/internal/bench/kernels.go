@@ -81,21 +81,25 @@ func (b *bench) eigen() ([]row, error) {
 	return []row{r}, err
 }
 
-func (b *bench) itq() ([]row, error) {
-	const rows, cols, bits = 8000, 945, 64
-	method, failure := algos.Lookup("itq")
-	set := algos.Training{Rows: algos.Rows{X: linalg.Gaussian[float32](rows, cols, seeded.Rand(0, 0, "itq"))}}
-	ours := b.timed(func() { _, _, failure = method.Fit(context.Background(), set, algos.Params{"bits": bits}, nil) })
-	if failure != nil {
-		return nil, failure
-	}
-	var table []row
-	for python := range strings.SplitSeq(b.faiss, ",") {
-		r, err := b.againstPeer(python, "`itq` training, 8,000 × 945, 64 bits", ours, "≥ 1×", "itq", rows, cols, bits)
-		if err != nil {
-			return nil, err
+// training times the methods that FAISS has too, each against the function of its name in peers.py.
+func (b *bench) training() (table []row, err error) {
+	for _, c := range []struct {
+		method, size     string
+		rows, cols, bits int
+	}{{"itq", "8,000 × 945", 8000, 945, 64}, {"pq", "10,000 × 784", 10000, 784, 32}, {"pq", "50,000 × 128", 50000, 128, 128}} {
+		method, failure := algos.Lookup(c.method)
+		set := algos.Training{Rows: algos.Rows{X: linalg.Gaussian[float32](c.rows, c.cols, seeded.Rand(0, 0, c.method))}}
+		ours := b.timed(func() { _, _, failure = method.Fit(context.Background(), set, algos.Params{"bits": c.bits}, nil) })
+		if failure != nil {
+			return nil, failure
 		}
-		table = append(table, r)
+		for python := range strings.SplitSeq(b.faiss, ",") {
+			r, err := b.againstPeer(python, fmt.Sprintf("`%s` training, %s, %d bits", c.method, c.size, c.bits), ours, "≥ 1×", c.method, c.rows, c.cols, c.bits)
+			if err != nil {
+				return nil, err
+			}
+			table = append(table, r)
+		}
 	}
 	return table, nil
 }

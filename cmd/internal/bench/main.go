@@ -43,7 +43,7 @@ var groups = []struct {
 	{"outside", (*bench).outside},
 	{"products", (*bench).products},
 	{"eigen", (*bench).eigen},
-	{"itq", (*bench).itq},
+	{"training", (*bench).training},
 	{"hamming", (*bench).hamming},
 	{"rerun", (*bench).rerun},
 	{"reading", (*bench).reading},

@@ -40,6 +40,13 @@ def itq(rows: int, cols: int, bits: int) -> Peer:
     return faiss_build(), lambda: faiss.ITQTransform(cols, bits, True).train(x)
 
 
+def pq(rows: int, cols: int, bits: int) -> Peer:
+    import faiss
+
+    x = rng.standard_normal((rows, cols), np.float32)
+    return faiss_build(), lambda: faiss.ProductQuantizer(cols, bits // 8, 8).train(x)
+
+
 def hamming(size: int, bits: int, queries: int, top: int) -> Peer:
     import faiss
 
@@ -90,7 +97,7 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
 
 
 def main() -> None:
-    peers: dict[str, Callable[..., Peer]] = {peer.__name__: peer for peer in (product, eigen, itq, hamming, reading)}
+    peers: dict[str, Callable[..., Peer]] = {f.__name__: f for f in (product, eigen, itq, pq, hamming, reading)}
     name, work = peers[sys.argv[2]](*(int(word) if word.isdigit() else word for word in sys.argv[3:]))
     print(json.dumps({"name": name, "seconds": median_seconds(work, int(sys.argv[1]))}))
 
