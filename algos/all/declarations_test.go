@@ -30,6 +30,10 @@ func TestDeclarationsAreComplete(t *testing.T) {
 		for _, p := range m.Params {
 			checkParam(t, m, p)
 		}
+		own := slices.DeleteFunc(slices.Clone(m.Params), func(p algos.Param) bool { return p.Name == "bits" || p.Name == "asymmetric" })
+		if m.Task == algos.Hashing && (len(m.Tune) < min(2, len(own)) || len(m.Tune) > 3) {
+			t.Errorf("it tunes %d of its %d parameters, not the two or three that matter", len(m.Tune), len(own))
+		}
 		for _, tunable := range m.Tune {
 			p, _ := algos.FindParam(m.Params, tunable.Param) // Register has found it
 			if numeric := p.Type == algos.Int || p.Type == algos.Float; numeric && (tunable.Min < p.Min || tunable.Min >= tunable.Max || tunable.Max > p.Max) {

@@ -78,6 +78,7 @@ func TestSearchGivesTheDistancesOfEvaluation(t *testing.T) {
 	specs := []experiments.Spec{
 		{Method: "dhpe", Params: algos.Params{"bits": 70}, Splits: 2},
 		{Method: "dhpe", Params: algos.Params{"bits": 12}, Options: algos.Params{"database": "encoded"}},
+		{Method: "itq", Params: algos.Params{"bits": 12, "asymmetric": true}},
 	}
 	for _, m := range algos.Methods() {
 		spec := experiments.Spec{Method: m.Name, Params: algos.Params{}}

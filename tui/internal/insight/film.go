@@ -58,7 +58,11 @@ func Record(ctx context.Context, runner *experiments.Runner, run experiments.Sum
 	if still {
 		r, rows = &recorder{labels: pick(t.Dataset.Labels, t.Gallery)}, t.Gallery
 		r.rows = sample(spread(len(rows), len(rows)), r.labels)
-		r.add(0, distancesWithin(t.Pipeline.Model().Distance(), t.GalleryEncoding, r.rows))
+		distances, err := withinGallery(ctx, t, r.rows)
+		if err != nil {
+			return Film{}, err
+		}
+		r.add(0, distances)
 	}
 	return Film{pick(rows, r.rows), r.frames, still}, layOut(ctx, r.frames)
 }
@@ -71,16 +75,38 @@ func pick(values, places []int) []int {
 	return picked
 }
 
-func distancesWithin(distance algos.Distance, all algos.Encoding, rows []int) algos.Matrix {
+// withinGallery returns the distances among the gallery items at those places.
+func withinGallery(ctx context.Context, t *experiments.Trained, places []int) (distances algos.Matrix, err error) {
+	all, model := t.GalleryEncoding, t.Pipeline.Model()
 	some := algos.Encoding{Codes: algos.Codes{Bits: all.Codes.Bits}}
-	if distance.Kind != algos.Hamming {
-		some.Vectors = linalg.Gather(all.Vectors, rows)
-		return distance.Between(some, some)
+	if all.Vectors.Rows > 0 {
+		some.Vectors = linalg.Gather(all.Vectors, places)
 	}
-	for _, row := range rows {
-		some.Codes.Rows, some.Codes.Words = some.Codes.Rows+1, append(some.Codes.Words, all.Codes.Row(row)...)
+	for i := 0; i < len(places) && all.Codes.Rows > 0; i++ {
+		some.Codes.Rows, some.Codes.Words = i+1, append(some.Codes.Words, all.Codes.Row(places[i])...)
 	}
-	return distance.Between(some, some)
+	if distance := t.Pipeline.Distance(); distance.Kind != algos.Own {
+		return distance.Between(some, some), nil
+	}
+	queries, err := encodeRows(ctx, t, t.Pipeline.EncodeQueries, pick(t.Gallery, places))
+	if err != nil {
+		return distances, err
+	}
+	score, err := algos.Compare(ctx, model, queries, some)
+	if err == nil {
+		distances = algos.NewMatrix(len(places), len(places))
+		score(0, distances)
+	}
+	return distances, err
+}
+
+// encodeRows gives rows of the data set to one of the pipeline's encoders.
+func encodeRows(ctx context.Context, t *experiments.Trained, encode func(context.Context, algos.Matrix, []int) (algos.Encoding, error), rows []int) (algos.Encoding, error) {
+	var cameras []int
+	if t.Dataset.Cameras != nil {
+		cameras = pick(t.Dataset.Cameras, rows)
+	}
+	return encode(ctx, linalg.Gather(t.Dataset.X, rows), cameras)
 }
 
 // Iteration implements algos.Observer. When there are too many frames, every

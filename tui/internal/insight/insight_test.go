@@ -140,3 +140,17 @@ func TestTiesFavourNoClass(t *testing.T) {
 		t.Errorf("agreement is %v", r.frames[0].Agreement)
 	}
 }
+
+func TestViewsTakeAModelsOwnDistance(t *testing.T) {
+	x, labels := clusters(6, 20, 5)
+	runner := must(experiments.NewRunner(experiments.Config{Home: t.TempDir()}))
+	spec := experiments.Spec{Data: runner.Use(must(data.New(t.Context(), data.Dataset{X: x, Labels: labels}))), Method: "pq", Params: algos.Params{"centres": 12}, Splits: 1}
+	run := must(runner.Run(t.Context(), spec, experiments.RunOptions{})).Summary
+	trained := must(runner.Restore(t.Context(), run, 0, nil))
+	if film := must(Record(t.Context(), runner, run, 0, trained, algos.Discard)); film.Frames[0].Agreement < 0.99 {
+		t.Errorf("on the map of distant clusters, %g of the neighbours agree", film.Frames[0].Agreement)
+	}
+	if triplets := must(TrainingTriplets(t.Context(), runner, run, 0, trained)); len(triplets) != len(trained.Train) || Below(triplets, 0) > 0 {
+		t.Errorf("%d of %d training rows have an impostor first", Below(triplets, 0), len(triplets))
+	}
+}

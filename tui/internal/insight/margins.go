@@ -7,7 +7,6 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
-	"ranklab/internal/linalg"
 )
 
 // Triplet is an image with its nearest true match and its nearest impostor, all
@@ -56,11 +55,7 @@ func trainingCodes(ctx context.Context, runner *experiments.Runner, run experime
 		_, err := runner.Restore(ctx, run, split, last)
 		return algos.Encoding{Vectors: last.codes}, err
 	}
-	var cameras []int
-	if t.Dataset.Cameras != nil {
-		cameras = pick(t.Dataset.Cameras, t.Train)
-	}
-	return t.Pipeline.Encode(ctx, linalg.Gather(t.Dataset.X, t.Train), cameras)
+	return encodeRows(ctx, t, t.Pipeline.Encode, t.Train)
 }
 
 // TrainingTriplets is QueryTriplets for the training images, each set against all
@@ -72,7 +67,17 @@ func TrainingTriplets(ctx context.Context, runner *experiments.Runner, run exper
 	if err != nil {
 		return nil, err
 	}
-	score, distances := t.Pipeline.Model().Distance().Scorer(encoded, encoded), algos.NewMatrix(1, len(t.Train))
+	model, queries := t.Pipeline.Model(), encoded
+	if model.Distance().Kind == algos.Own {
+		if queries, err = encodeRows(ctx, t, t.Pipeline.EncodeQueries, t.Train); err != nil {
+			return nil, err
+		}
+	}
+	score, err := algos.Compare(ctx, model, queries, encoded)
+	if err != nil {
+		return nil, err
+	}
+	distances := algos.NewMatrix(1, len(t.Train))
 	return triplets(ctx, spread(len(t.Train), mostAnchors), func(i int) (anchor int, others []experiments.Match) {
 		score(i, distances)
 		for j, row := range t.Train {

@@ -54,7 +54,7 @@ func newSubject(owner *screen, run *experiments.Result, split int, trained *expe
 	method, _ := algos.Lookup(run.Method)
 	binary, margins := model.Distance().Kind == algos.Hamming, &margins{subject: u}
 	violations := slices.ContainsFunc(run.Trace, func(p experiments.TracePoint) bool { _, has := p.Stats[violationsStat]; return has })
-	add(binary, "Bits", &bitPage{subject: u})
+	add(trained.QueryEncoding.Codes.Rows > 0, "Bits", &bitPage{subject: u})
 	add(binary && len(run.Steps()) == 0, "Hamming", &hammingPage{subject: u})
 	add(!binary, "Margin", marginPage{margins})
 	add(violations, "Violations", violationPage{u})
