@@ -3,6 +3,7 @@ package experiments
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"ranklab/algos"
@@ -13,11 +14,14 @@ const stallShare = 0.005
 
 // advise says what to change after a run that stalled or diverged.
 func advise(r *Result, method algos.Method) string {
+	if r.Status == Diverged && !hasWeights(method) {
+		return "Training diverged."
+	}
 	if r.Status == Diverged {
 		return "Training diverged. " + suspects(r, method, "Lower the step size or the weights of the terms.")
 	}
 	trace := r.TraceOf(r.FirstSplit)
-	if r.Status != Done || len(trace) < 3 {
+	if r.Status != Done || len(trace) < 3 || !hasWeights(method) {
 		return ""
 	}
 	lowest, highest := math.Inf(1), math.Inf(-1)
@@ -30,6 +34,11 @@ func advise(r *Result, method algos.Method) string {
 	}
 	return fmt.Sprintf("The objective hardly moved (%.2f%%), so the model is close to its start. ", 100*(highest-lowest)/size) +
 		suspects(r, method, "Try weights ten times larger or smaller.")
+}
+
+// hasWeights reports whether a method has any real-valued parameter to advise on.
+func hasWeights(method algos.Method) bool {
+	return slices.ContainsFunc(method.Params, func(p algos.Param) bool { return p.Type == algos.Float })
 }
 
 // suspects names the real-valued parameters that the user has moved, or gives

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,6 +29,8 @@ type Config struct {
 	// Consent, if set, is asked about an outside method that has not been allowed.
 	// Without it, or if it says no, the run is refused with a *ConsentError.
 	Consent Consent
+	// SpecFile is the file that the runs were read from, if any. No output of theirs may replace it.
+	SpecFile string
 }
 
 // Runner runs experiments, reusing data, stages and stored runs. It is safe for
@@ -36,7 +38,9 @@ type Config struct {
 type Runner struct {
 	home     string
 	store    *Store
-	datasets stages.Scope
+	datasets *datasetCache
+	inputs   inputLists
+	specFile string
 	stages   *stages.Cache
 	fits     store.Cache
 	inMemory *sync.Map // the sets given to Use, by their Source
@@ -50,13 +54,20 @@ func NewRunner(config Config) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	if config.SpecFile != "" {
+		if config.SpecFile, err = filepath.Abs(config.SpecFile); err != nil {
+			return nil, err
+		}
+	}
 	if config.StageBytes == 0 {
 		config.StageBytes = min(memory.Limit()/4, 2<<30)
 	}
 	return &Runner{
 		home:     config.Home,
 		store:    &Store{store.Runs{Dir: filepath.Join(dirs.Data, "runs"), Listing: filepath.Join(dirs.Cache, "run-listing")}},
-		datasets: stages.NewScope(stages.NewCache(memory.Limit()/2), ""),
+		datasets: &datasetCache{held: stages.NewScope(stages.NewCache(memory.Limit()/2), ""), origins: map[string]*origin{}},
+		inputs:   inputLists{store.Cache(filepath.Join(dirs.Cache, "inputs"))},
+		specFile: config.SpecFile,
 		stages:   stages.NewCache(config.StageBytes),
 		fits:     store.Cache(filepath.Join(dirs.Cache, "fits")),
 		inMemory: new(sync.Map),
@@ -74,13 +85,6 @@ func (r *Runner) Store() *Store { return r.store }
 // StageCounts returns how many times each stage has been computed, by name.
 func (r *Runner) StageCounts() map[string]int { return r.stages.Computed() }
 
-// heldDataset lets the cache weigh a data set by its features alone, without
-// walking through its pictures, which are in use elsewhere.
-type heldDataset struct {
-	features data.Matrix
-	get      func() *data.Dataset
-}
-
 const memoryPrefix = "memory:"
 
 // Use hands the runner a data set that data.New made, and returns the name by
@@ -94,7 +98,7 @@ func (r *Runner) Use(d *data.Dataset) string {
 }
 
 // Open returns a data set as it is read, without computing descriptors. It is
-// read again only if its file has changed.
+// read again only if one of its files has changed.
 func (r *Runner) Open(ctx context.Context, ref string) (*data.Dataset, error) {
 	if strings.HasPrefix(ref, memoryPrefix) {
 		if d, given := r.inMemory.Load(ref); given && d.(*data.Dataset).Fingerprint != "" {
@@ -102,41 +106,23 @@ func (r *Runner) Open(ctx context.Context, ref string) (*data.Dataset, error) {
 		}
 		return nil, fmt.Errorf("%s exists only in a program that makes it with data.New, and hands it to Runner.Use", ref)
 	}
-	key := ref
-	if info, err := os.Stat(ref); err == nil {
-		key = fmt.Sprint(ref, " ", info.Size(), " ", info.ModTime().UnixNano())
-	}
-	held, err := stages.Do(ctx, r.datasets, "open", key, func() (heldDataset, error) {
-		d, err := data.Open(ctx, ref, data.Options{Home: r.home})
-		if err != nil {
-			return heldDataset{}, err
-		}
-		return heldDataset{d.X, func() *data.Dataset { return d }}, nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return held.get(), nil
+	return r.datasets.get(ctx, "open", ref, func() (*data.Dataset, error) { return data.Open(ctx, ref, data.Options{Home: r.home}) })
 }
 
 // describe returns the data set with its features, all of them finite.
 func (r *Runner) describe(ctx context.Context, d *data.Dataset, features string, monitor *Monitor) (*data.Dataset, error) {
 	key := fmt.Sprint(d.Source, " ", d.Fingerprint, " ", features)
-	held, err := stages.Do(ctx, r.datasets, "describe", key, func() (heldDataset, error) {
+	return r.datasets.get(ctx, "describe", key, func() (*data.Dataset, error) {
 		described, err := data.Describe(ctx, d, features, data.Options{Home: r.home, Progress: monitor.stage})
 		if err != nil {
-			return heldDataset{}, err
+			return nil, err
 		}
 		if row := linalg.FirstNonFinite(described.X); row >= 0 {
-			return heldDataset{}, fmt.Errorf("%s: row %d holds NaN or an infinite value: mend or remove it "+
+			return nil, fmt.Errorf("%s: row %d holds NaN or an infinite value: mend or remove it "+
 				"(`ranklab data check` lists every such row)", d.Name, row+1)
 		}
-		return heldDataset{described.X, func() *data.Dataset { return described }}, nil
+		return described, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return held.get(), nil
 }
 
 // RunOptions holds the choices that do not change a run's numbers.
@@ -146,6 +132,9 @@ type RunOptions struct {
 	Unsaved bool     // leave the store as it is
 }
 
+// ErrNotStored is wrapped by the error of a run whose result is sound, but not in the store.
+var ErrNotStored = errors.New("the run could not be stored")
+
 // Run carries out an experiment and stores it. The result is never nil: its
 // Status tells how far the run got, and the error why it got no further. If only
 // storing failed, the status is Done and there is an error too.
@@ -153,6 +142,9 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 	p, err := r.plan(ctx, spec, options.Monitor)
 	if err != nil {
 		return p.refused(err), err
+	}
+	if !options.Unsaved {
+		r.recordInputs(p)
 	}
 	if p.fresh, p.unsaved = options.Fresh, options.Unsaved; !options.Fresh && p.method.Revision > 0 {
 		if stored, err := r.reuse(ctx, p, options.Monitor); stored != nil {
@@ -165,7 +157,7 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 	}
 	options.Monitor.stage("saving", 0, 0)
 	if saveErr := r.store.save(result, first); saveErr != nil {
-		err = errors.Join(err, fmt.Errorf("the run could not be stored: %w", saveErr))
+		err = errors.Join(err, fmt.Errorf("%w: %w", ErrNotStored, saveErr))
 	}
 	return result, err
 }
@@ -175,6 +167,14 @@ func (r *Runner) reuse(ctx context.Context, p *plan, monitor *Monitor) (*Result,
 	stored, err := r.store.load(p.id)
 	if err != nil {
 		return nil, err
+	}
+	if stored.locations() != p.locations() && !p.unsaved && stored.movedFlag() != "" {
+		_ = r.store.relocate(p.id, p.Spec) // a store that cannot be written still serves the run
+	}
+	for _, note := range p.protocol.Data.Notes { // an earlier release may not have made them all
+		if !slices.Contains(stored.Notes, note) {
+			stored.Notes = append(stored.Notes, note)
+		}
 	}
 	stored.Spec, stored.DataName, stored.Reused = p.Spec, p.protocol.Data.Name, true
 	if p.noteIdleOptions(stored); stored.Status == Diverged {

@@ -246,3 +246,14 @@ func TestVerifyNoticesChangedData(t *testing.T) {
 		t.Errorf("%+v", v)
 	}
 }
+
+func TestAMethodWithoutWeightsIsNotToldToChangeThem(t *testing.T) {
+	flat := &Result{Summary: Summary{Status: Done}, Trace: []TracePoint{{Objective: 1}, {Objective: 1}, {Objective: 1}}}
+	for name, advised := range map[string]bool{"itq": false, "dhpe": true} {
+		method := must(algos.Lookup(name))
+		flat.Params = must(algos.Complete(method.Params, nil))
+		if advice := advise(flat, method); strings.Contains(advice, "weights") != advised {
+			t.Errorf("%s: %q", name, advice)
+		}
+	}
+}

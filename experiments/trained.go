@@ -36,10 +36,11 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 	}
 	p, err := r.plan(ctx, run.Spec, nil)
 	if err != nil {
-		return nil, err
+		return nil, explainMoved(run, err)
 	}
 	if p.protocol.Data.Fingerprint != run.Fingerprint || p.TrainData != "" && p.source.Data.Fingerprint != run.TrainFingerprint {
-		return nil, fmt.Errorf("%s or its descriptors have changed since run %s: run it again", run.DataName, run.ID)
+		return nil, fmt.Errorf("%s or its descriptors have changed since run %s: run it again, "+
+			"or point it at the earlier content with `ranklab runs relocate`", run.DataName, run.ID)
 	}
 	if err := p.checkCode(run); err != nil {
 		return nil, err

@@ -13,9 +13,11 @@ type Verification struct {
 	ID string `json:"id"`
 	// Same says that every score and every objective came out exactly as stored.
 	Same bool `json:"same"`
-	// Difference is the largest gap in any score of any split.
+	// Difference is the largest gap in any score's mean, deviation or value on a
+	// split, and Score names that score.
 	Difference float64 `json:"difference"`
-	// Cause is set if the data or the method is known to have changed.
+	Score      string  `json:"score,omitempty"`
+	// Cause is set if the record, the data or the method is known to have changed.
 	Cause string `json:"cause,omitempty"`
 }
 
@@ -37,13 +39,14 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 	spec.Columns = slices.Sorted(maps.Keys(stored.Metrics))
 	fresh, err := cold.Run(ctx, spec, RunOptions{Monitor: monitor, Fresh: true, Unsaved: true})
 	if err != nil {
-		return Verification{}, err
+		return Verification{}, explainMoved(stored.Summary, err)
 	}
-	v := Verification{ID: stored.ID}
-	for name, was := range stored.Metrics {
-		now := fresh.Metrics[name].Values
-		for i := range min(len(was.Values), len(now)) {
-			v.Difference = max(v.Difference, math.Abs(was.Values[i]-now[i]))
+	v, altered := Verification{ID: stored.ID}, false
+	for _, name := range slices.Concat(KeyMetrics(stored.Protocol), spec.Columns) {
+		was, now := stored.Metrics[name], fresh.Metrics[name]
+		if gap := was.gap(now); gap > v.Difference {
+			v.Difference, v.Score = gap, name
+			altered = len(was.Values) != len(now.Values) || was.gap(newStat(was.Values)) > roundingGap
 		}
 	}
 	v.Same = v.Difference == 0 && len(stored.Trace) == len(fresh.Trace)
@@ -51,6 +54,8 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 		v.Same = stored.Trace[i].Objective == fresh.Trace[i].Objective
 	}
 	switch {
+	case altered:
+		v.Cause = "its record has been altered: run it again with --fresh"
 	case fresh.Fingerprint != stored.Fingerprint:
 		v.Cause = "the data or its descriptors have changed"
 	case fresh.Code != nil && stored.Code != nil && fresh.Code.Digest != stored.Code.Digest:
@@ -59,4 +64,20 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 		v.Cause = fmt.Sprintf("the method or the protocol has been revised since ranklab %s", stored.Version)
 	}
 	return v, nil
+}
+
+// roundingGap is more than two processors' means of the same values can differ by.
+const roundingGap = 1e-12
+
+// gap returns the largest difference between two stats. Scores are fractions, so a
+// missing value counts as the largest possible, 1.
+func (s Stat) gap(other Stat) float64 {
+	if len(s.Values) != len(other.Values) {
+		return 1
+	}
+	gap := max(math.Abs(s.Mean-other.Mean), math.Abs(s.Std-other.Std))
+	for i, value := range s.Values {
+		gap = max(gap, math.Abs(value-other.Values[i]))
+	}
+	return gap
 }

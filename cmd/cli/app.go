@@ -31,7 +31,7 @@ func runApp(cmd *cobra.Command, options tui.Options) error {
 	if _, err := algos.Lookup(options.Method); options.Method != "" && !outside.Is(options.Method) && err != nil {
 		return err
 	}
-	if out, ok := cmd.OutOrStdout().(*os.File); !ok || !term.IsTerminal(out.Fd()) || !term.IsTerminal(os.Stdin.Fd()) || os.Getenv("TERM") == "dumb" {
+	if !printsToTerminal(cmd) || !term.IsTerminal(os.Stdin.Fd()) || os.Getenv("TERM") == "dumb" {
 		return usage.Errorf(`the app needs a terminal. From a script or a pipe, run a command instead:
   ranklab run --data demo-landmarks --method dhpe
   ranklab ablate --data demo-people --method tprl

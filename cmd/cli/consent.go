@@ -17,7 +17,8 @@ import (
 // newRunner returns a runner on the user's store, which may start the outside
 // methods that the flags name, and asks about any other. Close it.
 func newRunner(cmd *cobra.Command) (*experiments.Runner, error) {
-	runner, err := experiments.NewRunner(experiments.Config{Consent: prompt{cmd}})
+	spec, _ := cmd.Flags().GetString("spec")
+	runner, err := experiments.NewRunner(experiments.Config{Consent: prompt{cmd}, SpecFile: spec})
 	if err != nil {
 		return nil, err
 	}

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ranklab/data"
+	"ranklab/internal/output"
 	"ranklab/internal/safetext"
 	"ranklab/internal/usage"
 )
@@ -62,14 +62,11 @@ func writeFeatures(cmd *cobra.Command, set, features, out string, asJSON bool) e
 	if err != nil {
 		return err
 	}
-	source, _ := os.Stat(d.Source)
-	if target, err := os.Stat(out); err == nil && os.SameFile(source, target) {
-		return usage.Errorf("--out %s is the data set itself: choose another name", out)
-	}
 	if d, err = data.Describe(cmd.Context(), d, features, options); err != nil {
 		return err
 	}
-	if err := data.WriteDataset(out, d); err != nil {
+	writer := output.Writer{Reads: func() []string { return d.Files }}
+	if err := writer.Save(out, func(path string) error { return data.WriteDataset(path, d) }); err != nil {
 		return err
 	}
 	bar.clear()

@@ -44,11 +44,14 @@ nothing else, apart from an ONNX network that the run used.`,
 		}
 		bar := newProgress(cmd)
 		options.Progress = bar.update
-		ix, err := index.Build(cmd.Context(), runner, run.Summary, *split, options)
+		var ix *index.Index
+		err = runner.WriteOutput(cmd.Context(), *out, []experiments.Summary{run.Summary}, func(path string) (err error) {
+			if ix, err = index.Build(cmd.Context(), runner, run.Summary, *split, options); err != nil {
+				return err
+			}
+			return ix.Save(path)
+		})
 		if bar.clear(); err != nil {
-			return err
-		}
-		if err := ix.Save(*out); err != nil {
 			return err
 		}
 		return printIndex(cmd, *out, ix.Info(), *asJSON)

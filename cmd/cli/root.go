@@ -44,6 +44,7 @@ methods they are compared with. Without a command it opens the app.`,
 	root.AddCommand(newDataCommand(), newFeaturesCommand(), newCacheCommand())
 	root.AddCommand(newMethodsCommand(), newNewCommand(), newTourCommand(), newJobsCommand(), newTaskCommand())
 	addCompletions(root)
+	refuseSecondValues(root)
 	return root
 }
 
@@ -71,11 +72,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (code
 	}()
 	root := newRootCommand()
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	out := &checkedOutput{Writer: stdout}
+	root.SetOut(out)
 	root.SetErr(stderr)
 	started := false // whatever cobra refuses before a command starts is a wrong call
 	onStart(root, func() { started = true })
-	err := root.ExecuteContext(ctx)
+	err := out.report(root.ExecuteContext(ctx))
 	switch {
 	case err == nil:
 		return 0

@@ -47,7 +47,7 @@ func newRunsCommand() *cobra.Command {
 		printColumns(cmd.OutOrStdout(), rows)
 		return nil
 	})
-	cmd.AddCommand(newNameCommand(), newDeleteCommand())
+	cmd.AddCommand(newNameCommand(), newRelocateCommand(), newDeleteCommand())
 	return cmd
 }
 

@@ -3,11 +3,9 @@ package cli
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
@@ -74,7 +72,7 @@ func printSource(cmd *cobra.Command, run *experiments.Result) {
 
 // printVerbatim keeps every byte for a file or a pipe, and disarms control codes for a terminal.
 func printVerbatim(cmd *cobra.Command, text string) {
-	if out, ok := cmd.OutOrStdout().(*os.File); ok && term.IsTerminal(out.Fd()) {
+	if printsToTerminal(cmd) {
 		text = safetext.Lines(strings.ReplaceAll(text, "\t", "    "))
 	}
 	fmt.Fprint(cmd.OutOrStdout(), text)

@@ -61,12 +61,12 @@ the tuned test score to standard error and the store. The same command resumes.`
 		if outcome.Finished() == 0 {
 			return err
 		}
-		return errors.Join(err, printSweep(cmd, outcome, flags.json))
+		return errors.Join(err, printSweep(cmd, outcome, err == nil, flags.json))
 	})
 	return cmd
 }
 
-func printSweep(cmd *cobra.Command, o sweep.Outcome, asJSON bool) (err error) {
+func printSweep(cmd *cobra.Command, o sweep.Outcome, stored, asJSON bool) (err error) {
 	if asJSON {
 		var runs []*experiments.Result
 		for _, trial := range o.Trials {
@@ -84,8 +84,12 @@ func printSweep(cmd *cobra.Command, o sweep.Outcome, asJSON bool) (err error) {
 		for _, name := range experiments.KeyMetrics(o.Tuned.Protocol) {
 			scores = append(scores, name+" "+fractions.Stat(o.Tuned.Metrics[name]))
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "tuned test score, with each split's own winner (n = %d; stored as %s):\n  %s\n",
-			o.Tuned.Splits, o.ID, strings.Join(scores, "  "))
+		place := ""
+		if stored {
+			place = "; stored as " + o.ID
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "tuned test score, with each split's own winner (n = %d%s):\n  %s\n",
+			o.Tuned.Splits, place, strings.Join(scores, "  "))
 	}
 	return err
 }

@@ -48,7 +48,7 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 	if err != nil {
 		return nil, err
 	}
-	ix := &Index{pipeline: trained.Pipeline, items: trained.GalleryEncoding}
+	ix := &Index{pipeline: trained.Pipeline, items: trained.GalleryEncoding, inputs: trained.Dataset.Files}
 	if ix.info, err = describeRun(ctx, run, split, trained); err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 		if d, err = ix.encodeCollection(ctx, o, data.Options{Home: runner.Home(), Progress: o.Progress}); err != nil {
 			return nil, err
 		}
-		rows = make([]int, d.Len())
+		rows, ix.inputs = make([]int, d.Len()), slices.Concat(ix.inputs, d.Files)
 		for i := range rows {
 			rows[i] = i
 		}

@@ -12,9 +12,9 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
-	"ranklab/internal/atomicfile"
 	"ranklab/internal/linalg"
 	"ranklab/internal/memory"
+	"ranklab/internal/output"
 )
 
 // A file is a preamble, its sections one after another, and the CRC-32C of all
@@ -53,8 +53,11 @@ func (ix *Index) storage(info, pipeline []byte) [sections][]byte {
 		linalg.Bytes(ix.names.ends), ix.names.text, linalg.Bytes(ix.labels.ends), ix.labels.text}
 }
 
-// Save writes the index to a file, which appears whole or not at all.
-func (ix *Index) Save(path string) error { return atomicfile.Write(path, ix.write) }
+// Save writes the index to a file, which appears whole or not at all. It refuses
+// to replace a file that Build read.
+func (ix *Index) Save(path string) error {
+	return output.Writer{Reads: func() []string { return ix.inputs }}.Write(path, ix.write)
+}
 
 func (ix *Index) write(w io.Writer) error {
 	var pipeline bytes.Buffer

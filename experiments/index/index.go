@@ -45,6 +45,7 @@ type Index struct {
 	pipeline      *experiments.Pipeline
 	items         algos.Encoding
 	names, labels column
+	inputs        []string // the files that Build read
 }
 
 // Info describes the index. Treat its slices as read-only.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,13 +35,26 @@ type ExportOptions struct {
 
 // Export writes results in the form that the path's ending names. The file is
 // whole or absent, and holds the protocol, the seed and the commands that make it
-// again. A .npz or .toml file takes one run. Only .npz needs the runner, to
-// restore the model.
-func Export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) error {
+// again. It never replaces a file that the runs read. A .npz or .toml file takes one
+// run. The runner may be nil, except for .npz, which restores the model.
+func Export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) (err error) {
 	results = slices.Concat(groups(results)...)
 	if err := checkExport(path, results, options); err != nil {
 		return err
 	}
+	if runner == nil {
+		if runner, err = experiments.NewRunner(experiments.Config{}); err != nil {
+			return err
+		}
+	}
+	var runs []experiments.Summary
+	for _, result := range results {
+		runs = append(runs, result.Summary)
+	}
+	return runner.WriteOutput(ctx, path, runs, func(path string) error { return export(ctx, runner, path, results, options) })
+}
+
+func export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) error {
 	commands := append(Commands(results), exportCommand(path, results, options))
 	switch kind := ending(path); kind {
 	case ".tex", ".md":
@@ -74,15 +86,8 @@ func checkExport(path string, results []*experiments.Result, options ExportOptio
 		return errNoRuns
 	case len(results) > 1 && (kind == ".npz" || kind == ".toml"):
 		return usage.Errorf("a %s file holds one run, and %d were given", kind, len(results))
-	case kind == ".npz" && isTuned(results[0]):
+	case (kind == ".npz" || kind == ".toml") && isTuned(results[0]):
 		return usage.Errorf("%s joins the winners of a sweep, which are runs of their own: export one of those", results[0].ID)
-	}
-	if target, err := os.Stat(path); err == nil {
-		for _, run := range results {
-			if source, err := os.Stat(run.Data); err == nil && os.SameFile(target, source) {
-				return usage.Errorf("%s is the data of run %s: choose another name", path, run.ID)
-			}
-		}
 	}
 	return options.Figure.check()
 }

@@ -128,9 +128,10 @@ func metricsOf(runs []*experiments.Result) []string {
 	return names
 }
 
+// featuresOf lists the runs' features, with "" for a data set's own.
 func featuresOf(runs []*experiments.Result) (features []string) {
 	for _, run := range runs {
-		if run.Features != "" && !slices.Contains(features, run.Features) {
+		if (run.Features != "" || run.Fingerprint != "") && !slices.Contains(features, run.Features) {
 			features = append(features, run.Features)
 		}
 	}
@@ -140,7 +141,7 @@ func featuresOf(runs []*experiments.Result) (features []string) {
 func caption(runs []*experiments.Result) string {
 	lead := leadOf(runs)
 	parts := []string{dataText(runs)}
-	if features := featuresOf(runs); len(features) == 1 {
+	if features := featuresOf(runs); len(features) == 1 && features[0] != "" {
 		parts = append(parts, shortFeatures(features[0])+" features")
 	} else if len(features) > 1 {
 		parts = append(parts, "features as in each label")

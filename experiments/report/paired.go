@@ -27,7 +27,10 @@ const (
 	// TooFewSplits is for an interval that leaves out zero where no outcome could
 	// have brought the corrected p below 0.05.
 	TooFewSplits Verdict = "too few splits"
-	NoTest       Verdict = "no test" // there is one split
+	// NotShown is for an interval that leaves out zero where the splits were enough,
+	// and the corrected p is still 0.05 or more.
+	NotShown Verdict = "not shown"
+	NoTest   Verdict = "no test" // there is one split
 )
 
 // Difference is a run's score minus a base run's, paired over the same splits.
@@ -111,10 +114,12 @@ func (d Difference) verdict() Verdict {
 		return Higher
 	case d.Holm < level:
 		return Lower
-	case d.N < d.splitsNeeded() && (d.Low > stats.Tie || d.High < -stats.Tie):
+	case d.Low <= stats.Tie && d.High >= -stats.Tie:
+		return WithinNoise
+	case d.N < d.splitsNeeded():
 		return TooFewSplits
 	}
-	return WithinNoise
+	return NotShown
 }
 
 // splitsNeeded returns the fewest pairs that can pass the corrected test.

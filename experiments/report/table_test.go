@@ -128,6 +128,7 @@ func TestVerdictsAndSentences(t *testing.T) {
 		{[]float64{.1, .11, .12, .1, .1}, TooFewSplits, "5 pairs cannot reach p < 0.05: that takes 6 splits"},
 		{[]float64{.1, .11, .12, .1, .1, .1}, Higher, "higher beyond noise"},
 		{[]float64{-.1, -.11, -.12, -.1, -.1, -.1}, Lower, "wins 0, losses 6, p = 0.031"},
+		{[]float64{.1, .11, .12, .1, .1, -.001}, NotShown, "not shown (95% interval +"},
 		{[]float64{.1, -.1, .12, -.1, .1, 0}, WithinNoise, "within noise"},
 	} {
 		d := Paired(c.differences)

@@ -38,6 +38,7 @@ type Request struct {
 
 // Study is the plan of a paper's experiments on one data set.
 type Study struct {
+	runner  *experiments.Runner
 	request Request
 	bases   map[string]experiments.Spec // by method, for those that the data can feed
 	leftOut []string                    // why it cannot feed the others
@@ -54,7 +55,7 @@ type Study struct {
 // may be nil, follows the loading.
 func New(ctx context.Context, runner *experiments.Runner, request Request, monitor *experiments.Monitor) (*Study, error) {
 	request.Paper = strings.ToLower(request.Paper)
-	s := &Study{request: request, bases: map[string]experiments.Spec{}, known: map[string]*experiments.Result{}}
+	s := &Study{runner: runner, request: request, bases: map[string]experiments.Spec{}, known: map[string]*experiments.Result{}}
 	switch request.Paper {
 	case "dhpe":
 		if err := s.configure(ctx, runner, slices.Concat(dhpeVariants, hashingRivals, crossModalRivals), monitor); err != nil {

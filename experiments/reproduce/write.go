@@ -75,20 +75,24 @@ func (s *Study) Write(ctx context.Context, dir string, results []*experiments.Re
 	commands := []string{s.command(dir)}
 	index := report.Document{Title: strings.ToUpper(s.request.Paper) + " on " + s.runs[0].DataName, Commands: commands,
 		Sections: []report.Section{s.verdicts(claims)}}
+	// The study's runner has read all of its data, and so knows what must not be replaced.
+	save := func(name string, write func(path string) error) error {
+		return s.runner.WriteOutput(ctx, filepath.Join(dir, name), nil, write)
+	}
 	for _, build := range s.parts {
-		section, err := build().write(ctx, dir, commands)
+		section, err := build().write(ctx, s.runner, save, commands)
 		if err != nil {
 			return claims, err
 		}
 		index.Sections = append(index.Sections, section)
 	}
-	if err := s.writeVerdicts(dir, claims); err != nil {
+	if err := save("verdicts.json", func(path string) error { return s.writeVerdicts(path, dir, claims) }); err != nil {
 		return claims, err
 	}
-	if err := index.Write(filepath.Join(dir, "index.md")); err != nil {
+	if err := save("index.md", index.Write); err != nil {
 		return claims, err
 	}
-	return claims, index.Write(filepath.Join(dir, Index))
+	return claims, save(Index, index.Write)
 }
 
 // Caption gives the data, protocol, splits and seed of a study that has been written.
@@ -116,7 +120,7 @@ func (s *Study) verdicts(claims []Claim) report.Section {
 	return section
 }
 
-func (s *Study) writeVerdicts(dir string, claims []Claim) error {
+func (s *Study) writeVerdicts(path, dir string, claims []Claim) error {
 	text, err := json.MarshalIndent(struct {
 		Format  int     `json:"format"`
 		Paper   string  `json:"paper"`
@@ -127,25 +131,22 @@ func (s *Study) writeVerdicts(dir string, claims []Claim) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(filepath.Join(dir, "verdicts.json"), append(text, '\n'))
+	return atomicfile.WriteBytes(path, append(text, '\n'))
 }
 
 // write writes a part's own files, and returns its section of the index.
-func (c content) write(ctx context.Context, dir string, commands []string) (section report.Section, err error) {
+func (c content) write(ctx context.Context, runner *experiments.Runner, save func(string, func(string) error) error, commands []string) (section report.Section, err error) {
 	section = report.Section{Title: c.title, Text: c.text, Tables: c.tables}
 	file := func(name string, write func(path string) error) {
 		if err == nil {
-			err = ctx.Err()
-		}
-		if err == nil {
-			section.Files, err = append(section.Files, name), write(filepath.Join(dir, name))
+			section.Files, err = append(section.Files, name), save(name, write)
 		}
 	}
 	if len(c.runs) > 0 {
 		if len(c.tables) > 0 {
 			file(c.name+".tex", report.Document{Sections: []report.Section{section}, Commands: commands}.Write)
 		}
-		file(c.name+".csv", func(path string) error { return report.Export(ctx, nil, path, c.runs, report.ExportOptions{}) })
+		file(c.name+".csv", func(path string) error { return report.Export(ctx, runner, path, c.runs, report.ExportOptions{}) })
 	}
 	for _, f := range c.figures {
 		section.Figures = append(section.Figures, f.Figure)

@@ -195,10 +195,12 @@ func (c *Cluster) status(rec record, queue queue) Batch {
 
 func (c *Cluster) unfinishedState(batch, array string, index int, job queued) (State, string) {
 	switch job.state {
-	case "PENDING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "SUSPENDED":
-		return Queued, job.reason
-	case "RUNNING", "CONFIGURING", "COMPLETING":
+	case "", "BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT":
+		// Only these are final. Any other state, even a new one, may lead to a result.
+	case "RUNNING", "CONFIGURING", "COMPLETING", "RESIZING", "SIGNALING", "STAGE_OUT":
 		return Running, ""
+	default:
+		return Queued, job.reason
 	}
 	ending, err := os.ReadFile(c.taskFile(batch, array, index, endEnding))
 	switch {

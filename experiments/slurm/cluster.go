@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"ranklab/algos"
 	"ranklab/experiments"
 )
 
@@ -68,6 +69,9 @@ func (c *Cluster) prepare(ctx context.Context, title string, options Options, sp
 			finished(i, refused)
 			continue
 		}
+		if method, err := algos.Lookup(plan.Spec.Method); err == nil && method.Revision == 0 {
+			return batch, nil, fmt.Errorf("%s has no Revision, so its results cannot be taken from the store, through which a cluster returns them", method.Name)
+		}
 		if !listed[plan.ID] {
 			listed[plan.ID] = true
 			batch.Runs = append(batch.Runs, plannedRun{plan.ID, plan.Spec})
@@ -122,6 +126,7 @@ func (c *Cluster) collect(batch Batch, waiting map[string][]int, finished func(i
 			result = &experiments.Result{Summary: experiments.Summary{ID: task.RunID, Spec: task.Spec,
 				Status: experiments.Failed, Error: task.Detail}}
 		}
+		result.Reused = false // it comes through the store, but was trained for this call
 		if task.State == Lost {
 			lost = append(lost, task)
 		}

@@ -6,10 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"ranklab/internal/usage"
 )
 
 // Available reports whether this machine has Slurm's commands.
@@ -23,6 +27,8 @@ func call(ctx context.Context, name string, args ...string) (string, error) {
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Stderr = &complaint
+	// These variables are filters for a user's own calls, and would hide our jobs.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_") })
 	out, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
@@ -33,6 +39,22 @@ func call(ctx context.Context, name string, args ...string) (string, error) {
 		return "", fmt.Errorf("%s failed: %s", name, cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
 	}
 	return string(out), nil
+}
+
+// ownJobs stands for --me, which scancel lacks before Slurm 22.05.
+func ownJobs() string { return fmt.Sprint("--user=", os.Getuid()) }
+
+// clustersOption matches sbatch's --clusters in each of its spellings.
+var clustersOption = regexp.MustCompile(`^(-M|--clusters?(=| |$))`)
+
+// checkCluster refuses to send jobs where only sbatch would look for them.
+func checkCluster(options Options) error {
+	other := os.Getenv("SBATCH_CLUSTERS")
+	if slices.ContainsFunc(options.Extra, clustersOption.MatchString) || other != "" && other != os.Getenv("SLURM_CLUSTERS") {
+		return usage.Errorf("--clusters and SBATCH_CLUSTERS reach only sbatch, so the jobs could be neither followed nor cancelled: " +
+			"set SLURM_CLUSTERS instead, which all of Slurm's commands read")
+	}
+	return nil
 }
 
 var arrayLimits = regexp.MustCompile(`(?:MaxArraySize\s*=\s*|max_array_tasks=)(\d+)`)
@@ -67,7 +89,7 @@ type queued struct{ state, reason string }
 type queue map[slot]queued
 
 func readQueue(ctx context.Context) (queue, error) {
-	out, err := call(ctx, "squeue", "--me", "--all", "--noheader", "--array", "--states=all", "--format=%j|%K|%T|%r")
+	out, err := call(ctx, "squeue", ownJobs(), "--all", "--noheader", "--array", "--states=all", "--format=%j|%K|%T|%r")
 	q := queue{}
 	for line := range strings.Lines(out) {
 		fields := strings.SplitN(strings.TrimSpace(line), "|", 4)

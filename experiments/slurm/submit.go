@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"ranklab/experiments"
 	"ranklab/internal/atomicfile"
 	"ranklab/internal/home"
 	"ranklab/internal/outside"
@@ -46,7 +47,7 @@ func (c *Cluster) Cancel(ctx context.Context, id string) error {
 	rec, err := c.read(id)
 	for _, a := range rec.Arrays {
 		if err == nil {
-			_, err = call(ctx, "scancel", "--me", "--name="+a.Name)
+			_, err = call(ctx, "scancel", ownJobs(), "--name="+a.Name)
 		}
 	}
 	return err
@@ -54,6 +55,9 @@ func (c *Cluster) Cancel(ctx context.Context, id string) error {
 
 // submit sends those of a batch's runs that are neither done nor in the queue.
 func (c *Cluster) submit(ctx context.Context, rec record) error {
+	if err := checkCluster(rec.Options); err != nil {
+		return err
+	}
 	limit, err := maxArraySize(ctx)
 	if err != nil {
 		return err
@@ -76,7 +80,7 @@ func (c *Cluster) submit(ctx context.Context, rec record) error {
 	}
 	var needed []int
 	for i, task := range c.status(rec, queue).Tasks {
-		if task.State == Failed || task.State == Lost || task.State == Done && !c.opens(task.RunID) {
+		if task.State == Failed || task.State == Lost || task.State == Done && !c.opens(rec.Runs[i]) {
 			needed = append(needed, i)
 		}
 	}
@@ -93,8 +97,9 @@ func (c *Cluster) submit(ctx context.Context, rec record) error {
 	return nil
 }
 
-func (c *Cluster) opens(runID string) bool {
-	_, err := c.runner.Store().Load(runID)
+// opens reports whether the store has a run in a state that can be handed back.
+func (c *Cluster) opens(run plannedRun) bool {
+	_, err := c.runner.Stored(experiments.Plan{Spec: run.Spec, ID: run.ID})
 	return err == nil
 }
 

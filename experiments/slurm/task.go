@@ -75,7 +75,7 @@ func (c *Cluster) carryOut(ctx context.Context, run plannedRun) error {
 	if plan.ID != run.ID {
 		return fmt.Errorf("%s has changed since the job was submitted", run.Spec.Data)
 	}
-	if _, err := c.runner.Run(ctx, plan.Spec, experiments.RunOptions{}); err != nil && !c.opens(run.ID) {
+	if _, err := c.runner.Run(ctx, plan.Spec, experiments.RunOptions{}); err != nil && !c.opens(run) {
 		return err // a run that diverged is stored, and is no failure of the task
 	}
 	return nil

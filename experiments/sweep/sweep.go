@@ -1,8 +1,10 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -25,6 +27,8 @@ type sweep struct {
 	runner  *experiments.Runner
 	space   space
 	outcome Outcome
+	// unstored is the first failure to write to the store, which does not stop the sweep.
+	unstored error
 }
 
 // Run carries out a sweep and stores it. With an error it returns what it has.
@@ -52,7 +56,15 @@ func Run(ctx context.Context, runner *experiments.Runner, request Request, optio
 		return s.outcome, err
 	}
 	s.changed()
-	return s.outcome, save(runner.Store(), s.outcome)
+	return s.outcome, cmp.Or(save(runner.Store(), s.outcome), s.unstored)
+}
+
+func (s *sweep) execute(ctx context.Context, specs []experiments.Spec, finished func(int, *experiments.Result)) error {
+	err := s.Execute(ctx, specs, finished)
+	if ctx.Err() == nil && errors.Is(err, experiments.ErrNotStored) {
+		s.unstored, err = cmp.Or(s.unstored, err), nil
+	}
+	return err
 }
 
 func (s *sweep) changed() {
@@ -132,11 +144,12 @@ func (s *sweep) try(ctx context.Context, settings []algos.Params) error {
 		o.Trials = append(o.Trials, Trial{Setting: setting})
 		specs[i] = o.Spec(first + i)
 	}
-	if err := saveUnfinished(s.runner.Store(), *o); err != nil {
+	// Any other failure to save is met again, and reported, at the end.
+	if err := saveUnfinished(s.runner.Store(), *o); errors.As(err, new(*experiments.NewerFormatError)) {
 		return err
 	}
 	s.changed()
-	return s.Execute(ctx, specs, func(i int, result *experiments.Result) {
+	return s.execute(ctx, specs, func(i int, result *experiments.Result) {
 		trial := &o.Trials[first+i]
 		trial.RunID, trial.Status, trial.Result = result.ID, result.Status, result
 		if result.Status == experiments.Done {
@@ -163,7 +176,7 @@ func (s *sweep) testWinners(ctx context.Context) error {
 		specs[i].Side, specs[i].FirstSplit, specs[i].Splits = experiments.Test, base.FirstSplit+i, 1
 	}
 	s.changed()
-	if err := s.Execute(ctx, specs, func(i int, result *experiments.Result) { results[i] = result }); err != nil {
+	if err := s.execute(ctx, specs, func(i int, result *experiments.Result) { results[i] = result }); err != nil {
 		return err
 	}
 	for i, result := range results {

@@ -15,6 +15,16 @@ type Dirs struct {
 	Cache string // descriptors; safe to delete
 }
 
+// Own lists the files and folders that ranklab keeps. Data itself is not among
+// them, since RANKLAB_HOME may be a folder that the user works in.
+func (d Dirs) Own() []string {
+	own := []string{d.Cache}
+	for _, name := range []string{"runs", "sweeps", "slurm", "sets", "mappings", "downloads", "app.json"} {
+		own = append(own, filepath.Join(d.Data, name))
+	}
+	return own
+}
+
 // Root returns the given folder, or else RANKLAB_HOME, as an absolute path. It
 // is empty if both are.
 func Root(given string) string {

@@ -43,7 +43,9 @@ func (j *describing) readyMade(ctx context.Context, desc descriptor) (columns, e
 	if err != nil {
 		return columns{}, disk.InFile(desc.Path, err)
 	}
-	j.set.Used(saved.Files...)
+	if j.set.Used(saved.Files...); len(j.set.Splits) != 1 {
+		j.set.Note("if the rows of %s were learnt from one split's training side, they hold for that split only: the others test on what was learnt", filepath.Base(desc.Path))
+	}
 	j.matches = append(j.matches, rows)
 	return columns{blocks, func(row func(int) []float32) error {
 		for i, from := range rows {

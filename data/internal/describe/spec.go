@@ -3,6 +3,7 @@ package describe
 import (
 	"fmt"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,9 +60,12 @@ func parseTerm(text string) (term, error) {
 		return term{}, suggest.Unknown("descriptor", t.name, slices.Sorted(maps.Keys(kinds)))
 	}
 	rest := text[termHead.FindStringSubmatchIndex(text)[4]:]
-	// A path may itself hold ",key=". So options are cut off from the end, until an
-	// unknown one looks like the rest of a path.
+	// A path may itself hold ",key=". So options are cut off from the end, until what
+	// is left names a file, or an unknown one looks like the rest of a path.
 	for _, at := range slices.Backward(optionStart.FindAllStringSubmatchIndex(rest, -1)) {
+		if _, err := os.Stat(strings.TrimPrefix(rest, ":")); kind.takesPath && err == nil {
+			break
+		}
 		key, value := strings.ToLower(rest[at[2]:at[3]]), rest[at[1]:]
 		if !slices.Contains(kind.options, key) {
 			if kind.takesPath && strings.ContainsAny(value, `/\.`) && !strings.HasSuffix(rest[:at[0]], ".onnx") {

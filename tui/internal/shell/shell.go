@@ -35,6 +35,9 @@ type Entry struct {
 // News tells the model to deliver what background work has posted.
 type News struct{}
 
+// Quit ends the app as the key does.
+type Quit struct{}
+
 type tick struct{}
 
 // Model is the app as bubbletea sees it.
@@ -48,6 +51,7 @@ type Model struct {
 	ticks         int
 	ticking       bool
 	quitting      bool
+	suspending    bool
 }
 
 // New returns the app. It stops listening for news when ctx ends.
@@ -84,12 +88,21 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case News:
 		m.lab.Work.Tasks.Deliver(m.guard)
 		next = func() tea.Msg { time.Sleep(newsInterval); return m.listen() }
+	case Quit:
+		m.guard(m.quit)
+	case tea.ResumeMsg:
+		m.guard(m.enter)
+		next = tea.EnableMouseCellMotion // Bubble Tea restores all else
 	case tick:
 		m.ticks, m.ticking = m.ticks+1, false
 	}
 	m.guard(m.lab.Memory.Remember)
 	if m.quitting {
 		return m, tea.Quit
+	}
+	if m.suspending {
+		m.suspending = false
+		return m, tea.Suspend
 	}
 	if m.lab.Work.Working() && !m.ticking {
 		m.ticking = true
@@ -129,7 +142,11 @@ func (m *Model) follow() {
 	}
 	m.leave()
 	m.active, m.lab.Desk.Screen = wanted, m.entries[wanted].Name
-	if screen, ok := m.entries[wanted].Screen.(lab.Shower); ok {
+	m.enter()
+}
+
+func (m *Model) enter() {
+	if screen, ok := m.entries[m.active].Screen.(lab.Shower); ok {
 		screen.Shown()
 	}
 }
@@ -138,6 +155,9 @@ func (m *Model) press(key tea.KeyMsg) {
 	switch {
 	case key.Type == tea.KeyCtrlC:
 		m.quit()
+	case key.Type == tea.KeyCtrlZ && canSuspend():
+		m.suspending = true
+		m.leave()
 	case m.tooSmall():
 		m.lastKeys().Dispatch(key)
 	default:

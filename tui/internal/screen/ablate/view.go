@@ -39,7 +39,7 @@ func (a *screen) View(s *look.Styles, width, height int) look.Block {
 		panel.Tabs = s.Tabs(titles, a.sheet, func(i int) { a.sheet, a.gridFor = i, [2]int{} })
 	}
 	if sh.byLength() {
-		panel.Foot = look.Dotted(panel.Foot, s.Muted("▲ higher ▼ lower ≈ noise ? too few splits"))
+		panel.Foot = look.Dotted(panel.Foot, s.Muted("▲ higher ▼ lower ≈ noise ? not shown"))
 	}
 	if a.kept.Asked != fmt.Sprint(a.comparison()) {
 		panel.Note = s.Paint(look.Warning, "changed: enter runs it")

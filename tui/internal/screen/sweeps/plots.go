@@ -184,8 +184,10 @@ func (w *screen) export() {
 		forms = slices.Insert(forms, 0, export.Form{
 			Item: picker.Item{Group: "The sweep", Name: "plot", Summary: ".pdf, .svg or .png, as on the screen"},
 			File: o.Tuned.Method + "-sweep.pdf", Endings: export.FigureEndings,
-			Write: func(_ context.Context, path string) error {
-				return report.WriteFigure(path, figure, report.Commands([]*experiments.Result{o.Tuned})...)
+			Write: func(ctx context.Context, path string) error {
+				return w.work.Runner.WriteOutput(ctx, path, []experiments.Summary{o.Tuned.Summary}, func(path string) error {
+					return report.WriteFigure(path, figure, report.Commands([]*experiments.Result{o.Tuned})...)
+				})
 			},
 		})
 	}

@@ -49,6 +49,7 @@ func (st step) describe(run, base *experiments.Result) outcome {
 func judge(verdict report.Verdict, claim string) (sentence, brief string, tone look.Tone) {
 	finding, known := map[report.Verdict]string{
 		report.Lower: "worse, beyond noise", report.Higher: "better, beyond noise", report.WithinNoise: "within noise",
+		report.NotShown: "not told from noise by the test",
 	}[verdict]
 	if !known {
 		finding = "not told from noise by so few splits"
