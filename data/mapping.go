@@ -3,6 +3,7 @@ package data
 import (
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/importer"
+	"ranklab/data/internal/layout"
 )
 
 // Roles says where a set, or one side of its split, keeps each thing. An entry is
@@ -40,6 +41,9 @@ type Mapping struct {
 	Ignore []string `toml:"ignore,omitempty"`
 	// Decimal is a table's decimal mark, for where its numbers leave a doubt.
 	Decimal string `toml:"decimal,omitempty"`
+	// Pattern says how the paths of the pictures in a folder or zip end, as in
+	// "c{camera}_{label}_*.jpg". See docs/layouts.md.
+	Pattern string `toml:"pattern,omitempty"`
 
 	Protocol       string `toml:"protocol,omitempty"`
 	TestIdentities int    `toml:"test_identities,omitempty"`
@@ -93,7 +97,23 @@ type MappingError struct {
 	Reason    string
 	Variables []Variable // with the first few in each cell array
 	Guess     Mapping
+	// Pictures is set in place of Variables for pictures that need a Pattern. It holds
+	// some of their paths, for MatchPattern.
+	Pictures []string
 }
 
 // Error lists the variables, and a dataset.toml to start from.
 func (e *MappingError) Error() string { return new(mirror[importer.Question](e)).Error() }
+
+// PathMatch is what a pattern reads from a picture's path.
+type PathMatch struct{ Path, Label, Camera, Side string }
+
+// MatchPattern shows what a Mapping's Pattern makes of some sorted paths, without
+// reading a file. Paths that would be left out have no match.
+func MatchPattern(pattern string, paths []string) (matches []PathMatch, err error) {
+	set, err := layout.ByPattern(paths, pattern)
+	for _, p := range set.Pictures {
+		matches = append(matches, PathMatch{p.Path, p.Class, p.Camera, p.Side()})
+	}
+	return matches, err
+}

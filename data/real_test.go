@@ -16,9 +16,10 @@ import (
 // The counts are those that the sets' authors give.
 func TestRealSets(t *testing.T) {
 	for name, want := range map[string][]int{
-		"div150.npz": {8912, 945, 30, 500, 0}, "viper": {1264, 0, 632, 0, 0}, "wiki.mat": {2866, 128, 10, 10, 1}, "corel1k/index.csv": {1000, 0, 10, 211, 0},
+		"div150.npz": {8912, 945, 30, 500, 0}, "3dpes": {1011, 0, 192, 0, 0}, "viper": {1264, 0, 632, 0, 0}, "wiki.mat": {2866, 128, 10, 10, 1}, "corel1k/index.csv": {1000, 0, 10, 211, 0},
 	} {
 		d := mustOpen(t, testenv.Data(t, name))
+		wantSame(t, "warnings", d.Warnings, []string(nil))
 		wantSame(t, name, []int{d.Len(), d.X.Cols, len(d.ClassNames), d.Tags.Cols, len(d.Splits)}, want)
 	}
 }

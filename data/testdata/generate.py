@@ -124,6 +124,15 @@ def write_pictures(out: Path) -> None:
         colour.transpose(Image.Transpose.ROTATE_90).save(out / f"turned.{ending}", exif=exif, **options)
 
 
+def write_restarts(out: Path) -> None:
+    """The same coefficients as a plain JPEG, and as progressive ones with restart markers."""
+    noise = Image.fromarray(np.random.default_rng(1).integers(0, 256, (7, 9, 3), np.uint8))
+    picture = noise.resize((37, 21), Image.Resampling.BICUBIC)
+    picture.save(out / "plain.jpg")
+    picture.save(out / "rows.jpg", progressive=True, restart_marker_rows=1)
+    picture.save(out / "blocks.jpg", progressive=True, restart_marker_blocks=2)
+
+
 def write_cuhk03() -> None:
     """Two pairs of cameras, with 3 and 2 people. Red counts the pixels, green is the person, blue the variant."""
     with h5py.File("cuhk-03.mat", "w", userblock_size=512, libver="latest") as f:
@@ -159,5 +168,6 @@ if __name__ == "__main__":
     for write in (write_numpy, write_matlab, write_hdf5, write_tables, write_benchmarks):
         write(Path("forms"))
     write_pictures(Path("pictures"))
+    write_restarts(Path("../internal/picture/testdata"))
     write_cuhk03()
     write_cells()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"ranklab/data/internal/picture"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -53,8 +54,16 @@ func (d *Set) SetFingerprint(ctx context.Context, o Options) error {
 			return err
 		}
 	}
+	d.WarnOfPictures()
 	d.Fingerprint = hex.EncodeToString(h.Sum(nil))
 	return nil
+}
+
+// WarnOfPictures passes on what was found while the pictures were digested.
+func (d *Set) WarnOfPictures() {
+	if pictures, ok := d.Pictures.(*picture.Set); ok && pictures.Warning() != "" {
+		d.Warn("%s", pictures.Warning())
+	}
 }
 
 // hashEach computes n digests in parallel and adds them to h in order.

@@ -111,6 +111,7 @@ func (j *describing) recall(ctx context.Context, desc descriptor, width int, row
 	if err = j.digestPictures(ctx); err != nil {
 		return nil, nil, err
 	}
+	j.set.WarnOfPictures()
 	if cache = j.openCache(desc, width); cache != nil {
 		if found, err = cache.Load(ctx, j.digests, row); err != nil {
 			return nil, nil, err

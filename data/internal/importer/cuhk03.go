@@ -53,7 +53,8 @@ func readCUHK03(ctx context.Context, src *source, d *dataset.Set) error {
 	if err != nil {
 		return err
 	}
-	set := layout.Set{Layout: layout.CUHK03, UsualTest: layout.CUHK03Test, Notes: []string{layout.VariantNote(src.variant())}}
+	set := layout.Set{Layout: layout.CUHK03, UsualTest: layout.CUHK03Test}
+	set.Note("%s", layout.VariantNote(src.variant()))
 	var pictures []*array.Variable
 	for pair, people := range pairs {
 		cells, err := cellsOf(people)

@@ -25,17 +25,29 @@ func readFolder(ctx context.Context, src *source, d *dataset.Set) error {
 	if err != nil {
 		return err
 	}
-	set, err := layout.Recognise(t.Pictures, filepath.Base(src.File), src.variant())
-	if list := imageList(ctx, src.File, t); list != "" && set.Layout == "" {
+	set, unread := arrange(src, t)
+	if src.Pattern != "" || set.AsPublished {
+		return readPictures(ctx, src, d, t, set, unread)
+	}
+	if list := imageList(ctx, src.File, t); list != "" {
 		return readInstead(ctx, src, d, list)
 	}
-	if errors.Is(err, layout.ErrUnknown) || err == nil && set.Layout == "" && slices.ContainsFunc(t.Data, isCUHK03Name) {
-		return readDataFiles(ctx, src, d, t)
+	// Beside pictures that are in no folders of classes, files of features come first.
+	if !layout.IsFlat(t.Pictures) && !slices.ContainsFunc(t.Data, isCUHK03Name) {
+		return readPictures(ctx, src, d, t, set, unread)
 	}
-	if err != nil {
+	mapping, before := src.Mapping, *d
+	files := t
+	files.Data = slices.Clone(t.Data)
+	if err = readDataFiles(ctx, src, d, files); err == nil || ctx.Err() != nil || slices.ContainsFunc(t.Data, isCUHK03Name) {
 		return err
 	}
-	return setLayout(ctx, src, d, set, t)
+	src.Mapping, *d = mapping, before
+	other := readPictures(ctx, src, d, t, set, unread)
+	if errors.Is(other, layout.ErrUnknown) && !errors.Is(err, layout.ErrUnknown) {
+		return err
+	}
+	return other
 }
 
 // readZip reads pictures where they are. Other data is unpacked into the cache first.
@@ -50,18 +62,22 @@ func readZip(ctx context.Context, src *source, d *dataset.Set) error {
 	if err != nil {
 		return err
 	}
-	set, err := layout.Recognise(t.Pictures, "", src.variant())
+	set, unread := arrange(src, t)
 	hasData := slices.ContainsFunc(t.Data, func(name string) bool { return disk.Ending(name) != ".txt" && disk.Ending(name) != ".zip" })
-	switch {
-	case hasData && (set.Layout == "" || set.Layout == layout.CUHK03):
-		return readUnpacked(ctx, src, d, t)
+	switch archive := src.File; {
+	case hasData && src.Pattern == "" && (!set.AsPublished || set.Layout == layout.CUHK03):
+		err := readUnpacked(ctx, src, d, t)
+		if question, ok := errors.AsType[*Question](err); ok && question.Pictures != nil {
+			question.Guess.File = archive // a pattern is for the zip, not for its copy in the cache
+		}
+		return err
 	case t.Pictures == nil:
 		return errNothingToRead
-	case err != nil:
-		return err
 	}
-	src.closers = nil
-	return setLayout(ctx, src, d, set, t)
+	if err = readPictures(ctx, src, d, t, set, unread); err == nil {
+		src.closers = nil
+	}
+	return err
 }
 
 // readUnpacked reads a zip as a folder, by the dataset.toml inside if there is one.
@@ -111,42 +127,4 @@ func readInstead(ctx context.Context, src *source, d *dataset.Set, name string) 
 	src.Note("reading %s", name)
 	src.File = filepath.Join(src.File, name)
 	return disk.InFile(name, read(ctx, src, d))
-}
-
-const fewPeople = "half of the people are tested, since the set is not whole"
-
-// setLayout fills the set from what its pictures' paths say.
-func setLayout(ctx context.Context, src *source, d *dataset.Set, set layout.Set, t tree.Tree) error {
-	var (
-		paths, classes, cameras []string
-		rows                    dataset.Division
-	)
-	for i, p := range set.Pictures {
-		paths, classes, rows[p.Part] = append(paths, p.Path), append(classes, p.Class), append(rows[p.Part], i)
-		if d.Names = append(d.Names, strings.TrimPrefix(p.Path, set.Root)); p.Camera != "" {
-			cameras = append(cameras, p.Camera)
-		}
-	}
-	if d.Pictures == nil { // those of cuhk-03.mat are no files
-		d.Pictures, paths = t.PicturesAt(paths)
-		d.Used(paths...)
-	}
-	d.Labels, d.ClassNames = dataset.ByFirstAppearance(classes)
-	d.NoteLookalikes("classes", d.ClassNames)
-	d.Cameras, d.CameraNames = dataset.InSortedOrder(cameras)
-	d.Layout, d.Notes = set.Layout, append(d.Notes, set.Notes...)
-	if skipped := t.Others + len(t.Data); skipped > 0 {
-		src.Note("files skipped because they are not pictures: %d", skipped)
-	}
-	if usual := set.UsualTest; usual > 0 {
-		if d.Protocol = "single-shot"; len(d.ClassNames) >= 2*usual-1 {
-			d.TestIdentities = usual
-		} else {
-			src.Note("%s: %d of %d, not the usual %d", fewPeople, len(d.ClassNames)/2, len(d.ClassNames), usual)
-		}
-	}
-	if d.AddSplit(rows); d.Layout == layout.CUHK03 {
-		return chooseCUHK03Split(ctx, src, d, t)
-	}
-	return nil
 }

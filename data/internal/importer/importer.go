@@ -90,10 +90,15 @@ func read(ctx context.Context, src *source, d *dataset.Set) (err error) {
 		return readFolder(ctx, src, d)
 	case disk.Ending(name) == ".zip":
 		return readZip(ctx, src, d)
+	case src.Pattern != "":
+		return errors.New("a pattern is for a folder or a zip of pictures: leave it out, or give one as the file")
 	case picture.HasEnding(name):
 		return errors.New("it is one picture: open the folder that holds the classes' folders, or a list of pictures")
 	case format.Holds(name) == format.OneArray:
 		return readArrayFiles(ctx, src, d, folder, name)
+	}
+	if isList, err := readList(ctx, src, d); isList {
+		return err
 	}
 	if src.main, err = src.open(ctx, src.File); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -35,6 +36,7 @@ type Mapping struct {
 	Samples    string   `toml:"samples,omitempty"`
 	Ignore     []string `toml:"ignore,omitempty"`
 	Decimal    string   `toml:"decimal,omitempty"`
+	Pattern    string   `toml:"pattern,omitempty"`
 
 	Protocol       string `toml:"protocol,omitempty"`
 	TestIdentities int    `toml:"test_identities,omitempty"`
@@ -122,6 +124,9 @@ func (m *Mapping) validate() error {
 	}
 	if first := m.Splits.First; first != nil && *first != 0 && *first != 1 {
 		return fmt.Errorf("splits.first is %d: it must be 0 or 1", *first)
+	}
+	if m.Pattern != "" && (m.hasSamples() || m.Labels != "") {
+		return errors.New("a pattern takes the pictures and labels from paths: leave out features, paths and labels, or the pattern")
 	}
 	if m.TestIdentities < 0 {
 		return fmt.Errorf("test_identities is %d: it cannot be negative", m.TestIdentities)

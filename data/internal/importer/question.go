@@ -16,7 +16,11 @@ type Question struct {
 	Reason    string
 	Variables []Variable // with the first few in each cell array
 	Guess     Mapping
+	Pictures  []string
+	cause     error
 }
+
+func (e *Question) Unwrap() error { return e.cause }
 
 // Error lists the variables, and a dataset.toml to start from.
 func (e *Question) Error() string {
@@ -29,11 +33,17 @@ func (e *Question) Error() string {
 	for _, v := range e.Variables { // the name comes last, so that its width moves nothing
 		fmt.Fprintf(&text, "  %*s  %-*s  %s\n", sizes, array.ShapeText(v.Shape), types, safetext.Line(v.Type), safetext.Line(v.Name))
 	}
+	for _, name := range spread(e.Pictures, 6) {
+		fmt.Fprintf(&text, "  %s\n", safetext.Line(name))
+	}
 	fmt.Fprintf(&text, "\nCorrect this guess, save it as %s, and open that:\n\n", safetext.Line(filepath.Join(disk.FolderOf(e.Guess.File), MappingFile)))
 	head, tables, divided := strings.Cut(e.Guess.TOML(), "\n\n")
 	text.WriteString(strings.TrimSpace(head))
+	if e.Pictures != nil {
+		text.WriteString("\n# {label}, {camera} and {side} mark those parts of a path, and * is any other text")
+	}
 	for role, entry := range e.Guess.entries() {
-		if name := tomlKeys(reflect.TypeFor[Roles](), "")[role]; *entry == "" && !divided {
+		if name := tomlKeys(reflect.TypeFor[Roles](), "")[role]; *entry == "" && !divided && e.Pictures == nil {
 			fmt.Fprintf(&text, "\n# %s = ''", name)
 		}
 	}

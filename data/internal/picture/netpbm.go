@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"image"
 	"image/color"
@@ -12,7 +13,11 @@ func init() {
 	for _, magic := range []string{"P2", "P3", "P5", "P6"} {
 		image.RegisterFormat("netpbm", magic, decodeNetpbm, func(r io.Reader) (image.Config, error) {
 			h, err := readNetpbmHeader(bufio.NewReader(r))
-			return image.Config{ColorModel: color.NRGBAModel, Width: h.width, Height: h.height}, err
+			config := image.Config{ColorModel: color.NRGBAModel, Width: h.width, Height: h.height}
+			if h.white > 255 {
+				config.ColorModel = color.NRGBA64Model
+			}
+			return config, err
 		})
 	}
 }
@@ -81,6 +86,12 @@ func (h netpbmHeader) sample(r *bufio.Reader) (int, error) {
 	return int(high)<<8 | int(low), err
 }
 
+// deepNetpbm is a picture of more than 8 bits, together with its nearest 8-bit values.
+type deepNetpbm struct {
+	*image.NRGBA64
+	rounded *image.NRGBA
+}
+
 // decodeNetpbm grows the picture as samples arrive, so a false header costs nothing.
 func decodeNetpbm(source io.Reader) (image.Image, error) {
 	r := bufio.NewReader(source)
@@ -88,20 +99,28 @@ func decodeNetpbm(source io.Reader) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	var pix []uint8
+	var pix, deep []uint8
 	for range h.width * h.height {
-		pixel := [4]uint8{3: 255}
+		pixel := [3]int{}
 		for c := range h.channels {
 			v, err := h.sample(r)
 			if err != nil {
 				return nil, err
 			}
-			pixel[c] = uint8((min(v, h.white)*255 + h.white/2) / h.white)
+			pixel[c] = min(v, h.white)
 		}
 		if h.channels == 1 {
 			pixel[1], pixel[2] = pixel[0], pixel[0]
 		}
-		pix = append(pix, pixel[:]...)
+		for _, v := range [4]int{pixel[0], pixel[1], pixel[2], h.white} {
+			if pix = append(pix, uint8((v*255+h.white/2)/h.white)); h.white > 255 {
+				deep = binary.BigEndian.AppendUint16(deep, uint16(v*0xffff/h.white))
+			}
+		}
 	}
-	return &image.NRGBA{Pix: pix, Stride: 4 * h.width, Rect: image.Rect(0, 0, h.width, h.height)}, nil
+	rounded := &image.NRGBA{Pix: pix, Stride: 4 * h.width, Rect: image.Rect(0, 0, h.width, h.height)}
+	if deep == nil {
+		return rounded, nil
+	}
+	return deepNetpbm{&image.NRGBA64{Pix: deep, Stride: 8 * h.width, Rect: rounded.Rect}, rounded}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"path"
 	"slices"
 	"strings"
@@ -29,8 +30,7 @@ func HasEnding(name string) bool { return slices.Contains(endings, strings.ToLow
 
 // checkHeader refuses what is not a picture, or is too large a one. The decoders
 // allocate whatever a header claims.
-func checkHeader(content []byte) error {
-	config, _, err := image.DecodeConfig(bytes.NewReader(content))
+func checkHeader(config image.Config, err error, length int) error {
 	switch {
 	case errors.Is(err, image.ErrFormat):
 		return errors.New("it is not a JPEG, PNG, BMP, PGM, PPM, TIFF, WebP or GIF picture: convert or remove it")
@@ -40,8 +40,8 @@ func checkHeader(content []byte) error {
 		return errors.New("the picture has no pixels: remove it")
 	case config.Width > MaxPixels/config.Height:
 		return fmt.Errorf("the picture claims %d×%d pixels, and the limit is %d: shrink or remove it", config.Width, config.Height, MaxPixels)
-	case config.Width*config.Height > max(1<<22, array.MaxInflation*len(content)):
-		return damaged(fmt.Sprintf("it claims %d×%d pixels in %d bytes", config.Width, config.Height, len(content)))
+	case config.Width*config.Height > max(1<<22, array.MaxInflation*length):
+		return damaged(fmt.Sprintf("it claims %d×%d pixels in %d bytes", config.Width, config.Height, length))
 	}
 	const bytesPerPixel = 12 // as decoded, and as RGB
 	return array.CheckMemory(int64(config.Width * config.Height * bytesPerPixel))
@@ -51,19 +51,39 @@ func damaged(cause any) error {
 	return fmt.Errorf("the picture is cut short or damaged (%v): replace or remove it", cause)
 }
 
-// Decode applies the EXIF rotation, and lays transparent parts over white.
-func Decode(content []byte) (picture *image.NRGBA, err error) {
+// decode returns a picture as it is stored, or nil if its colour model is not wanted.
+func decode(content []byte, wanted func(color.Model) bool) (decoded image.Image, err error) {
 	defer func() { // the decoders are not ours to mend
 		if cause := recover(); cause != nil {
-			picture, err = nil, damaged(cause)
+			decoded, err = nil, damaged(cause)
 		}
 	}()
-	if err := checkHeader(content); err != nil {
+	config, format, err := image.DecodeConfig(bytes.NewReader(content))
+	if err := checkHeader(config, err, len(content)); err != nil || !wanted(config.ColorModel) {
 		return nil, err
 	}
-	decoded, _, err := image.Decode(bytes.NewReader(content))
+	if decoded, _, err = image.Decode(bytes.NewReader(content)); err == nil {
+		return decoded, nil
+	}
+	if format == "jpeg" {
+		if decoded, _, again := image.Decode(bytes.NewReader(withoutRestarts(content))); again == nil {
+			return decoded, nil
+		}
+	}
+	return nil, damaged(err)
+}
+
+// Decode applies the EXIF rotation, lays transparent parts over white, and stretches
+// a 16-bit picture that would lose its contrast.
+func Decode(content []byte) (*image.NRGBA, error) {
+	decoded, err := decode(content, func(color.Model) bool { return true })
 	if err != nil {
-		return nil, damaged(err)
+		return nil, err
+	}
+	if contrasted := stretched(decoded); contrasted != nil {
+		decoded = contrasted
+	} else if deep, ok := decoded.(deepNetpbm); ok {
+		decoded = deep.rounded
 	}
 	picture, ok := decoded.(*image.NRGBA)
 	if !ok || picture.Rect.Min != (image.Point{}) {

@@ -17,14 +17,15 @@ import (
 // Set is a list of pictures that are made when they are asked for. It is safe for
 // concurrent use.
 type Set struct {
-	draw    func(i int) (*image.NRGBA, error)
-	content func(i int) ([]byte, error)
-	digests []atomic.Pointer[[32]byte]
+	draw      func(i int) (*image.NRGBA, error)
+	content   func(i int) ([]byte, error)
+	digests   []atomic.Pointer[[32]byte]
+	stretched atomic.Int64
 }
 
 // NewSet returns n pictures. Content gives bytes that decide every pixel of one.
 func NewSet(n int, draw func(i int) (*image.NRGBA, error), content func(i int) ([]byte, error)) *Set {
-	return &Set{draw, content, make([]atomic.Pointer[[32]byte], n)}
+	return &Set{draw: draw, content: content, digests: make([]atomic.Pointer[[32]byte], n)}
 }
 
 // Image returns picture i, upright and opaque.
@@ -44,6 +45,15 @@ func (s *Set) Digest(i int) ([32]byte, error) {
 	return sum, nil
 }
 
+// Warning says what may spoil a score among the pictures that have been digested, or is "".
+func (s *Set) Warning() string {
+	if s.stretched.Load() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of the %d pictures have 16 bits and would lose their contrast in 8, so each is stretched from its own darkest "+
+		"to its own brightest value, which hides how bright one is beside another: to keep that, convert them all to 8 bits on one scale", s.stretched.Load(), len(s.digests))
+}
+
 // OnDisk returns the pictures in the files at the paths.
 func OnDisk(paths ...string) *Set {
 	return Files(paths, "", func(path string) (fs.File, error) {
@@ -59,14 +69,23 @@ func Files(paths []string, prefix string, open func(path string) (fs.File, error
 		content, err := readWhole(open(paths[i]))
 		return content, disk.InFile(prefix+paths[i], err)
 	}
-	return NewSet(len(paths), func(i int) (*image.NRGBA, error) {
+	var s *Set
+	s = NewSet(len(paths), func(i int) (*image.NRGBA, error) {
 		encoded, err := content(i)
 		if err != nil {
 			return nil, err
 		}
 		decoded, err := Decode(encoded)
 		return decoded, disk.InFile(prefix+paths[i], err)
-	}, content)
+	}, func(i int) ([]byte, error) {
+		encoded, err := content(i)
+		if isStretched(encoded) { // features that were cached from the flat picture must not be found
+			s.stretched.Add(1)
+			encoded = append(encoded, "stretched"...)
+		}
+		return encoded, err
+	})
+	return s
 }
 
 func readWhole(file fs.File, err error) ([]byte, error) {

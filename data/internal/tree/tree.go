@@ -49,13 +49,74 @@ func Folder(ctx context.Context, root string) (Tree, error) {
 	return t, err
 }
 
-// PicturesAt returns the pictures of those names, and the files on disk that hold them.
-func (t *Tree) PicturesAt(names []string) (pictures *picture.Set, files []string) {
+// Beside lists the data files of one folder, and nothing below it.
+func Beside(folder string) (Tree, error) {
+	t := Tree{root: folder}
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if IsData(entry.Name()) {
+			t.Data = append(t.Data, entry.Name())
+		}
+	}
+	return t, err
+}
+
+// Open opens a file by its path in the tree. On disk, the path may lead out of the tree.
+func (t *Tree) Open(name string) (fs.File, error) {
 	if t.members != nil {
-		return picture.Files(names, t.root+": ", t.openMember), []string{t.root}
+		return t.openMember(name)
+	}
+	file, _, err := disk.Open(disk.Within(t.root, name))
+	return file, err
+}
+
+// Has reports whether Open would find a file.
+func (t *Tree) Has(name string) bool {
+	if t.members != nil {
+		return t.members[name] != nil
+	}
+	_, listed := slices.BinarySearch(t.Pictures, name)
+	return listed || disk.Exists(disk.Within(t.root, name))
+}
+
+// Folders returns the names of the folders in a folder of the tree.
+func (t *Tree) Folders(folder string) (names []string) {
+	if t.members == nil {
+		entries, _ := os.ReadDir(filepath.Join(t.root, folder)) // one that cannot be read offers nothing
+		for _, entry := range entries {
+			if !entry.Type().IsRegular() && !disk.IsLitter(entry.Name()) {
+				names = append(names, entry.Name())
+			}
+		}
+		return names
+	}
+	for _, p := range t.Pictures {
+		rest, inside := strings.CutPrefix(p, folder+"/")
+		if name, _, ok := strings.Cut(rest, "/"); ok && (inside || folder == ".") {
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+// OnDisk returns the files on disk that hold those of the tree.
+func (t *Tree) OnDisk(names []string) (files []string) {
+	if t.members != nil {
+		return []string{t.root}
 	}
 	for _, name := range names {
-		files = append(files, filepath.Join(t.root, name))
+		if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+			name = filepath.Join(t.root, name)
+		}
+		files = append(files, name)
+	}
+	return files
+}
+
+// PicturesAt returns the pictures of those names, and the files on disk that hold them.
+func (t *Tree) PicturesAt(names []string) (pictures *picture.Set, files []string) {
+	if files = t.OnDisk(names); t.members != nil {
+		return picture.Files(names, t.root+": ", t.openMember), files
 	}
 	return picture.OnDisk(files...), files
 }

@@ -1,5 +1,5 @@
-// Package importer is the screen that asks what a file's variables are, when
-// their names do not tell.
+// Package importer is the screen that asks what a file's variables are, or what the
+// paths of pictures say, when their names do not tell.
 package importer
 
 import (
@@ -93,14 +93,19 @@ func (m *screen) Keys() keys.Table {
 	if m.asked == nil {
 		return nil
 	}
+	leaving := keys.Table{
+		{Keys: "enter", Short: "save", Help: "save the mapping and use the set", Do: m.save},
+		{Keys: "esc", Short: "cancel", Help: "leave without saving", Do: func() { m.trying.Cancel(); m.desk.Screen = lab.DataScreen }},
+	}
+	if m.asked.Pictures != nil {
+		return append(m.patternKeys(), leaving...)
+	}
 	r := m.roles[m.cursor]
 	values := m.values(r)
 	return slices.Concat(keys.Move(&m.cursor, len(m.roles), 10, "role", "choose a role"),
 		keys.Sideways("variable", "give it the next variable", func(by int) {
 			m.assign(r, values[(max(slices.Index(values, *r.value), 0)+by+len(values))%len(values)])
-		}), keys.Table{
-			{Keys: "enter", Short: "save", Help: "save the mapping and use the set", Do: m.save},
-			{Keys: "esc", Short: "cancel", Help: "leave without saving", Do: func() { m.trying.Cancel(); m.desk.Screen = lab.DataScreen }},
+		}), leaving, keys.Table{
 			{Keys: "space", Short: "list", Help: "pick from the list of variables", Do: func() { m.pick(r) }},
 			{Keys: "e", Short: "type", Help: "type a name, or another file", Do: func() { m.ask(r) }},
 			{Keys: "backspace delete", Label: "del", Help: "leave the role empty", Do: func() { m.assign(r, "") }},
@@ -153,7 +158,7 @@ func (m *screen) ask(r role) {
 func (m *screen) save() {
 	mapping, options := m.mapping, m.work.DataOptions()
 	if m.set == nil {
-		m.desk.Say(look.Warning, "These roles do not make a data set yet: see Checks.")
+		m.desk.Say(look.Warning, "These choices do not make a data set yet: see Checks.")
 		return
 	}
 	const help = "A dataset.toml is written beside the data, and the set is remembered under this name."
@@ -177,6 +182,9 @@ func (m *screen) View(s *look.Styles, width, height int) look.Block {
 	if m.asked == nil {
 		return nil
 	}
+	if m.asked.Pictures != nil {
+		return m.patternView(s, width, height)
+	}
 	side := min(max(width/3, 34), 50, width/2)
 	inner := width - side - 4
 	listed := min(len(m.variables.Rows())+3, height/2)
@@ -184,6 +192,12 @@ func (m *screen) View(s *look.Styles, width, height int) look.Block {
 	if hidden := len(m.variables.Rows()) + 3 - listed; hidden > 0 {
 		panel.Foot = s.Hint("space", "lists "+look.Thousands(hidden)+" more")
 	}
+	return look.Beside(m.roleList(s, side, height), append(s.Panel(panel, m.variables.View(s, inner, listed-2), width-side, listed),
+		m.checksPanel(s, width-side, height-listed)...))
+}
+
+func (m *screen) checksPanel(s *look.Styles, width, height int) look.Block {
+	inner := width - 4
 	verdict := look.Block{s.Muted("reading…")}
 	switch {
 	case m.set != nil:
@@ -194,8 +208,7 @@ func (m *screen) View(s *look.Styles, width, height int) look.Block {
 	if m.set != nil { // what a guess was made for stays in view, since a wrong one may read well
 		verdict = slices.Concat(s.Bullet(look.Warning, "?", m.asked.Reason, inner), verdict)
 	}
-	return look.Beside(m.roleList(s, side, height), append(s.Panel(panel, m.variables.View(s, inner, listed-2), width-side, listed),
-		s.Panel(look.Panel{Title: "Checks"}, verdict.Head(height-listed-2, inner), width-side, height-listed)...))
+	return s.Panel(look.Panel{Title: "Checks"}, verdict.Head(height-2, inner), width, height)
 }
 
 func (m *screen) roleList(s *look.Styles, width, height int) look.Block {

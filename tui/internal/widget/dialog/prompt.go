@@ -51,6 +51,9 @@ func (in *Input) View(s *look.Styles, width int) string {
 // Prompt asks for a line of text.
 type Prompt struct {
 	Closer
+	// Preview, if set, shows what the text would do, as it is typed.
+	Preview func(s *look.Styles, text string, width, height int) look.Block
+
 	title, help string
 	input       *Input
 	accept      func(string) error
@@ -80,11 +83,16 @@ func (p *Prompt) Keys() keys.Table {
 
 // View implements Dialog.
 func (p *Prompt) View(s *look.Styles, width, height int) look.Block {
-	width = min(width, 68)
+	if width = min(width, 100); p.Preview == nil {
+		width = min(width, 68)
+	}
 	content := look.Block{s.Raised(s.Accent("› ") + p.input.View(s, width-6))}
 	content = append(content, s.Bullet(look.Bad, "✗", p.problem, width-4)...)
 	if p.help != "" {
 		content = append(append(content, ""), s.Wrap(look.Muted, p.help, width-4)...)
+	}
+	if p.Preview != nil {
+		content = append(append(content, ""), p.Preview(s, p.input.Value(), width-4, min(height-len(content)-3, 14))...)
 	}
 	return frame(s, p.title, content, width, height)
 }
