@@ -28,6 +28,7 @@ const (
 	Published      Origin = "published"
 	Reconstruction Origin = "reconstruction" // parts were not checked against a source
 	Original       Origin = "ranklab's own"
+	Elsewhere      Origin = "computed elsewhere" // another program ranked ranklab's splits
 )
 
 // Needs lists what a method must be given besides features.

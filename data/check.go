@@ -32,13 +32,20 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 }
 
+// Sound reports whether no finding stops a run or spoils its score.
+func (r Report) Sound() bool {
+	return !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fatal || f.Spoils })
+}
+
 // Finding is one thing that a check found.
 type Finding struct {
 	// Kind is "not-finite", "constant-columns", "duplicates", "untagged",
-	// "overlap", "no-match", "one-class" or "bad-picture".
+	// "overlap", "no-match", "one-class", "bad-picture", or the name of a check in docs/audit.md.
 	Kind string `json:"kind"`
 	// Fatal is set if no run can succeed until it is mended.
 	Fatal bool `json:"fatal"`
+	// Spoils is set if runs succeed, but carry it as a warning. Only experiments.Check finds these.
+	Spoils bool `json:"spoils"`
 	// Text words it, counting rows and columns from 1. It may hold the user's names.
 	Text string `json:"text"`
 	// Indices lists the rows, or the columns, from 0.
@@ -56,7 +63,8 @@ func Check(d *Dataset) Report {
 		r.Classes, r.Smallest, r.Median, r.Largest = len(sizes), sizes[0], sizes[len(sizes)/2], sizes[len(sizes)-1]
 	}
 	if r.Classes < 2 {
-		r.Findings = append(r.Findings, Finding{"one-class", true, "there are fewer than two classes, so there is nothing to rank: check the labels", []int{}})
+		r.Findings = append(r.Findings, Finding{Kind: "one-class", Fatal: true, Indices: []int{},
+			Text: "there are fewer than two classes, so there is nothing to rank: check the labels"})
 	}
 	original := originals(d)
 	r.add("not-finite", true, "row", notFinite(d), "NaN or infinite values, which must be replaced or removed")
@@ -81,7 +89,7 @@ func (r *Report) add(kind string, fatal bool, noun string, indices []int, what s
 	if len(indices) > 1 {
 		noun += "s"
 	}
-	r.Findings = append(r.Findings, Finding{kind, fatal, fmt.Sprintf("%s: %d %s (%s)", what, len(indices), noun, places), indices})
+	r.Findings = append(r.Findings, Finding{Kind: kind, Fatal: fatal, Text: fmt.Sprintf("%s: %d %s (%s)", what, len(indices), noun, places), Indices: indices})
 }
 
 func (d *Dataset) classesOf(row int) []int {
@@ -226,7 +234,7 @@ func CheckPictures(ctx context.Context, d *Dataset, o Options) (findings []Findi
 		if _, err := d.Pictures.Image(i); err != nil {
 			mu.Lock()
 			defer mu.Unlock()
-			findings = append(findings, Finding{"bad-picture", d.X.Rows == 0, err.Error(), []int{i}})
+			findings = append(findings, Finding{Kind: "bad-picture", Fatal: d.X.Rows == 0, Text: err.Error(), Indices: []int{i}})
 		}
 		advance(1)
 		return nil

@@ -35,7 +35,7 @@ func meanScores(parts []metrics.Scores) metrics.Scores {
 	}
 	longestCMC := 0
 	for _, part := range parts {
-		mean.Valid += part.Valid
+		mean.Valid, mean.Separation = mean.Valid+part.Valid, mean.Separation.Plus(part.Separation)
 		mean.AP, mean.FirstMatch = append(mean.AP, part.AP...), append(mean.FirstMatch, part.FirstMatch...)
 		longestCMC = max(longestCMC, len(part.CMC))
 		if len(part.Scopes) < len(mean.Scopes) {
@@ -94,6 +94,7 @@ func Join(runs []*Result) *Result {
 			parts[i].Scopes = append(parts[i].Scopes, int(scope))
 		}
 		joined.PerSplit, joined.Queries = append(joined.PerSplit, run.PerSplit...), append(joined.Queries, run.Queries...)
+		joined.warn(run.Warnings...)
 		joined.Trace = append(joined.Trace, run.Trace...)
 		joined.TrainSeconds += run.TrainSeconds / float64(len(runs))
 	}

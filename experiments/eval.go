@@ -8,57 +8,74 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/experiments/internal/audit"
 	"ranklab/experiments/internal/metrics"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/experiments/internal/settings"
-	"ranklab/internal/linalg"
 	"ranklab/internal/seeded"
 	"ranklab/internal/usage"
 )
 
-// Evaluate scores a ranking that was made elsewhere. The file holds distances
-// (queries × gallery), or query_codes and gallery_codes with a column per bit;
-// query_labels and gallery_labels; and optionally query_cameras and
-// gallery_cameras, which turn on the market protocol's ignore rule. Settings are
-// the protocol's options as name=value, and the seed orders ties.
-func Evaluate(ctx context.Context, path string, settings []string, seed uint64) (result *Result, err error) {
+// Evaluate scores a ranking that was made elsewhere, from a file that
+// data.OpenRanking reads. Cameras in it turn on the market protocol's ignore rule.
+// Settings are the protocol's options as name=value, and the seed orders ties.
+func Evaluate(ctx context.Context, path string, settings []string, seed uint64) (*Result, error) {
+	return EvaluateMetrics(ctx, path, settings, seed, nil)
+}
+
+// EvaluateMetrics is Evaluate with the metrics of Spec.Columns.
+func EvaluateMetrics(ctx context.Context, path string, settings []string, seed uint64, columns []string) (result *Result, err error) {
 	defer guard(&err)
-	arrays, err := data.ReadArrays(path)
+	d, ranking, err := data.OpenRanking(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	file := rankingFile(arrays)
-	d, queries, err := file.images()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	d.Name = path
-	order := seeded.Rand(seed, 0, "ties").Perm(d.Len() - queries)
-	rows := protocol.Split{Queries: firstRows(queries)}
-	for _, j := range order {
-		rows.Gallery = append(rows.Gallery, queries+j)
-	}
-	d.Splits = []data.Split{{Query: rows.Queries, Gallery: rows.Gallery}}
-	p := protocol.Protocol{Entry: protocol.Named(protocol.Default(d, algos.AnyTask)), Data: d, Seed: seed}
-	if p.Options, err = scoringOptions(p.Name, settings); err != nil {
+	p := &plan{Spec: Spec{Data: path, Method: "external", Protocol: protocol.Default(d, algos.AnyTask), Splits: 1, Seed: seed, Side: Test, Params: algos.Params{}}}
+	if p.Options, err = scoringOptions(p.Protocol, settings); err != nil {
 		return nil, usage.Mark(err)
 	}
-	if err := p.Check(); err != nil {
+	if p.Spec, err = p.WithMetrics(columns); err != nil {
 		return nil, err
 	}
-	task := p.Task(rows)
-	if task.Distances, task.Levels, err = file.scorer(queries, order); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	p.protocol = protocol.Protocol{Entry: protocol.Named(p.Protocol), Options: p.Options, Data: d, Seed: seed}
+	if err := p.protocol.Check(); err != nil {
+		return nil, err
 	}
-	scores, err := metrics.Score(ctx, task, p.Scoring())
+	// Ties rank in the gallery's order, so it is shuffled.
+	order := seeded.Rand(seed, 0, "ties").Perm(len(d.Splits[0].Gallery))
+	rows := protocol.Split{Queries: d.Splits[0].Query, Gallery: protocol.Pick(d.Splits[0].Gallery, order)}
+	given := reordered(ranking, order)
+	task, err := given.task(ctx, p.protocol, rows)
+	if err != nil {
+		return nil, err
+	}
+	subject := onSplit(audit.Subject{Data: d, Survey: audit.NewSurvey(d)}, p.protocol, rows, Test)
+	subject.Split.Judge = task.Judge
+	if !ranking.Codes { // codes may be equal, or follow the label, by merit
+		p.findings.Look(audit.OnData, subject)
+	}
+	if p.findings.Look(audit.OnSplit, subject); p.findings.Stop() != nil {
+		return nil, p.auditStop()
+	}
+	scoring := p.protocol.Scoring()
+	scoring.Further = slices.Concat(scoring.Further, p.Columns)
+	scores, err := metrics.Score(ctx, task, scoring)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	result = (&plan{Spec: Spec{Data: path, Method: "external", Protocol: p.Name, Splits: 1, Seed: seed, Side: Test,
-		Params: algos.Params{}, Options: p.Options}}).newResult()
+	result = p.newResult()
 	result.Status, result.Metrics, result.Curves = Done, namedStats([]metrics.Scores{scores}), curvesOf(scores)
-	result.PerSplit = []SplitResult{{Gallery: len(order), Queries: queries, ValidQueries: scores.Valid}}
+	result.PerSplit = []SplitResult{{Gallery: len(order), Queries: len(rows.Queries), ValidQueries: scores.Valid}}
 	result.noteUnmatchedQueries()
+	result.noteInapplicable(p.Columns)
+	if masked := given.infinite(p.protocol.Judge(rows)); masked > 0 {
+		result.warn(fmt.Sprintf("%d pairs have an infinite distance, and were left out of the rankings as if the protocol ignored them. "+
+			"To rank them last instead, give them a large finite value", masked))
+	}
+	subject.Elsewhere = given.misreadings(ctx, task, order, scores)
+	if err := result.auditScores(subject, []metrics.Scores{scores}); err != nil {
+		return nil, err
+	}
 	return result, nil
 }
 
@@ -83,107 +100,4 @@ func scoringOptions(protocolName string, set []string) (algos.Params, error) {
 		}
 	}
 	return algos.Complete(declared, given.Values)
-}
-
-type rankingFile map[string]data.Array
-
-// pair returns the query's and the gallery's variable of one kind.
-func (f rankingFile) pair(kind string) (query, gallery data.Array, err error) {
-	for _, name := range []string{"query_" + kind, "gallery_" + kind} {
-		array, found := f[name]
-		if !found {
-			return query, gallery, fmt.Errorf("no variable %s: eval needs distances, or query_codes and gallery_codes, "+
-				"with query_labels and gallery_labels", name)
-		}
-		if array.Err != nil {
-			return query, gallery, fmt.Errorf("%s: %w", name, array.Err)
-		}
-		query, gallery = gallery, array
-	}
-	return query, gallery, nil
-}
-
-// images returns the queries followed by the gallery, and the number of queries.
-func (f rankingFile) images() (d *data.Dataset, queries int, err error) {
-	query, gallery, err := f.pair("labels")
-	if err != nil {
-		return nil, 0, err
-	}
-	d = &data.Dataset{}
-	switch {
-	case len(query.Strings) > 0 && len(gallery.Strings) > 0:
-		queries = len(query.Strings)
-		d.Labels, d.ClassNames = numbered(slices.Concat(query.Strings, gallery.Strings))
-	case query.Matrix.Cols > 0 && query.Matrix.Cols == gallery.Matrix.Cols: // one-hot or multi-hot
-		queries = query.Matrix.Rows
-		hot := linalg.Sparsify(linalg.Stack(query.Matrix, gallery.Matrix))
-		d.Labels, d.LabelSets = make([]int, hot.Rows), make([][]int, hot.Rows)
-		for i := range hot.Rows {
-			columns, _ := hot.Row(i)
-			for _, label := range columns {
-				d.LabelSets[i] = append(d.LabelSets[i], int(label))
-			}
-		}
-	default:
-		return nil, 0, fmt.Errorf("query_labels and gallery_labels must both be vectors, or both have a column per class")
-	}
-	_, queryCameras := f["query_cameras"]
-	if _, galleryCameras := f["gallery_cameras"]; !queryCameras && !galleryCameras {
-		return d, queries, nil
-	}
-	if query, gallery, err = f.pair("cameras"); err != nil {
-		return nil, 0, err
-	}
-	if len(query.Strings) != queries || queries+len(gallery.Strings) != d.Len() {
-		return nil, 0, fmt.Errorf("there are %d query and %d gallery cameras, for %d and %d labels",
-			len(query.Strings), len(gallery.Strings), queries, d.Len()-queries)
-	}
-	d.Cameras, d.CameraNames = numbered(slices.Concat(query.Strings, gallery.Strings))
-	return d, queries, nil
-}
-
-// numbered numbers values by first appearance.
-func numbered(values []string) (numbers []int, names []string) {
-	seen := map[string]int{}
-	for _, value := range values {
-		if _, known := seen[value]; !known {
-			seen[value], names = len(names), append(names, value)
-		}
-		numbers = append(numbers, seen[value])
-	}
-	return numbers, names
-}
-
-// scorer returns the distances to the gallery taken in the given order.
-func (f rankingFile) scorer(queries int, order []int) (scorer algos.Scorer, levels int, err error) {
-	if array, given := f["distances"]; given {
-		m := array.Matrix
-		if array.Err != nil {
-			return nil, 0, fmt.Errorf("distances: %w", array.Err)
-		}
-		if m.Rows != queries || m.Cols != len(order) {
-			return nil, 0, fmt.Errorf("distances is %d×%d, and the labels call for %d queries × %d gallery items", m.Rows, m.Cols, queries, len(order))
-		}
-		return func(from int, dst algos.Matrix) {
-			for i := range dst.Rows {
-				for j, column := range order {
-					dst.Set(i, j, m.At(from+i, column))
-				}
-			}
-		}, 0, nil
-	}
-	query, gallery, err := f.pair("codes")
-	if err != nil {
-		return nil, 0, err
-	}
-	q, g := query.Matrix, gallery.Matrix
-	if q.Rows != queries || g.Rows != len(order) || q.Cols != g.Cols {
-		return nil, 0, fmt.Errorf("the codes are %d×%d and %d×%d, for %d query and %d gallery labels", q.Rows, q.Cols, g.Rows, g.Cols, queries, len(order))
-	}
-	notBit := func(v float32) bool { return v != 0 && v != 1 && v != -1 }
-	if slices.ContainsFunc(q.Data, notBit) || slices.ContainsFunc(g.Data, notBit) {
-		return nil, 0, fmt.Errorf("codes must have a column per bit, holding 0 and 1 or −1 and 1: unpack bytes with numpy.unpackbits, and take the sign of real values")
-	}
-	encode := func(m algos.Matrix) algos.Encoding { return algos.Encoding{Codes: algos.Pack(m)} }
-	return algos.Distance{Kind: algos.Hamming}.Scorer(encode(q), encode(linalg.Gather(g, order))), q.Cols + 1, nil
 }

@@ -60,7 +60,9 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (r *Result, first *
 		}
 	})
 
-	r = e.snapshot()
+	if r = e.snapshot(); e.err == nil {
+		e.err = r.auditScores(p.subject, e.scores)
+	}
 	if r.Status = StatusOf(e.err); e.err != nil {
 		r.Error = e.err.Error()
 	} else {
@@ -90,7 +92,9 @@ func (e *execution) finish(s *splitRun, err error) {
 		r := &e.result
 		r.PerSplit, r.Queries = append(r.PerSplit, head.summary), append(r.Queries, head.queries)
 		r.Metrics, r.Curves = namedStats(e.scores), curvesOf(meanScores(e.scores))
-		r.TrainSeconds = e.trainTime.Seconds() / float64(e.fitted)
+		if e.given == nil {
+			r.TrainSeconds = e.trainTime.Seconds() / float64(e.fitted)
+		}
 		e.head++
 		e.showHead()
 	}

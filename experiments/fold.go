@@ -32,7 +32,7 @@ type fold struct {
 }
 
 func (p *plan) newFold(split int, rows protocol.Split) *fold {
-	name := digest(p.source.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"], p.protocol.Data.Distance)
+	name := digest(p.source.Data.Fingerprint, rows.Train, p.Seed, split, p.Options["scale"], p.Options["vocabulary"], p.protocol.Data.Distance, p.centres)
 	return &fold{plan: p, split: split, rows: rows, name: name, scope: p.scopeOf(name)}
 }
 
@@ -83,13 +83,19 @@ func (f *fold) unprepared() algos.Training {
 func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Stop, err error) {
 	d := f.source.Data
 	f.transform, err = stages.Do(ctx, f.scope, "scaling", "", func() (prepare.Transform, error) {
-		if distance := f.protocol.Data.Distance; distance != "" {
+		if f.centres {
+			return prepare.Centring(d.X, f.centredOn(f.rows)), nil
+		} else if distance := f.protocol.Data.Distance; distance != "" || d.X.Rows == 0 {
 			return prepare.ForBenchmark(d.X.Cols, distance), nil
 		}
 		return prepare.Fit(d.X, d.Blocks, f.rows.Train, f.Options.Choice("scale") == "standard"), nil
 	})
 	if err != nil {
 		return algos.Cancelled, err
+	}
+	if f.given != nil {
+		f.model = f.given.Splits[f.split].Ranking
+		return algos.Solved, nil
 	}
 	set := f.unprepared()
 	set.X = f.transform.Apply(d.X, f.rows.Train)
@@ -113,6 +119,9 @@ func (f *fold) pipeline() *Pipeline {
 // encode gives the queries and the gallery their codes or vectors, as the steps leave them.
 func (f *fold) encode(ctx context.Context, observer algos.Observer) (err error) {
 	f.steps, err = f.chain().Fit(f.model, func() (algos.Encoding, error) {
+		if f.given != nil {
+			return algos.Encoding{}, errNoModel
+		}
 		if len(f.rows.Train) == 0 {
 			return algos.Encoding{}, nil
 		}
@@ -141,6 +150,10 @@ func (f *fold) encode(ctx context.Context, observer algos.Observer) (err error) 
 
 // encodeSides takes the image of each row, or its text if the direction says so.
 func (f *fold) encodeSides(ctx context.Context, observer algos.Observer) (err error) {
+	if given, ok := f.model.(*givenRanking); ok {
+		f.queries, f.gallery = given.Queries, given.Gallery
+		return nil
+	}
 	gallery := func(rows []int) (algos.Encoding, error) { return algos.Encode(ctx, f.model, f.prepared(rows)) }
 	queries := func(rows []int) (algos.Encoding, error) { return algos.EncodeQueries(ctx, f.model, f.prepared(rows)) }
 	switch f.Options.Choice("direction") {
@@ -213,9 +226,11 @@ func (f *fold) ranking(ctx context.Context) (task metrics.Task, err error) {
 	} else if f.model.Distance().Kind == algos.Hamming {
 		task.Levels = f.gallery.Codes.Bits + 1
 	}
-	task.Exact = func() algos.Scorer {
-		given := func(rows []int) algos.Encoding { return algos.Encoding{Vectors: f.prepared(rows).X} }
-		return algos.Distance{Kind: algos.Euclidean}.Scorer(given(f.rows.Queries), given(f.rows.Gallery))
+	if f.protocol.Data.X.Rows > 0 {
+		task.Exact = func() algos.Scorer {
+			given := func(rows []int) algos.Encoding { return algos.Encoding{Vectors: f.prepared(rows).X} }
+			return algos.Distance{Kind: algos.Euclidean}.Scorer(given(f.rows.Queries), given(f.rows.Gallery))
+		}
 	}
 	task.Distances, err = f.steps.Compare(ctx, search)
 	return task, err

@@ -84,6 +84,9 @@ func (r *Runner) resolve(ctx context.Context, spec Spec, monitor *Monitor) (algo
 		return algos.Method{}, nil, usage.Errorf("no method: name one, such as dhpe or tprl (`ranklab methods` lists them)")
 	case !outside.Is(name):
 		m, err := algos.Lookup(name)
+		if spec.Elsewhere != "" || err != nil && len(r.store.computedElsewhere(name)) > 0 {
+			return elsewhereMethod(name), nil, nil
+		}
 		return m, nil, err
 	case !r.Allows(name):
 		return algos.Method{}, nil, usage.Mark(&ConsentError{name})
@@ -123,6 +126,9 @@ func (s Spec) Declared() algos.Method {
 	if s.Code != nil && s.Code.Method.Name == s.Method {
 		return s.Code.Method
 	}
+	if s.Elsewhere != "" {
+		return elsewhereMethod(s.Method)
+	}
 	method, _ := algos.Lookup(s.Method)
 	return method
 }
@@ -130,7 +136,9 @@ func (s Spec) Declared() algos.Method {
 // methodIdentity is what stands for the method in a run's ID. An outside one is
 // known by its content, wherever its file lies.
 func (p *plan) methodIdentity() string {
-	if p.Code == nil {
+	if p.given != nil {
+		return p.Method + "@" + p.Elsewhere
+	} else if p.Code == nil {
 		return p.Method
 	}
 	name, _ := outside.Parse(p.Method)

@@ -12,6 +12,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/experiments/internal/audit"
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/experiments/internal/store"
@@ -48,6 +49,11 @@ type plan struct {
 	protocol protocol.Protocol // on the data that is scored
 	source   protocol.Protocol // on the data that is trained on, which is usually the same
 	stages   *stages.Cache
+	given    *rankings // if the run was computed elsewhere
+
+	subject  audit.Subject
+	findings audit.Findings
+	centres  bool // the rows lie so far from the origin that they must be centred
 
 	trainingID     string      // like id, but the same whatever the steps
 	fits           store.Cache // where models are kept for other settings of the steps; "" if nowhere
@@ -80,7 +86,12 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 		p.Features = data.StoredFeatures(d.UsualFeatures())
 	}
 	p.fromFirstRelease = false
-	if d, err = r.describe(ctx, d, p.Features, monitor); err != nil {
+	if p.method.Origin == algos.Elsewhere {
+		err = r.findRankings(ctx, p)
+	} else {
+		d, err = r.describe(ctx, d, p.Features, monitor)
+	}
+	if err != nil {
 		return p, err
 	}
 	p.protocol.Data, p.Data, p.Features = d, d.Source, d.Features
@@ -88,11 +99,12 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 		return p, err
 	}
 	p.offerTags()
+	p.centres = p.needsCentring()
 	p.id, p.trainingID = p.identity(p.Spec), p.identity(p.withoutSteps())
-	if p.stepsText() != "" && p.method.Revision > 0 {
+	if p.stepsText() != "" && p.method.Revision > 0 && p.given == nil {
 		p.fits = r.fits
 	}
-	return p, p.checkSplits()
+	return p, p.checkSplits(ctx)
 }
 
 // identity hashes all that decides the numbers of a spec on the plan's data. What
@@ -102,6 +114,9 @@ func (p *plan) identity(s Spec) string {
 		s.Protocol, identifying(p.protocol.Params, s.Options), s.Splits, s.FirstSplit, s.Seed, s.Side}
 	if p.protocol.Corrected(s.Side != Test) {
 		parts = append(parts, "distractors are no class")
+	}
+	if p.centres {
+		parts = append(parts, "centred")
 	}
 	if s.TrainData != "" {
 		parts = append(parts, "trained on", p.source.Data.Fingerprint)
@@ -182,7 +197,10 @@ func (p *plan) folds(split int) (folds []protocol.Split) {
 	return folds
 }
 
-func (p *plan) checkSplits() error {
+func (p *plan) checkSplits(ctx context.Context) error {
+	if err := p.auditData(ctx); err != nil {
+		return err
+	}
 	for split := p.FirstSplit; split < p.FirstSplit+p.Splits; split++ {
 		for _, rows := range p.folds(split) {
 			if err := p.checkFold(split, rows); err != nil {
@@ -201,6 +219,9 @@ func (p *plan) checkFold(split int, rows protocol.Split) error {
 	d := p.protocol.Data
 	if len(rows.Queries) == 0 || len(rows.Gallery) == 0 {
 		return fmt.Errorf("%s gives no %s queries under the %s protocol: %s", d.Name, p.Side, p.Protocol, p.protocol.NoQueries)
+	}
+	if err := p.auditSplit(rows); err != nil {
+		return err
 	}
 	f := p.newFold(split, rows)
 	if p.crossModal() {
@@ -257,6 +278,10 @@ func (p *plan) newResult() *Result {
 			r.Notes = append(r.Notes, "the data has one fixed split, so the splits differ only in their random draws")
 		}
 		p.noteIdleOptions(r)
+		if p.given != nil {
+			r.Notes, r.given = append(r.Notes, p.given.Notes...), p.given
+		}
+		r.warn(p.warnings()...)
 	}
 	return r
 }

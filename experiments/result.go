@@ -44,6 +44,8 @@ type Summary struct {
 	// Metrics holds rank1, rank5, rank10, rank20, rank30, map, map@50 and precision@50,
 	// the protocol's KeyMetrics, and any that Columns has asked for.
 	Metrics map[string]Stat `json:"metrics"`
+	// Warnings says what casts doubt on the scores. A Result has them among its Notes too.
+	Warnings []string `json:"warnings,omitempty"`
 	// Inapplicable lists the metrics that were asked for, and that this run cannot have.
 	Inapplicable []string `json:"inapplicable,omitempty"`
 	// IdleOptions lists the options that were changed, and have no effect on this data.
@@ -84,6 +86,9 @@ type Result struct {
 	Log    string       `json:"-"`
 	// Reused says that the result came from the store, not from training.
 	Reused bool `json:"-"`
+
+	given   *rankings // to be stored with it
+	audited bool      // its rankings went through the audit, which release 1.0 did not have
 }
 
 // SplitResult gives the sizes of a split, and how its training ended. Under

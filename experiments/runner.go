@@ -168,6 +168,9 @@ func (r *Runner) reuse(ctx context.Context, p *plan, monitor *Monitor) (*Result,
 	if err != nil {
 		return nil, err
 	}
+	if p.auditOutdates(stored) {
+		return nil, nil
+	}
 	if stored.locations() != p.locations() && !p.unsaved && stored.movedFlag() != "" {
 		_ = r.store.relocate(p.id, p.Spec) // a store that cannot be written still serves the run
 	}

@@ -51,6 +51,9 @@ type Spec struct {
 	Columns []string `json:"columns,omitempty" toml:"metrics,omitempty"`
 	// Code is filled in for an outside method when the spec is planned.
 	Code *Code `json:"code,omitempty" toml:"-"`
+	// Elsewhere is the digest of the rankings that Runner.EvaluateSplits stored under the
+	// name in Method. Without it, that name stands for the newest that fit the splits.
+	Elsewhere string `json:"elsewhere,omitempty" toml:"elsewhere,omitempty"`
 
 	// fromFirstRelease marks a spec read from a file of format 1, in which no features
 	// meant the usual descriptor's first revision.
@@ -82,7 +85,7 @@ func (s Spec) WithMethod(name string) Spec {
 		return s
 	}
 	old := s.DeclaredOptions()
-	s.Method, s.Params = name, algos.Params{}
+	s.Method, s.Params, s.Elsewhere = name, algos.Params{}, ""
 	for i, p := range s.DeclaredOptions() {
 		if p.Default != old[i].Default && s.Options[p.Name] == old[i].Default {
 			s.Options[p.Name] = p.Default

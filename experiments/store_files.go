@@ -36,6 +36,7 @@ type record struct {
 	Notes     []string           `json:"notes,omitempty"`
 	Advice    string             `json:"advice,omitempty"`
 	PerSplit  []SplitResult      `json:"per_split"`
+	Audited   bool               `json:"audited,omitempty"`
 	Checksums store.Checksums    `json:"checksums"`
 }
 
@@ -103,12 +104,13 @@ func (s *Store) write(r *Result, model *Pipeline) error {
 		},
 	}
 	r.addOutsideFiles(files)
+	r.given.addTo(files)
 	if model != nil {
 		files[modelFile] = model.Save
 	}
 	return s.runs.Write(r.ID, files, func(checksums store.Checksums) store.Content {
 		delete(checksums, specName) // it is a copy for people, who may edit it or point it at moved data
-		return asJSON(record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, checksums})
+		return asJSON(record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, r.audited, checksums})
 	})
 }
 
@@ -155,7 +157,7 @@ func (s *Store) load(id string) (*Result, error) {
 		}
 	}
 	r := &Result{Summary: rec.Summary, Resolved: rec.Resolved, Notes: rec.Notes, Advice: rec.Advice,
-		PerSplit: rec.PerSplit, Curves: curves.Curves, Trace: []TracePoint{}, Queries: queries.Splits}
+		PerSplit: rec.PerSplit, Curves: curves.Curves, Trace: []TracePoint{}, Queries: queries.Splits, audited: rec.Audited}
 	content, err := s.runs.Read(id, traceFile, rec.Checksums)
 	if err != nil {
 		return nil, damaged(id, err)

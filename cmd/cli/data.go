@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/data"
+	"ranklab/experiments"
 	"ranklab/internal/safetext"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
@@ -136,7 +137,7 @@ An interrupted download resumes. For a set without a public address, say where t
 			if err != nil {
 				return err
 			}
-			printDataReport(cmd, d, data.Check(d))
+			printDataReport(cmd, d, experiments.Check(d))
 			printAdded(cmd, set.Name)
 			return nil
 		},

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/data"
+	"ranklab/experiments"
 	"ranklab/internal/safetext"
 )
 
@@ -15,10 +16,11 @@ func newDataCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check NAME|PATH",
 		Short: "Summarise a set and look for what would spoil a score",
-		Long: `Summarise a set, and look for NaN and infinite values, constant columns, duplicate
-and untagged rows, overlap of train and test, queries without a match, and broken
-pictures. It exits with 1 if no run could use the set. Where the data's names do not
-tell enough, it lists the variables and prints a dataset.toml to start from.`,
+		Long: `Summarise a set, and make the audit that precedes every run: for leaks between the
+sides, labels among the features, and values that cannot be resolved. It also lists
+NaN, constant columns, duplicate and untagged rows, queries without a match, and
+broken pictures. It exits with 1 if no run could use the set. Where the data's
+names do not tell enough, it lists the variables and prints a dataset.toml to start from.`,
 		Example: "  ranklab data check features.mat\n  ranklab data check demo-people --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -56,7 +58,7 @@ func checkDataset(cmd *cobra.Command, ref string) (*data.Dataset, data.Report, e
 	if err != nil {
 		return nil, data.Report{}, err
 	}
-	report := data.Check(d)
+	report := experiments.Check(d)
 	broken, err := data.CheckPictures(cmd.Context(), d, options)
 	report.Findings = append(report.Findings, broken...)
 	return d, report, err
@@ -99,8 +101,9 @@ func printDataReport(cmd *cobra.Command, d *data.Dataset, r data.Report) {
 	const most = 20
 	for _, finding := range r.Findings[:min(most, len(r.Findings))] {
 		line(finding.Fatal, "error", "%s", finding.Text)
-		line(!finding.Fatal, "warning", "%s", finding.Text)
+		line(finding.Spoils, "warning", "%s", finding.Text)
+		line(!finding.Fatal && !finding.Spoils, "note", "%s", finding.Text)
 	}
 	line(len(r.Findings) > most, "", "and %d more, which --json lists", len(r.Findings)-most)
-	line(len(r.Findings) == 0, "checks", "nothing found")
+	line(r.Sound(), "checks", "nothing found that would spoil a score")
 }

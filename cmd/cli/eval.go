@@ -1,34 +1,68 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/internal/usage"
 )
 
 func newEvalCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "eval FILE",
-		Short: "Score someone else's distances or codes",
-		Long: `Score someone else's distances or codes. FILE (.npz, .mat or .h5) holds
+		Use:   "eval FILE | eval FILE… --data D --name NAME",
+		Short: "Score distances, codes or features that were computed elsewhere",
+		Long: `Score a ranking that was computed elsewhere. A file holds one of
 
-  distances                        queries × gallery, smaller ranks first; or
-  query_codes, gallery_codes       a column per bit, 0/1 or ±1
-  query_labels, gallery_labels     vectors, or a column per class
-  query_cameras, gallery_cameras   optional: they turn on the market ignore rule`,
-		Example: `  ranklab eval ranking.npz
-  ranklab eval ranking.npz --set protocol.ap=trapezoid --set protocol.k=100 --json`,
-		Args: cobra.ExactArgs(1),
+  distances                          queries × gallery, smaller ranks first
+  indices                            the gallery items that a search returned
+  query_codes, gallery_codes         a column per bit, 0/1 or ±1
+  query_features, gallery_features   ranked by Euclidean distance
+
+By itself, it also holds query_labels and gallery_labels (vectors, or a column per
+class), and optionally query_cameras and gallery_cameras, which turn on the market
+ignore rule. --set then takes the options ap, k, divisor and camera_rule.
+
+With --data, each file instead holds split, and ranks the rows that ranklab splits
+wrote for it. The results are kept as a run, and NAME can stand in compare --methods.`,
+		Example: `  ranklab eval ranking.npz --set protocol.ap=trapezoid --json
+  ranklab eval results/*.npz --data VIPeR --name my-net
+  ranklab compare --data VIPeR --methods xqda,my-net`,
+		Args: cobra.MinimumNArgs(1),
 	}
-	settings := cmd.Flags().StringArray("set", nil, "`protocol.name=value`, for ap, k, divisor or camera_rule (repeatable)")
-	seed := cmd.Flags().Uint64("seed", 0, "seed of the order of ties")
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := experiments.Evaluate(cmd.Context(), args[0], *settings, *seed)
+	flags := addSpecFlags(cmd)
+	flags.keep("data", "set", "protocol", "seed", "spec", "metrics", "ground-truth", "json")
+	name := cmd.Flags().String("name", "", "with --data, what the results are called in tables")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		spec, err := flags.spec()
+		switch {
+		case err != nil:
+			return err
+		case spec.Data != "":
+			return withRunner(func(cmd *cobra.Command, runner *experiments.Runner, paths []string) error {
+				return evalSplits(runner, flags, *name, paths)
+			})(cmd, paths)
+		case len(paths) > 1 || *name != "" || spec.Protocol != "":
+			return usage.Errorf("several files, --name and --protocol are for results on ranklab's splits: give --data too")
+		}
+		result, err := experiments.EvaluateMetrics(cmd.Context(), paths[0], flags.set, spec.Seed, spec.Columns)
 		if err != nil {
 			return err
 		}
-		return printRun(cmd, result, *asJSON)
+		return printRun(cmd, result, flags.json)
 	}
 	return cmd
+}
+
+func evalSplits(runner *experiments.Runner, flags *specFlags, name string, paths []string) error {
+	spec, err := flags.withoutMethod(runner)
+	if err != nil {
+		return err
+	}
+	result, err := runner.EvaluateSplits(flags.cmd.Context(), spec, name, paths)
+	if result == nil || result.Status != experiments.Done {
+		return err
+	}
+	return errors.Join(err, printRun(flags.cmd, result, flags.json))
 }

@@ -71,6 +71,7 @@ func writeFeatures(cmd *cobra.Command, set, features, out string, asJSON bool) e
 	}
 	bar.clear()
 	printNotes(cmd, d.Notes...)
+	printWarnings(cmd, d.Warnings...)
 	if asJSON {
 		return printJSON(cmd, map[string]any{"path": out, "rows": d.X.Rows, "columns": d.X.Cols, "features": d.Features})
 	}

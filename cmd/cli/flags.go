@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,6 +43,19 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	cmd.MarkFlagsMutuallyExclusive("validate", "cross-validate")
 	return f
+}
+
+// keep refuses, and leaves out of the help, all of these flags but the named ones.
+func (f *specFlags) keep(names ...string) {
+	f.cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains(names, flag.Name) })
+	f.cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		cmd.Flags().Visit(func(flag *pflag.Flag) {
+			if flag.Hidden {
+				err = fmt.Errorf("%s takes no --%s", cmd.Name(), flag.Name)
+			}
+		})
+		return err
+	}
 }
 
 func (f *specFlags) addMethod(help string) {

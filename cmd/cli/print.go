@@ -56,6 +56,7 @@ func printTable(cmd *cobra.Command, results []*experiments.Result, asJSON bool) 
 // printRemarks writes the runs' notes and advice, and how many were not trained anew.
 func printRemarks(cmd *cobra.Command, results []*experiments.Result) {
 	printNotes(cmd, report.Remarks(results)...)
+	defer printWarnings(cmd, report.Warnings(results)...) // last, where they are seen
 	reused := 0
 	for _, result := range results {
 		if result.Log != "" {
@@ -92,5 +93,12 @@ func printColumns(out io.Writer, rows [][]string) {
 			line.WriteString(cell + strings.Repeat(" ", 2+max(0, widths[j]-ansi.StringWidth(cell))))
 		}
 		fmt.Fprintln(out, strings.TrimRight(line.String(), " "))
+	}
+}
+
+// printWarnings writes what casts doubt on a score to standard error.
+func printWarnings(cmd *cobra.Command, warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", safetext.Line(warning))
 	}
 }

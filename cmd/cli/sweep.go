@@ -10,6 +10,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/experiments/sweep"
 	"ranklab/internal/outside"
 	"ranklab/internal/usage"
@@ -80,6 +81,7 @@ func printSweep(cmd *cobra.Command, o sweep.Outcome, stored, asJSON bool) (err e
 	}
 	printNotes(cmd, o.Notes...)
 	if o.Tuned != nil {
+		printNotes(cmd, report.Remarks([]*experiments.Result{o.Tuned})...)
 		var scores []string
 		for _, name := range experiments.KeyMetrics(o.Tuned.Protocol) {
 			scores = append(scores, name+" "+fractions.Stat(o.Tuned.Metrics[name]))
@@ -90,6 +92,7 @@ func printSweep(cmd *cobra.Command, o sweep.Outcome, stored, asJSON bool) (err e
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "tuned test score, with each split's own winner (n = %d%s):\n  %s\n",
 			o.Tuned.Splits, place, strings.Join(scores, "  "))
+		printWarnings(cmd, o.Tuned.Warnings...)
 	}
 	return err
 }

@@ -117,7 +117,7 @@ func (ix *Index) encodeCollection(ctx context.Context, o BuildOptions, options d
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range d.Notes {
+	for _, note := range slices.Concat(d.Notes, d.Warnings) {
 		ix.info.Notes = append(ix.info.Notes, d.Name+": "+note)
 	}
 	cameras, err := ix.info.camerasOf(d, o.Camera)

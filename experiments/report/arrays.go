@@ -31,9 +31,10 @@ func writeArrays(ctx context.Context, runner *experiments.Runner, path string, r
 	if err != nil {
 		return err
 	}
+	runs := []*experiments.Result{run}
 	arrays := map[string]any{
 		"class_names": t.Dataset.ClassNames, "protocol": run.Protocol, "seed": []int{int(run.Seed)},
-		"split": []int{run.FirstSplit + split}, "caption": caption([]*experiments.Result{run}), "command": strings.Join(commands, "\n"),
+		"split": []int{run.FirstSplit + split}, "caption": withFootnotes(caption(runs), runs), "command": strings.Join(commands, "\n"),
 	}
 	addSide(arrays, "query_", run, t.Dataset, t.Queries, t.QueryEncoding)
 	addSide(arrays, "gallery_", run, t.Dataset, t.Gallery, t.GalleryEncoding)

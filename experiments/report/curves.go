@@ -67,7 +67,7 @@ func Curves(results []*experiments.Result, kind FigureKind) (LineFigure, error) 
 	if kind == Convergence {
 		return convergence(runs)
 	}
-	figure, scale := LineFigure{Frame: Frame{Caption: caption(runs), X: "recall", Y: "precision"}}, ScaleOf(protocolName)
+	figure, scale := LineFigure{Frame: Frame{Caption: withFootnotes(caption(runs), runs), X: "recall", Y: "precision"}}, ScaleOf(protocolName)
 	switch kind {
 	case CMC:
 		figure.X, figure.Y = "rank", "matching rate"
@@ -127,7 +127,7 @@ func curveOf(run *experiments.Result, kind FigureKind, scale Scale) (s Series) {
 // convergence draws the first split's objective. Different methods minimise
 // different things, so theirs are each divided by their largest size.
 func convergence(runs []*experiments.Result) (LineFigure, error) {
-	figure := LineFigure{Frame: Frame{Caption: caption(runs) + " · objective on the first split", X: "iteration", Y: "objective"}}
+	figure := LineFigure{Frame: Frame{Caption: withFootnotes(caption(runs)+" · objective on the first split", runs), X: "iteration", Y: "objective"}}
 	var methods []string
 	for i, label := range markedLabels(runs) {
 		s := Series{Label: label}

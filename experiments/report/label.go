@@ -22,7 +22,7 @@ func Labels(runs []*experiments.Result) []string {
 		if bits := bitsOf(run); severalLengths && bits > 0 {
 			labels[i] += ", " + counted(bits, "bit")
 		}
-		if run.Name != "" {
+		if run.Name != "" && run.Name != run.Method {
 			labels[i] = run.Name + " (" + labels[i] + ")"
 		}
 	}

@@ -37,6 +37,10 @@ var marks = []mark{
 			return m.TextIsExtension && direction != "" && direction != protocol.ImageImage
 		},
 	},
+	{
+		word: "computed elsewhere", meaning: "ranklab scored its rankings, but did not see what it was trained on",
+		applies: func(_ experiments.Spec, m algos.Method) bool { return m.Origin == algos.Elsewhere },
+	},
 }
 
 // labelsAreUnusual is false in re-identification, where every learned method has them.
@@ -45,7 +49,7 @@ func labelsAreUnusual(s experiments.Spec) bool {
 }
 
 // MarkedMethod returns a run's method as it is named beside scores: followed by
-// "(supervised)", "(sees the gallery)" or "(extension)" where those apply.
+// marks such as "(supervised)" or "(computed elsewhere)", where they apply.
 func MarkedMethod(spec experiments.Spec) string {
 	name, method := outside.Short(spec.Method), spec.Declared()
 	for _, m := range marks {

@@ -43,7 +43,7 @@ func writeCSV(path string, results []*experiments.Result) error {
 		header = append(header, metric, metric+"_std")
 	}
 	records := [][]string{append(header, strings.Fields(`train_seconds paired_metric paired_base difference low high p p_holm verdict
-		data synthetic features protocol options side first_split splits seed parameters error id command`)...)}
+		data synthetic features protocol options side first_split splits seed parameters error id command warnings`)...)}
 	labels := groupLabels(results)
 	for i, run := range WithDifferences(results) {
 		records = append(records, csvRecord(run, labels[i], metrics))
@@ -75,7 +75,7 @@ func csvRecord(run ComparedRun, label string, metrics []string) []string {
 	}
 	return slices.Concat(record, csvFields(run.TrainSeconds), paired, csvFields(run.DataName, run.Synthetic, run.Features, run.Protocol,
 		changedOptions(run.Result), string(sideOf(run.Result)), run.FirstSplit, run.Splits, run.Seed, paramsText(run.Result),
-		run.Error, run.ID, runCommand(run.Result)))
+		run.Error, run.ID, runCommand(run.Result), strings.Join(run.Warnings, " | ")))
 }
 
 // csvFields puts an apostrophe before text that a spreadsheet would take for a formula.

@@ -36,12 +36,36 @@ func WithDifferences(results []*experiments.Result) []ComparedRun {
 	return compared
 }
 
-// Remarks returns the runs' notes and advice, each once. One that is not common
-// to all the runs begins with those that it concerns.
-func Remarks(results []*experiments.Result) (remarks []string) {
+// Remarks returns the runs' notes and advice, each once, but not their warnings. One
+// that is not common to all the runs begins with those that it concerns.
+func Remarks(results []*experiments.Result) []string {
+	return gathered(results, func(run *experiments.Result) []string {
+		return slices.DeleteFunc(append(slices.Clone(run.Notes), run.Advice), func(text string) bool { return slices.Contains(run.Warnings, text) })
+	})
+}
+
+// Warnings is Remarks for what casts doubt on the runs' scores.
+func Warnings(results []*experiments.Result) []string {
+	return gathered(results, func(run *experiments.Result) []string { return run.Warnings })
+}
+
+// footnotes words the runs' warnings for a table or a figure.
+func footnotes(results []*experiments.Result) (notes []string) {
+	for _, text := range Warnings(results) {
+		notes = append(notes, "Warning: "+text+".")
+	}
+	return notes
+}
+
+// withFootnotes returns a caption followed by the runs' warnings.
+func withFootnotes(caption string, results []*experiments.Result) string {
+	return strings.Join(append([]string{caption}, footnotes(results)...), " · ")
+}
+
+func gathered(results []*experiments.Result, textsOf func(*experiments.Result) []string) (remarks []string) {
 	concerned := map[string][]string{}
 	for i, label := range Labels(results) {
-		for _, text := range slices.Concat(results[i].Notes, []string{results[i].Advice}) {
+		for _, text := range textsOf(results[i]) {
 			if text != "" && concerned[text] == nil {
 				remarks = append(remarks, text)
 			}

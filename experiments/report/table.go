@@ -229,7 +229,7 @@ func (t *Table) finish() {
 	}
 }
 
-// Notes explains the table's marks, gives the changed parameters that its labels
+// Notes gives the runs' warnings, explains the table's marks, gives the changed parameters that its labels
 // leave out, and the reason for each score that is missing.
 func (t Table) Notes() (notes []string) {
 	add := func(note string) {
@@ -237,6 +237,7 @@ func (t Table) Notes() (notes []string) {
 			notes = append(notes, note)
 		}
 	}
+	notes = footnotes(t.Runs)
 	for _, row := range t.Rows {
 		switch row.Mark() {
 		case "?":

@@ -159,7 +159,11 @@ func possibleAxes(src *source, s side) []array.Axis {
 	case src.Samples == "columns":
 		axes = axes[1:]
 	}
-	return slices.DeleteFunc(axes, func(axis array.Axis) bool { return s.witness() != nil && !fits(s.witness(), s.count(axis)) })
+	fitting := slices.DeleteFunc(slices.Clone(axes), func(axis array.Axis) bool { return s.witness() != nil && !fits(s.witness(), s.count(axis)) })
+	if len(fitting) == 0 && s.part == naming.Query && s.count(axes[0]) == 1 && len(s.witness().Shape) == 2 && s.witness().Shape[0] == 1 {
+		return axes[:1] // a single query, with a column for each class
+	}
+	return fitting
 }
 
 // fits reports whether a variable has an entry, row or column for each of n samples.

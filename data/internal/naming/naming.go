@@ -111,10 +111,13 @@ var meanings = func() map[string]Meaning {
 	return all
 }()
 
+// initials gives the parts that re-identification code names by one letter, as in q_pids.
+var initials = strings.NewReplacer("^q_", "query_", "^g_", "gallery_", "^", "")
+
 // Parse returns the meaning of a name. For a field of a struct, the struct's name
 // may give the part, as in "train/labels".
 func Parse(name string) (Meaning, bool) {
-	levels := strings.Split(name, "/")
+	levels := strings.Split(initials.Replace("^"+strings.ToLower(name)), "/")
 	if m, ok := meanings[key(strings.Join(levels[max(0, len(levels)-2):], ""))]; ok {
 		return m, true
 	}

@@ -44,6 +44,7 @@ type Scores struct {
 	PrecisionScope []float64
 	// PrecisionRecall[i] is the precision where recall reaches (i+1)/RecallLevels.
 	PrecisionRecall []float64
+	Separation      Separation
 }
 
 // RecallLevels is the number of points on a precision-recall curve.
@@ -67,6 +68,7 @@ type query struct {
 // which can be many, need not be kept.
 type summary struct {
 	values     []float64 // one per metric; NaN where the query does not count
+	separation Separation
 	firstMatch int
 	ap         float64
 	curves     []float32 // the precision at each scope, then at each recall level
@@ -99,6 +101,7 @@ func combine(queries []summary, wanted []Metric, scopes []int) (Scores, error) {
 	s, curves := Scores{Named: map[string]float64{}, Scopes: scopes}, make([]float64, len(scopes)+RecallLevels)
 	for _, q := range queries {
 		s.AP, s.FirstMatch, s.Valid = append(s.AP, q.ap), append(s.FirstMatch, q.firstMatch), s.Valid+min(q.firstMatch, 1)
+		s.Separation = s.Separation.Plus(q.separation)
 		for i, value := range q.curves {
 			curves[i] += float64(value)
 		}

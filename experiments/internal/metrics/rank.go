@@ -73,7 +73,7 @@ func Score(ctx context.Context, task Task, options Options) (Scores, error) {
 		distances := algos.NewMatrix(min(block, task.Queries-from), task.Gallery)
 		task.Distances(from, distances)
 		if row := linalg.FirstNonFinite(distances); row >= 0 {
-			return fmt.Errorf("the distances of query %d hold NaN or an infinite value", from+row)
+			return fmt.Errorf("the distances of query %d hold NaN or an infinite value: the model's numbers may have overflowed", from+row+1)
 		}
 		truth := algos.NewMatrix(distances.Rows, 0)
 		if exact != nil {
@@ -103,6 +103,8 @@ func (q query) summarise(wanted []Metric, scopes []int) summary {
 		return &q
 	}
 	s, under := summary{values: make([]float64, len(wanted))}, map[string]*query{"": judged(t.Judge)}
+	tied := !slices.ContainsFunc(q.distances, func(d float32) bool { return d != q.distances[0] })
+	s.separation = separationOf(under[""].outcome, tied)
 	if q := under[""]; len(q.ranks) > 0 {
 		s.addCurves(q, scopes)
 	}

@@ -4,6 +4,7 @@ package prepare
 
 import (
 	"math"
+	"slices"
 
 	"ranklab/data"
 	"ranklab/internal/linalg"
@@ -81,6 +82,19 @@ func Fit(x data.Matrix, blocks []data.Block, train []int, standardise bool) Tran
 	if standardise || len(joined) > 1 {
 		f.Steps = append(f.Steps, Step{To: x.Cols, Unit: true})
 	}
+	return f.Transform
+}
+
+// LeavesAlone reports whether Fit, without standardising, changes nothing in rows of these blocks.
+func LeavesAlone(blocks []data.Block) bool {
+	return len(descriptors(blocks)) <= 1 && !slices.ContainsFunc(blocks, func(b data.Block) bool { return b.Normalize })
+}
+
+// Centring returns the transform that only subtracts the mean of those rows of x.
+func Centring(x data.Matrix, rows []int) Transform {
+	f := fitter{Transform{Cols: x.Cols}, x, rows}
+	means, _ := f.moments()
+	f.Steps = []Step{{To: x.Cols, Mean: means}}
 	return f.Transform
 }
 

@@ -78,7 +78,7 @@ func (p Protocol) checkClasses() error {
 
 func (p Protocol) noteDistractors() []string {
 	rows := p.distractors(allRows(p.Data))
-	if len(rows) == 0 || p.FixedSplit || p.judge != nil {
+	if len(rows) == 0 || p.FixedSplit || p.judge != nil || p.Data.Cameras == nil && len(p.Data.Warnings) > 0 { // the importer has said so
 		return nil
 	}
 	return []string{fmt.Sprintf("the %d rows of %s have no label: they are searched, but are never queries or matches",

@@ -1,4 +1,4 @@
-// Package checks shows what package data found in a set, for the Data and Import screens.
+// Package checks shows what the audit found in a set, for the Data and Import screens.
 package checks
 
 import (
@@ -43,13 +43,15 @@ func Counts(s *look.Styles, d *data.Dataset, r data.Report, width int) look.Bloc
 // Findings lists what may spoil a score, and what was decided while reading.
 func Findings(s *look.Styles, d *data.Dataset, r data.Report, width int) look.Block {
 	var lines look.Block
-	if len(r.Findings) == 0 {
+	if r.Sound() {
 		lines = s.Bullet(look.Good, "✓", "The checks found nothing wrong.", width)
 	}
 	for _, finding := range r.Findings {
-		tone, mark := look.Warning, "!"
+		tone, mark := look.Muted, "·"
 		if finding.Fatal {
 			tone, mark = look.Bad, "✗"
+		} else if finding.Spoils {
+			tone, mark = look.Warning, "!"
 		}
 		lines = append(lines, s.Bullet(tone, mark, finding.Text, width)...)
 	}

@@ -27,6 +27,14 @@ func Scaled(fraction float64, scale report.Scale) float64 {
 	return fraction
 }
 
+// Warnings lists what casts doubt on a score.
+func Warnings(s *look.Styles, warnings []string, width int) (lines look.Block) {
+	for _, warning := range warnings {
+		lines = append(lines, s.Bullet(look.Warning, "!", warning, width)...)
+	}
+	return lines
+}
+
 // Board shows the scores of the current run and its peers.
 type Board struct {
 	Draft *lab.Draft
@@ -48,6 +56,9 @@ func (b *Board) Panel(s *look.Styles, peers []lab.Peer, width, most int) look.Bl
 	}
 	run := peers[0]
 	verdict := b.verdict(s, inner, max(most/4, 2))
+	if warnings := Warnings(s, run.Warnings, inner); len(warnings) > 0 { // they matter more than the comparison
+		verdict = append(warnings, verdict...).Head(max(most-5, 2), inner)
+	}
 	peers = peers[:max(min(len(peers), most-3-len(verdict)), 1)]
 	b.Runs.PeersShown = len(peers)
 	grid := table.Table{Passive: true}

@@ -47,6 +47,8 @@ func writeValue(archive *zip.Writer, name string, value any) error {
 		return stored("<f8", linalg.Bytes(v), len(v))
 	case []int32:
 		return stored("<i4", linalg.Bytes(v), len(v))
+	case int:
+		return stored("<i8", linalg.Bytes([]int64{int64(v)}))
 	case []int:
 		wide := make([]int64, len(v))
 		for i, n := range v {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ranklab/data"
+	"ranklab/experiments"
 	"ranklab/tui/internal/checks"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -111,7 +112,7 @@ func (d *screen) forget(e data.Entry) {
 func (d *screen) check() {
 	set := d.draft.Dataset
 	d.checked, d.report, d.about = set, nil, look.Pager{}
-	task.Fetch(d.work.Tasks, func(context.Context) (data.Report, error) { return data.Check(set), nil }, func(report data.Report, err error) {
+	task.Fetch(d.work.Tasks, func(context.Context) (data.Report, error) { return experiments.Check(set), nil }, func(report data.Report, err error) {
 		if d.checked == set && !d.desk.Fail("The checks failed", err) {
 			d.report = &report
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ranklab/data"
+	"ranklab/experiments"
 	"ranklab/tui/internal/checks"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -75,7 +76,7 @@ func (m *screen) try() {
 	}
 	m.trying = m.work.Start(&lab.Job{Title: "reading " + filepath.Base(mapping.File)}, func(ctx context.Context, _ *task.Task) (err error) {
 		if set, err = data.OpenMapping(ctx, mapping, options); err == nil {
-			report = data.Check(set)
+			report = experiments.Check(set)
 		}
 		return err
 	}, func(err error) {

@@ -131,7 +131,11 @@ func details(s *look.Styles, run *experiments.Result, width int) look.Block {
 		{"command", strings.Join(report.Commands([]*experiments.Result{run}), "\n")},
 	}
 	for _, note := range run.Notes {
-		facts = append(facts, [2]string{"note", note})
+		kind := "note"
+		if slices.Contains(run.Warnings, note) {
+			kind = "warning"
+		}
+		facts = append(facts, [2]string{kind, note})
 	}
 	return s.Facts(facts, width)
 }

@@ -44,6 +44,9 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 	if run.Side != experiments.Test && score.HasValue {
 		score.Text, score.Tone = "val "+score.Text, look.Muted
 	}
+	if len(run.Warnings) > 0 && score.HasValue {
+		score.Text, score.Tone = "! "+score.Text, look.Warning
+	}
 	layout := "2 Jan 2006"
 	if run.Started.Local().Year() == now.Year() {
 		layout = "2 Jan 15:04"

@@ -145,7 +145,7 @@ func (w *screen) verdict(s *look.Styles, width int) look.Block {
 	case o.Tuned != nil:
 		tuned := fmt.Sprintf("Tuned %s %s on the test side of %s, each with its own winner. This is the score to report.",
 			scores.Title(o.Request.Metric), w.scale().Stat(o.Tuned.Metrics[o.Request.Metric]), look.Count(o.Tuned.Splits, "split"))
-		text = s.Wrap(look.Strong, tuned, width)
+		text = append(s.Wrap(look.Strong, tuned, width), scores.Warnings(s, o.Tuned.Warnings, width)...)
 	case w.job.Running():
 		text = s.Wrap(look.Muted, "The tuned test score follows when every trial has ended.", width)
 	default:

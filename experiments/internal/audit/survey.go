@@ -1,0 +1,181 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"ranklab/data"
+	"ranklab/internal/linalg"
+	"ranklab/internal/parallel"
+	"ranklab/internal/seeded"
+)
+
+// Survey holds what one pass over a set's rows measures, for all checks and all
+// runs on that set to share.
+type Survey struct {
+	// class numbers the rows by their label or set of labels. It is −1 for a row without one.
+	class   []int
+	classes int
+	// original gives, for each row, one row that stands for all its copies.
+	original []int
+	// length is each row's Euclidean length, or +Inf if its square overflows.
+	length []float64
+	// within and between give each column's mean absolute difference over a sample
+	// of pairs of rows: from one class, and from anywhere.
+	within, between []float32
+	// coarse says that the features take few values, as binary codes do, so that
+	// different images often have equal rows.
+	coarse bool
+	// labelColumns lists the columns that give the label away.
+	labelColumns []int
+}
+
+// NewSurvey measures a data set. Pictures that have no features yet are compared
+// by their bytes.
+func NewSurvey(d *data.Dataset) *Survey {
+	s := &Survey{original: counting(d.Len())}
+	s.numberClasses(d)
+	switch {
+	case d.X.Rows > 0 && d.X.Cols > 0:
+		s.sampleColumns(d.X)
+		s.findCopies(d.X)
+		s.labelColumns = s.findLabelColumns(d.X)
+	case d.Pictures != nil && !d.Synthetic:
+		s.findCopiedPictures(d.Pictures)
+	}
+	return s
+}
+
+func (s *Survey) numberClasses(d *data.Dataset) {
+	numbers, junk := map[any]int{}, slices.Index(d.ClassNames, "-1")
+	s.class = make([]int, d.Len())
+	for row, label := range d.Labels {
+		var key any = label
+		if d.LabelSets != nil {
+			key = fmt.Sprint(d.LabelSets[row])
+		}
+		if _, known := numbers[key]; label == junk || key == "[]" {
+			s.class[row] = -1
+			continue
+		} else if !known {
+			numbers[key] = len(numbers)
+		}
+		s.class[row] = numbers[key]
+	}
+	s.classes = len(numbers)
+}
+
+func (s *Survey) sampleColumns(x data.Matrix) {
+	const pairs, fewValues = 48, 16
+	rng := seeded.Rand(0, 0, "audit sample")
+	var classmates, strangers [][2]int
+	waiting := map[int]int{} // a row of each class that has no partner yet
+	for _, row := range rng.Perm(x.Rows) {
+		if other, found := waiting[s.class[row]]; found {
+			classmates = append(classmates, [2]int{row, other})
+			delete(waiting, s.class[row])
+		} else if s.class[row] >= 0 {
+			waiting[s.class[row]] = row
+		}
+		if len(classmates) == pairs {
+			break
+		}
+	}
+	values := map[float32]bool{}
+	for range pairs {
+		row := rng.IntN(x.Rows)
+		strangers = append(strangers, [2]int{row, rng.IntN(x.Rows)})
+		for j := 0; j < x.Cols && len(values) <= fewValues; j++ {
+			values[x.At(row, j)] = true
+		}
+	}
+	s.within, s.between, s.coarse = meanGaps(x, classmates), meanGaps(x, strangers), len(values) <= fewValues
+}
+
+func meanGaps(x data.Matrix, pairs [][2]int) []float32 {
+	gaps := make([]float32, x.Cols)
+	for _, pair := range pairs {
+		a, b, weight := x.Row(pair[0]), x.Row(pair[1]), 1/float32(len(pairs))
+		for j := range gaps {
+			gaps[j] += weight * abs(a[j]-b[j])
+		}
+	}
+	return gaps
+}
+
+func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
+
+// findCopies sorts the rows along a random direction, which brings copies next to
+// each other, and compares each row with the few before it.
+func (s *Survey) findCopies(x data.Matrix) {
+	const window = 12
+	direction := linalg.Gaussian[float32](1, x.Cols, seeded.Rand(0, 0, "audit direction")).Data
+	widest := cmp.Or(slices.Max(s.between), 1)
+	for j := range direction {
+		direction[j] /= cmp.Or(s.between[j], widest) // so that no column outweighs the others
+	}
+	position := make([]float32, x.Rows)
+	s.length = make([]float64, x.Rows)
+	linalg.EachRow(x, func(i int, row []float32) {
+		position[i], s.length[i] = linalg.Dot(row, direction), math.Sqrt(float64(linalg.Dot(row, row)))
+	})
+	order := counting(x.Rows)
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(position[a], position[b]), a-b) })
+	originals := order[:0] // it never overtakes the loop
+	for _, row := range order {
+		recent := originals[max(0, len(originals)-window):]
+		if i := slices.IndexFunc(recent, func(other int) bool { return s.same(x.Row(row), x.Row(other)) }); i >= 0 {
+			s.original[row] = recent[i]
+		} else {
+			originals = append(originals, row)
+		}
+	}
+}
+
+// same reports whether two rows are copies. They may differ by rounding, as when
+// one was saved in half precision: by a fiftieth of what classmates differ by, in
+// every column. With few columns that can happen by chance, so they must be equal.
+func (s *Survey) same(a, b []float32) bool {
+	const rounding, halfPrecision, fewColumns = 0.02, 1e-3, 8
+	if len(a) < fewColumns {
+		return slices.Equal(a, b)
+	}
+	for j, usual := range s.within {
+		gap := abs(a[j] - b[j])
+		if gap != 0 && !(gap <= rounding*usual || usual == 0 && gap <= halfPrecision*abs(a[j])) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Survey) findCopiedPictures(pictures data.Pictures) {
+	digests := make([][32]byte, len(s.original))
+	parallel.Each(len(digests), func(i int) {
+		digests[i], _ = pictures.Digest(i) // a picture that cannot be read is reported when it is decoded
+	})
+	first := map[[32]byte]int{}
+	for row, digest := range digests {
+		if earlier, seen := first[digest]; seen && digest != [32]byte{} {
+			s.original[row] = earlier
+		} else {
+			first[digest] = row
+		}
+	}
+}
+
+// repeated returns the share of the rows that have a copy among them.
+func (s *Survey) repeated(rows []int) float64 {
+	count, copies := make([]int32, len(s.original)), 0
+	for _, row := range rows {
+		count[s.original[row]]++
+	}
+	for _, row := range rows {
+		if count[s.original[row]] > 1 {
+			copies++
+		}
+	}
+	return float64(copies) / float64(max(1, len(rows)))
+}
