@@ -46,6 +46,9 @@ type Entry struct {
 	// called with each of Judgements, and with "" for the main one.
 	judge func(p Protocol, s Split, judgement string) metrics.Judge
 
+	// samplesIdentities makes train_size take all the images of one person after another.
+	samplesIdentities bool
+
 	splitter splitter
 	claim    func(d *data.Dataset, task algos.Task) claim // optional
 	check    func(Protocol) error                         // optional: why it cannot run on the data

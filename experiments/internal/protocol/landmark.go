@@ -12,7 +12,7 @@ import (
 var landmark = Entry{
 	Name: "landmark", Summary: "20 random queries per class, at most a fifth of it; the rest are both training set and database",
 	Tasks: []algos.Task{algos.Hashing}, Splits: 3,
-	Params:  slices.Concat([]algos.Param{untagged, scale, database, direction, ignoreGroup, queriesPerClass, vocabulary}, metricOptions),
+	Params:  slices.Concat([]algos.Param{untagged, scale, database, direction, ignoreGroup, queriesPerClass, vocabulary, TrainSize}, metricOptions),
 	Metrics: []string{"map@50", "precision@50", "map"}, Curve: "precision-scope",
 	NoQueries: "it takes at most a fifth of a class, so some class needs five or more images",
 	splitter:  withinClasses{}, notes: noteUntagged,

@@ -17,7 +17,7 @@ var leaveOneOut = Entry{
 	Name:    "leave-one-out",
 	Summary: "half of the classes train, or the set's own training side; each row of the others is a query against all the rest of them",
 	Tasks:   []algos.Task{algos.Hashing, algos.ReID}, Splits: 3, UnseenClasses: true,
-	Params:  slices.Concat([]algos.Param{testedClasses, scale, ignoreGroup, vocabulary}, metricOptions),
+	Params:  slices.Concat([]algos.Param{testedClasses, scale, ignoreGroup, vocabulary, TrainSize}, metricOptions),
 	Metrics: []string{"recall@1", "recall@2", "recall@4", "recall@8", "r-precision", "map@r"}, Percent: true, Curve: "cmc",
 	NoQueries: "some tested class needs two or more rows",
 	splitter:  acrossClasses(func(_ Protocol, rows []int) (queries, gallery []int) { return rows, rows }),

@@ -11,8 +11,8 @@ import (
 
 // people completes an entry with what the re-identification protocols share.
 func people(e Entry) Entry {
-	e.Params = slices.Concat(e.Params, []algos.Param{cameraRule}, post.Rerank.Options(), metricOptions)
-	e.Tasks, e.Splits, e.UnseenClasses = []algos.Task{algos.ReID}, 10, true
+	e.Params = slices.Concat(e.Params, []algos.Param{cameraRule, TrainSize}, post.Rerank.Options(), metricOptions)
+	e.Tasks, e.Splits, e.UnseenClasses, e.samplesIdentities = []algos.Task{algos.ReID}, 10, true, true
 	e.Metrics, e.Percent, e.Curve = []string{"rank1", "rank5", "rank10", "rank20", "rank30", "map"}, true, "cmc"
 	e.NoQueries = "some tested identity needs two images, from different cameras unless protocol.camera_rule=false"
 	return e

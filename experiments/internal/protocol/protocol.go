@@ -79,7 +79,10 @@ func (p Protocol) rand(split int, stage string) *rand.Rand {
 }
 
 // Test returns the training and test sides of a split.
-func (p Protocol) Test(split int) Split {
+func (p Protocol) Test(split int) Split { return p.sampled(p.whole(split)) }
+
+// whole is Test before the training rows are sampled.
+func (p Protocol) whole(split int) Split {
 	var own *data.Split
 	if all := p.OwnSplits(); len(all) > 0 {
 		own = &all[split%len(all)]
@@ -90,11 +93,15 @@ func (p Protocol) Test(split int) Split {
 // Validation cuts the training side of a split again by the protocol's own rule:
 // once, or into Folds folds.
 func (p Protocol) Validation(split int, crossValidate bool) []Split {
-	train, rng := slices.Sorted(slices.Values(p.Test(split).Train)), p.rand(split, "validation")
-	if crossValidate {
-		return p.splitter.folds(p, train, rng)
+	train, rng := slices.Sorted(slices.Values(p.whole(split).Train)), p.rand(split, "validation")
+	if !crossValidate {
+		return []Split{p.sampled(p.splitter.validation(p, train, rng))}
 	}
-	return []Split{p.splitter.validation(p, train, rng)}
+	folds := p.splitter.folds(p, train, rng)
+	for i := range folds {
+		folds[i] = p.sampled(folds[i])
+	}
+	return folds
 }
 
 // Notes says what the protocol leaves out of the data or decides about it.
