@@ -52,7 +52,7 @@ func (b *bench) products() (rows []row, err error) {
 			measure = timeProduct[float64]
 		}
 		seconds := measure(b, p)
-		r, err := b.againstPeer(b.python, fmt.Sprintf("float%d %s, %d × %d × %d", p.bits, p.use, p.m, p.k, p.n), seconds, "≥ 0.8×",
+		r, err := b.againstPeer(b.python, fmt.Sprintf("float%d %s, %d × %d × %d", p.bits, p.use, p.m, p.k, p.n), seconds,
 			"product", p.bits, number(p.opA), number(p.opB), p.m, p.k, p.n)
 		if err != nil {
 			return nil, err
@@ -74,7 +74,7 @@ func (b *bench) eigen() ([]row, error) {
 	const n = 1500
 	var failure error
 	a := linalg.RowGram(linalg.Gaussian[float64](n, n, seeded.Rand(0, 0, "eigen")))
-	r, err := b.againstPeer(b.python, "symmetric eigenproblem, n = 1,500", b.timed(func() { _, failure = linalg.EigenSym(a) }), "≥ 0.33×", "eigen", n)
+	r, err := b.againstPeer(b.python, "symmetric eigenproblem, n = 1,500", b.timed(func() { _, failure = linalg.EigenSym(a) }), "eigen", n)
 	if failure != nil {
 		return nil, failure
 	}
@@ -94,7 +94,7 @@ func (b *bench) training() (table []row, err error) {
 			return nil, failure
 		}
 		for python := range strings.SplitSeq(b.faiss, ",") {
-			r, err := b.againstPeer(python, fmt.Sprintf("`%s` training, %s, %d bits", c.method, c.size, c.bits), ours, "≥ 1×", c.method, c.rows, c.cols, c.bits)
+			r, err := b.againstPeer(python, fmt.Sprintf("`%s` training, %s, %d bits", c.method, c.size, c.bits), ours, c.method, c.rows, c.cols, c.bits)
 			if err != nil {
 				return nil, err
 			}
@@ -118,8 +118,7 @@ func (b *bench) hamming() (rows []row, err error) {
 		asked, codes := random(queries, bits), random(size, bits)
 		ours := b.timed(func() { hamming.Nearest(asked, codes, top) })
 		for python := range strings.SplitSeq(b.faiss, ",") {
-			r, err := b.againstPeer(python, fmt.Sprintf("top 50 of a million %d-bit codes, 100 queries", bits), ours,
-				"≥ 3× generic, ≥ 1× vectorised", "hamming", size, bits, queries, top)
+			r, err := b.againstPeer(python, fmt.Sprintf("top 50 of a million %d-bit codes, 100 queries", bits), ours, "hamming", size, bits, queries, top)
 			if err != nil {
 				return nil, err
 			}
@@ -150,7 +149,7 @@ func (b *bench) rerun() (rows []row, err error) {
 			return nil, failure
 		}
 		rows = append(rows, row{fmt.Sprintf("`%s` on %s after moving β, 3 splits", spec.Method, spec.Data),
-			duration(again), "itself from a cold start, " + duration(cold), duration(again), "< 1 s"})
+			duration(again), "itself from a cold start, " + duration(cold), duration(again)})
 	}
 	return rows, nil
 }

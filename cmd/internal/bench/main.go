@@ -1,13 +1,14 @@
 //go:build linux
 
-// Command bench measures ranklab against its speed targets, beside whichever
-// peers it is given, and prints a Markdown table. It runs on Linux, from within
-// the repository:
+// Command bench measures ranklab's time and memory, beside an earlier release and
+// whichever peers it is given, and prints a Markdown table. It runs on Linux, from
+// within the repository:
 //
-//	go run ./cmd/internal/bench --python ENV/bin/python --reference DIR --data DIR
+//	go run ./cmd/internal/bench --release FILE --python ENV/bin/python --reference DIR --data DIR
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
@@ -21,15 +22,16 @@ import (
 
 // bench holds the peers' paths, any of which may be empty, and a scratch folder.
 type bench struct {
-	python, faiss, reference, data string
-	repeats                        int
-	scratch, ranklab               string
+	release, python, faiss, reference, data string
+	repeats                                 int
+	inputs                                  string // where generated sets are kept
+	scratch, ranklab                        string
 }
 
 // row is one line of the table.
-type row struct{ work, ours, peer, result, target string }
+type row struct{ work, ours, peer, result string }
 
-// Whole commands come first: a child's peak memory starts from its parent's.
+// groups lists the measurements, each of which gives some rows of the table.
 var groups = []struct {
 	name string
 	run  func(*bench) ([]row, error)
@@ -52,6 +54,9 @@ var groups = []struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
+	flag.StringVar(&b.ranklab, "ranklab", "", "the binary to measure; by default it is built")
+	flag.StringVar(&b.release, "release", "", "the binary of an earlier release")
+	flag.StringVar(&b.inputs, "inputs", "", "a folder that keeps the generated sets for the next call")
 	flag.StringVar(&b.python, "python", "", "a Python with NumPy, SciPy, scikit-learn and h5py")
 	flag.StringVar(&b.faiss, "faiss", "", "Pythons with FAISS, one for each build, separated by commas")
 	flag.StringVar(&b.reference, "reference", "", "a folder with the NumPy implementations dhpe.py and tprl.py")
@@ -80,12 +85,14 @@ func (b *bench) run(only string) error {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	b.ranklab = filepath.Join(b.scratch, "ranklab")
-	if out, err := exec.Command("go", "build", "-o", b.ranklab, "ranklab/cmd/ranklab").CombinedOutput(); err != nil {
-		return fmt.Errorf("building ranklab: %w\n%s", err, out)
+	if b.inputs = cmp.Or(b.inputs, b.scratch); b.ranklab == "" {
+		b.ranklab = filepath.Join(b.scratch, "ranklab")
+		if out, err := exec.Command("go", "build", "-o", b.ranklab, "ranklab/cmd/ranklab").CombinedOutput(); err != nil {
+			return fmt.Errorf("building ranklab: %w\n%s", err, out)
+		}
 	}
 	fmt.Printf("%d threads, medians of %d.\n\n", runtime.GOMAXPROCS(0), b.repeats)
-	fmt.Println("| work | ranklab | peer | result | target |\n| --- | --- | --- | --- | --- |")
+	fmt.Println("| work | ranklab | against | result |\n| --- | --- | --- | --- |")
 	for _, group := range groups {
 		if !wanted.MatchString(group.name) {
 			continue
@@ -95,7 +102,7 @@ func (b *bench) run(only string) error {
 			return fmt.Errorf("%s: %w", group.name, err)
 		}
 		for _, r := range rows {
-			fmt.Printf("| %s | %s | %s | %s | %s |\n", r.work, r.ours, r.peer, r.result, r.target)
+			fmt.Printf("| %s | %s | %s | %s |\n", r.work, r.ours, r.peer, r.result)
 		}
 	}
 	return nil
@@ -111,9 +118,9 @@ func duration(seconds float64) string {
 }
 
 // race returns the row for two times; theirs is 0 if the peer is absent.
-func race(work string, ours float64, peer string, theirs float64, target string) row {
+func race(work string, ours float64, peer string, theirs float64) row {
 	if theirs == 0 {
-		return row{work, duration(ours), "not given", "", target}
+		return row{work, duration(ours), "not given", ""}
 	}
-	return row{work, duration(ours), peer + ", " + duration(theirs), fmt.Sprintf("%.2f×", theirs/ours), target}
+	return row{work, duration(ours), peer + ", " + duration(theirs), fmt.Sprintf("%.2f×", theirs/ours)}
 }

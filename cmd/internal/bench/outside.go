@@ -59,7 +59,7 @@ func (b *bench) outside() ([]row, error) {
 	}
 	score := func(name string) string { return fmt.Sprintf("%.3f ± %.3f", scores[name].Mean, scores[name].Std) }
 	return []row{
-		{work + ": mAP@50", score(method), "itq, " + score("itq"), "", "within split noise"},
-		{work + ": time beyond its own and euclidean's", duration(median(extra)), "", "", "under 1 s"},
+		{work + ": mAP@50", score(method), "itq, " + score("itq"), ""},
+		{work + ": time beyond its own and euclidean's", duration(median(extra)), "", ""},
 	}, nil
 }

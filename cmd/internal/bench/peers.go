@@ -48,7 +48,7 @@ func (b *bench) timePeer(python string, args ...any) (p peer, err error) {
 }
 
 // againstPeer sets our time beside that of timePeer.
-func (b *bench) againstPeer(python, work string, ours float64, target string, args ...any) (row, error) {
+func (b *bench) againstPeer(python, work string, ours float64, args ...any) (row, error) {
 	p, err := b.timePeer(python, args...)
-	return race(work, ours, p.Name, p.Seconds, target), err
+	return race(work, ours, p.Name, p.Seconds), err
 }

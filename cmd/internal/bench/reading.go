@@ -31,7 +31,7 @@ func (b *bench) reading() (rows []row, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r := race(fmt.Sprintf("reading 500 MB of `%s`, %s", file.ending, file.form), ours, theirs.Name, theirs.Seconds, "≥ 0.5×")
+		r := race(fmt.Sprintf("reading 500 MB of `%s`, %s", file.ending, file.form), ours, theirs.Name, theirs.Seconds)
 		r.ours += fmt.Sprintf(", %.1f× its time for 125 MB", ours/quarter)
 		rows = append(rows, r)
 	}
