@@ -79,7 +79,7 @@ func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
 	}
 	specs = slices.DeleteFunc(specs, func(s Spec) bool {
 		m, _ := algos.Lookup(s.Method)
-		return !hasMethod(named, m.Name) && s.admits(m) != nil
+		return !hasMethod(named, m.Name) && s.Admits(m) != nil
 	})
 	if len(specs) == 0 {
 		return nil, usage.Errorf("no method that %s can feed suits these steps and options", d.Name)

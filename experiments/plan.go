@@ -55,7 +55,7 @@ type plan struct {
 	findings audit.Findings
 	centres  bool // the rows lie so far from the origin that they must be centred
 
-	trainingID     string      // like id, but the same whatever the steps
+	trainingID     string      // like id, but the same whatever the steps and the range of splits
 	fits           store.Cache // where models are kept for other settings of the steps; "" if nowhere
 	fresh, unsaved bool        // as in RunOptions
 	firstModel     *Pipeline   // the first split's, if it need not be trained
@@ -100,7 +100,9 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 	}
 	p.offerTags()
 	p.centres = p.needsCentring()
-	p.id, p.trainingID = p.identity(p.Spec), p.identity(p.withoutSteps())
+	training := p.withoutSteps()
+	training.FirstSplit, training.Splits = 0, 0
+	p.id, p.trainingID = p.identity(p.Spec), p.identity(training)
 	if p.stepsText() != "" && p.method.Revision > 0 && p.given == nil {
 		p.fits = r.fits
 	}
@@ -180,7 +182,7 @@ func (p *plan) completeProtocol(d *data.Dataset) error {
 	if p.Spec, err = p.WithMetrics(p.Columns); err != nil {
 		return err
 	}
-	return cmp.Or(p.admits(p.method), p.protocol.Check())
+	return cmp.Or(p.Admits(p.method), p.protocol.Check())
 }
 
 // folds returns the divisions of the rows that one split is scored on. Their

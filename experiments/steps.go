@@ -84,8 +84,8 @@ func (s Spec) withoutSteps() Spec {
 	return s
 }
 
-// admits reports why a method cannot run with the spec's steps or direction.
-func (s Spec) admits(m algos.Method) error {
+// Admits reports why a method cannot run with the spec's steps or direction.
+func (s Spec) Admits(m algos.Method) error {
 	if _, err := post.Parse(s.stepsText()); err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func printSweep(cmd *cobra.Command, o sweep.Outcome, stored, asJSON bool) (err e
 	if o.Tuned != nil {
 		printNotes(cmd, report.Remarks([]*experiments.Result{o.Tuned})...)
 		var scores []string
-		for _, name := range experiments.KeyMetrics(o.Tuned.Protocol) {
+		for _, name := range o.Tuned.KeyMetrics() {
 			scores = append(scores, name+" "+fractions.Stat(o.Tuned.Metrics[name]))
 		}
 		place := ""
@@ -99,7 +99,7 @@ func printSweep(cmd *cobra.Command, o sweep.Outcome, stored, asJSON bool) (err e
 
 func printTrials(cmd *cobra.Command, o sweep.Outcome) {
 	base := o.Request.Base
-	fmt.Fprintf(cmd.OutOrStdout(), "%s · %s · %s · n = %d · seed %d\n", outside.Short(base.Method), base.Protocol, base.Side, base.Splits, base.Seed)
+	fmt.Fprintf(cmd.OutOrStdout(), "%s · %s · %s · n = %d · seed %d\n", strings.Join(append([]string{outside.Short(base.Method)}, base.Steps()...), " + "), base.Protocol, base.Side, base.Splits, base.Seed)
 	header := []string{"trial"}
 	for _, axis := range o.Request.Axes {
 		header = append(header, axis.Param)

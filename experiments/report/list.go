@@ -63,10 +63,13 @@ type Entry struct {
 // NewEntry words a run.
 func NewEntry(run experiments.Summary) Entry {
 	var setting []string
-	words := []string{run.ID, run.Name, run.DataName, run.Features, run.Method, run.Protocol, string(run.Side), string(run.Status),
+	words := []string{run.ID, run.Name, run.DataName, run.TrainDataName, run.Features, run.Method, run.Protocol, string(run.Side), string(run.Status),
 		run.Started.Local().Format("2006-01-02 15:04 2 Jan")}
 	params, options := run.Changes()
-	for _, c := range slices.Concat(params, options) {
+	for _, step := range run.Steps() {
+		setting = append(setting, "+", step)
+	}
+	for _, c := range slices.Concat(params, run.PostChanges(), options) {
 		value := "=" + algos.FormatValue(c.Value)
 		setting, words = append(setting, c.Param.Label()+value), append(words, c.Param.Name+value)
 	}

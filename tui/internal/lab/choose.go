@@ -30,7 +30,7 @@ func (dr *Draft) MethodItems(protocol string) []picker.Item {
 		if m.Origin != algos.Published && m.Origin != "" {
 			item.Summary += " (" + string(m.Origin) + ")"
 		}
-		if err := experiments.Feeds(dr.Dataset, m, protocol); err != nil {
+		if err := experiments.Feeds(dr.feeder(), m, protocol); err != nil {
 			item.WhyNot = err.Error()
 		}
 		items = append(items, item)
@@ -113,7 +113,7 @@ func (dr *Draft) useFeatures(features string) {
 // EditProtocol opens the editor of the protocol, its options, the splits and the seed.
 func (dr *Draft) EditProtocol() {
 	dr.desk.Open(editor.NewDialog("Protocol", func(e *editor.Editor) {
-		e.Fields = editor.Fields(slices.Concat(dr.protocolParams(), experiments.ProtocolOptions(dr.Spec.Protocol)))
+		e.Fields = editor.Fields(slices.Concat(dr.protocolParams(), dr.Spec.DeclaredOptions()))
 		e.Resolved = nil
 		e.Values = algos.Params{"protocol": dr.Spec.Protocol, "side": string(dr.Spec.Side), "splits": algos.Auto, "seed": float64(dr.Spec.Seed)}
 		if maps.Copy(e.Values, dr.Spec.Options); dr.Spec.Splits > 0 {
@@ -134,7 +134,7 @@ func (dr *Draft) protocolParams() []algos.Param {
 	method := dr.Method()
 	usual := experiments.DefaultProtocol(dr.Dataset, method)
 	protocols := slices.DeleteFunc(experiments.Protocols(), func(name string) bool {
-		return name != usual && experiments.Feeds(dr.Dataset, method, name) != nil
+		return name != usual && experiments.Feeds(dr.feeder(), method, name) != nil
 	})
 	return []algos.Param{
 		{Name: "protocol", Type: algos.Choice, Choices: protocols, Default: usual,
@@ -174,6 +174,9 @@ func (dr *Draft) Facts(s *look.Styles, width int) look.Block {
 		line("m", "method", outside.Short(dr.Spec.Method), dr.PickMethod),
 		line("f", "features", features, dr.PickFeatures),
 		line("o", "protocol", look.Dotted(dr.Spec.Protocol, dr.SplitsText(), fmt.Sprint("seed ", dr.Spec.Seed)), dr.EditProtocol),
+		line("A", "steps", cmp.Or(strings.Join(dr.Spec.Steps(), " + "), noSteps), dr.PickSteps),
+		line("T", "trains on", cmp.Or(trainingSetName(dr.Spec), sameSet), dr.PickTrainingSet),
+		line("%", "metrics", strings.Join(dr.Spec.KeyMetrics(), ", "), dr.PickMetrics),
 		line("v", "scored on", string(dr.Spec.Side), dr.SwitchSide),
 	}
 }
@@ -183,8 +186,8 @@ func (dr *Draft) Summary(s *look.Styles, width int) string {
 	if dr.Dataset == nil {
 		return ""
 	}
-	name := s.Clickable(s.Text(dr.Dataset.Name), func(int) { dr.desk.Screen = DataScreen })
-	method := s.Clickable(s.Text(outside.Short(dr.Spec.Method)), func(int) { dr.PickMethod() })
+	name := s.Clickable(s.Text(Across(dr.Spec, dr.Dataset.Name)), func(int) { dr.desk.Screen = DataScreen })
+	method := s.Clickable(s.Text(MethodName(dr.Spec)), func(int) { dr.PickMethod() })
 	protocol := s.Clickable(s.Muted(dr.Spec.Protocol), func(int) { dr.EditProtocol() })
 	side, synthetic := "", ""
 	if dr.Spec.Side != experiments.Test {

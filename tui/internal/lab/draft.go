@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"slices"
 
 	"ranklab/algos"
 	"ranklab/data"
@@ -33,6 +34,7 @@ type Draft struct {
 	usual            usual
 	settings         familySettings
 	own              ownMethod
+	trainingSet      *data.Dataset // the last that was chosen for Spec.TrainData
 }
 
 // familySettings keeps the changed parameters of each method, which its variants
@@ -71,7 +73,9 @@ func (dr *Draft) adopt(spec experiments.Spec) {
 	}
 	dr.own.name.Store(spec.Method)
 	spec.Params = declaredOnly(method.Params, spec.Params)
-	spec.Options = declaredOnly(experiments.ProtocolOptions(spec.Protocol), spec.Options)
+	spec.Options = declaredOnly(spec.DeclaredOptions(), spec.Options)
+	dr.dropUnsuited(&spec, method)
+	spec.PostParams = declaredOnly(spec.DeclaredPostParams(), spec.PostParams)
 	spec.Side = cmp.Or(spec.Side, experiments.Test)
 	dr.Spec, dr.Refusal = spec, ""
 	if method.Name == "" { // its values wait for its declaration
@@ -97,9 +101,10 @@ func declaredOnly(declared []algos.Param, given algos.Params) algos.Params {
 // UseMethod changes the method, and the protocol if the method is for another task.
 func (dr *Draft) UseMethod(method algos.Method) {
 	dr.Edit(func(spec *experiments.Spec) {
-		if method.Task != algos.AnyTask && method.Task != dr.Method().Task || experiments.Feeds(dr.Dataset, method, spec.Protocol) != nil {
+		if method.Task != algos.AnyTask && method.Task != dr.Method().Task || experiments.Feeds(dr.feeder(), method, spec.Protocol) != nil {
 			spec.Protocol = experiments.DefaultProtocol(dr.Dataset, method)
 		}
+		spec.Options = spec.WithMethod(method.Name).Options
 		spec.Method, spec.Params = method.Name, maps.Clone(dr.settings[Family(method.Name)])
 	})
 }
@@ -244,7 +249,10 @@ func Asks(spec, run experiments.Spec) bool {
 	if spec.Code != nil && run.Code != nil && spec.Code.Digest != run.Code.Digest {
 		return false
 	}
-	return spec.Data == run.Data && spec.Method == run.Method && spec.Protocol == run.Protocol && spec.Seed == run.Seed &&
+	if len(spec.Columns) > 0 && !slices.Equal(spec.Columns, run.KeyMetrics()) || spec.Post != run.Post || !maps.Equal(spec.PostParams, run.PostParams) {
+		return false
+	}
+	return spec.Data == run.Data && spec.TrainData == run.TrainData && spec.Method == run.Method && spec.Protocol == run.Protocol && spec.Seed == run.Seed &&
 		spec.Side == run.Side && spec.FirstSplit == run.FirstSplit && cmp.Or(spec.Splits, run.Splits) == run.Splits &&
 		cmp.Or(spec.Features, run.Features) == run.Features && maps.Equal(spec.Params, run.Params) && maps.Equal(spec.Options, run.Options)
 }

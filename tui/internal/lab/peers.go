@@ -109,6 +109,11 @@ func Differences(specs ...experiments.Spec) []Difference {
 			}
 			note(owner, p.Label(), editor.Show(spec.Params[p.Name]), false)
 		}
+		note("", "steps", cmp.Or(stepsPhrase(spec), "no steps"), true)
+		for _, p := range spec.DeclaredPostParams() {
+			note("steps", p.Name, editor.Show(spec.PostParams[p.Name]), false)
+		}
+		note("", "training set", "trained on "+cmp.Or(trainingSetName(spec), sameSet), true)
 		note("", "features", spec.Features, true)
 		note("", "protocol", spec.Protocol, true)
 		for _, p := range experiments.ProtocolOptions(spec.Protocol) {
@@ -142,7 +147,7 @@ func Protocol(spec experiments.Spec) string {
 func Setting(spec experiments.Spec) string {
 	params, options := spec.Changes()
 	var words []string
-	for _, c := range append(params, options...) {
+	for _, c := range slices.Concat(params, spec.PostChanges(), options) {
 		words = append(words, c.Param.Label()+"="+editor.Show(c.Value))
 	}
 	return strings.Join(words, " ")

@@ -136,7 +136,7 @@ func (tr *Trainer) finished(result *experiments.Result, err error) {
 	if tr.desk.Fail("The run is finished, but not kept", err); result.Reused {
 		tr.desk.Say(look.Muted, "This run was stored, so nothing was trained. F in Train runs it afresh.")
 	}
-	if key, setting := result.Fingerprint+result.Method, fmt.Sprint(result.Params); result.Side == experiments.Test && !slices.Contains(tr.triedOnTest[key], setting) {
+	if key, setting := result.Fingerprint+result.Method, fmt.Sprint(result.Params, result.PostParams); result.Side == experiments.Test && !slices.Contains(tr.triedOnTest[key], setting) {
 		tr.triedOnTest[key] = append(tr.triedOnTest[key], setting)
 	}
 }

@@ -28,7 +28,10 @@ func (b *Board) verdict(s *look.Styles, width, height int) look.Block {
 	case report.Mismatch(run, pinned) != "":
 		return s.Wrap(look.Muted, "Pinned, but not comparable: the runs differ in their "+report.Mismatch(run, pinned)+".", width).Head(height, width)
 	}
-	metric, scale := experiments.KeyMetrics(run.Protocol)[0], report.ScaleOf(run.Protocol)
+	metric, scale := run.KeyMetrics()[0], report.ScaleOf(run.Protocol)
+	if _, scored := pinned.Metrics[metric]; !scored || len(run.Metrics[metric].Values) == 0 {
+		metric = experiments.KeyMetrics(run.Protocol)[0]
+	}
 	if b.last.run != run || b.last.pinned != pinned {
 		difference, _ := report.Compare(run, pinned, metric) // finished runs of one table can be paired
 		b.last = pairing{run, pinned, difference}

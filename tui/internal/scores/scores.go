@@ -100,7 +100,7 @@ func layout(peers []lab.Peer, width int) ([]table.Column, []table.Row) {
 	for _, peer := range peers {
 		nameWidth = max(nameWidth, look.Width(peer.Title()))
 	}
-	metrics := experiments.KeyMetrics(peers[0].Protocol)
+	metrics := peers[0].KeyMetrics()
 	deviations := len(metrics)
 	room := func() int {
 		room := width - swatch
@@ -118,8 +118,8 @@ func layout(peers []lab.Peer, width int) ([]table.Column, []table.Row) {
 	}
 	for room() < min(nameWidth, 24) && len(metrics) > 2 {
 		drop := len(metrics) - 2
-		if len(metrics) == 3 && strings.HasPrefix(metrics[1], "precision@") {
-			drop = 2 // precision@50 stays beside mAP@50
+		if len(peers[0].Columns) > 0 || len(metrics) == 3 && strings.HasPrefix(metrics[1], "precision@") {
+			drop++ // chosen metrics are in order of weight, and precision@50 stays beside mAP@50
 		}
 		metrics = slices.Delete(metrics, drop, drop+1)
 	}

@@ -24,6 +24,9 @@ func (m *Model) commonKeys() keys.Table {
 		{Keys: "m", Help: "choose the method", Off: draft.Dataset == nil, Do: draft.PickMethod},
 		{Keys: "f", Help: "choose the features", Off: draft.Dataset == nil, Do: draft.PickFeatures},
 		{Keys: "o", Help: "protocol, splits and seed", Off: draft.Dataset == nil, Do: draft.EditProtocol},
+		{Keys: "A", Help: "add post-processing steps", Off: draft.Dataset == nil, Do: draft.PickSteps},
+		{Keys: "T", Help: "train on another set", Off: draft.Dataset == nil, Do: draft.PickTrainingSet},
+		{Keys: "%", Help: "choose the metrics", Off: draft.Dataset == nil, Do: draft.PickMetrics},
 		{Keys: "v", Help: "score on validation or test", Do: draft.SwitchSide},
 	}
 	tabs := m.tabs()

@@ -12,7 +12,7 @@ import (
 
 // splits lists each finished split's scores and sizes.
 func splits(s *look.Styles, run *experiments.Result, width int) look.Block {
-	metrics := experiments.KeyMetrics(run.Protocol)
+	metrics := run.KeyMetrics()
 	columns := []table.Column{{Title: "split"}}
 	for _, metric := range metrics {
 		columns = append(columns, table.Column{Title: scores.Title(metric), Numeric: true})
@@ -24,7 +24,11 @@ func splits(s *look.Styles, run *experiments.Result, width int) look.Block {
 	for i, split := range run.PerSplit {
 		cells := []table.Cell{table.Text(fmt.Sprint(split.Split + 1))}
 		for _, metric := range metrics {
-			cells = append(cells, table.Text(report.ScaleOf(run.Protocol).Score(run.Metrics[metric].Values[i])))
+			text := "–"
+			if values := run.Metrics[metric].Values; i < len(values) {
+				text = report.ScaleOf(run.Protocol).Score(values[i])
+			}
+			cells = append(cells, table.Text(text))
 		}
 		for _, text := range []string{look.Thousands(split.ValidQueries), look.Thousands(split.Gallery), look.Thousands(split.Train), string(split.Stop)} {
 			cells = append(cells, table.Cell{Text: text, Tone: look.Muted})

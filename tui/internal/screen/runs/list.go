@@ -36,10 +36,10 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 	if run.Name == "" {
 		name = table.Cell{Text: run.ID[:min(len(run.ID), 6)], Tone: look.Muted}
 	}
-	metric := experiments.KeyMetrics(run.Protocol)[0]
+	metric := run.KeyMetrics()[0]
 	score := table.Cell{Text: string(run.Status), Tone: look.Warning}
-	if mean := run.Metrics[metric].Mean; run.Status == experiments.Done {
-		score = table.Number(scores.Title(metric)+" "+report.ScaleOf(run.Protocol).Score(mean), mean)
+	if stat, scored := run.Metrics[metric]; scored && run.Status == experiments.Done {
+		score = table.Number(scores.Title(metric)+" "+report.ScaleOf(run.Protocol).Score(stat.Mean), stat.Mean)
 	}
 	if run.Side != experiments.Test && score.HasValue {
 		score.Text, score.Tone = "val "+score.Text, look.Muted
@@ -53,7 +53,7 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 	}
 	listed := report.NewEntry(run)
 	return &entry{Entry: listed, cells: []table.Cell{
-		name, table.Text(report.MarkedMethod(run.Spec)), table.Text(run.DataName), score, table.Text(listed.Setting),
+		name, table.Text(report.MarkedMethod(run.Spec)), table.Text(lab.Across(run.Spec, run.DataName)), score, table.Text(listed.Setting),
 		{Text: run.Started.Local().Format(layout), Tone: look.Muted, Value: float64(run.Started.UnixMilli()), HasValue: true},
 		table.Text(run.Protocol), table.Number(look.Thousands(run.Splits), float64(run.Splits)), table.Text(run.Features),
 	}}
@@ -199,7 +199,7 @@ func (r *screen) detail(s *look.Styles, width, height int) look.Block {
 
 func describe(s *look.Styles, e *entry, width int) look.Block {
 	var all []string
-	for _, metric := range experiments.KeyMetrics(e.Protocol) {
+	for _, metric := range e.KeyMetrics() {
 		if score, ok := e.Metrics[metric]; ok {
 			all = append(all, scores.Title(metric)+" "+report.ScaleOf(e.Protocol).Stat(score))
 		}

@@ -112,8 +112,7 @@ func (w *screen) lineFigure() report.LineFigure {
 		curve.X, curve.Y = append(curve.X, x), append(curve.Y, scores.Scaled(mean(trial), w.scale()))
 		curve.Spread = append(curve.Spread, scores.Scaled(trial.Score.Std, w.scale()))
 	}
-	method, _ := algos.Lookup(r.Base.Method)
-	p, _ := algos.FindParam(method.Params, r.Axes[0].Param)
+	p, _ := algos.FindParam(lab.Params(r.Base), r.Axes[0].Param)
 	f.LogX = p.Log && curve.X[0] > 0
 	return f
 }

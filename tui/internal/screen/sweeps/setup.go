@@ -19,20 +19,20 @@ import (
 
 // axes returns the axes that the user chose for the method, or else one to start with.
 func (w *screen) axes() (axes []sweep.Axis) {
-	method := w.draft.Method()
+	method, params := w.draft.Method(), lab.Params(w.draft.Spec)
 	for _, text := range w.kept.Axes[lab.Family(method.Name)] {
 		axis, err := sweep.ParseAxis(text)
-		if _, unknown := algos.FindParam(method.Params, axis.Param); err == nil && unknown == nil {
+		if _, unknown := algos.FindParam(params, axis.Param); err == nil && unknown == nil {
 			axes = append(axes, axis)
 		}
 	}
-	if len(axes) > 0 || len(method.Params) == 0 {
+	if len(axes) > 0 || len(params) == 0 {
 		return axes
 	}
-	if shown := w.outcome.Request; shown.Base.Method == method.Name && len(shown.Axes) > 0 {
+	if shown := w.outcome.Request; shown.Base.Method == method.Name && shown.Base.Post == w.draft.Spec.Post && len(shown.Axes) > 0 {
 		return shown.Axes
 	}
-	p := method.Params[max(slices.IndexFunc(method.Params, func(p algos.Param) bool { return p.Name == "beta" }), 0)]
+	p := params[max(slices.IndexFunc(params, func(p algos.Param) bool { return p.Name == "beta" }), 0)]
 	return []sweep.Axis{{Param: p.Name, Values: w.suggest(p)}}
 }
 
@@ -49,7 +49,7 @@ func (w *screen) suggest(p algos.Param) (values []any) {
 	}
 	stops := editor.Stops(p)
 	middle, stride := len(stops)/2, 2
-	centre, known := w.draft.Spec.Params[p.Name].(float64)
+	centre, known := lab.Values(w.draft.Spec)[p.Name].(float64)
 	if run := w.shown.Current; !known && run != nil && run.Method == w.draft.Spec.Method && run.Data == w.draft.Spec.Data {
 		centre, known = run.Resolved[p.Name]
 	}
@@ -70,7 +70,7 @@ func (w *screen) suggest(p algos.Param) (values []any) {
 }
 
 func (w *screen) metric() string {
-	metrics := experiments.KeyMetrics(w.draft.Spec.Protocol)
+	metrics := w.draft.Spec.KeyMetrics()
 	return metrics[max(slices.Index(metrics, w.kept.Metric), 0)]
 }
 
@@ -78,7 +78,7 @@ func (w *screen) metric() string {
 func (w *screen) request() (sweep.Request, error) {
 	r := sweep.Request{Base: w.draft.Spec.Clone(), Search: w.kept.Search, Axes: w.axes(), Trials: w.kept.Trials, Metric: w.metric()}
 	if len(r.Axes) == 0 {
-		return r, errors.New(r.Base.Method + " has no parameters: m chooses another method")
+		return r, errors.New(r.Base.Method + " has no parameters: m chooses another method, and A adds a step")
 	}
 	return r, nil
 }
@@ -117,7 +117,7 @@ func (w *screen) pickAxes() {
 	method := w.draft.Method()
 	var items []picker.Item
 	var ticked []string
-	for _, p := range method.Params {
+	for _, p := range lab.Params(w.draft.Spec) {
 		items = append(items, picker.Item{Name: p.Name, Summary: p.Help})
 	}
 	for _, axis := range w.axes() {
@@ -133,7 +133,7 @@ func (w *screen) askValues(method algos.Method, names, settled []string) {
 		w.clear()
 		return
 	}
-	p, _ := algos.FindParam(method.Params, names[0]) // the picker offered only these
+	p, _ := algos.FindParam(lab.Params(w.draft.Spec), names[0]) // the picker offered only these
 	offer := sweep.Axis{Param: p.Name, Values: w.suggest(p)}
 	for _, axis := range w.axes() {
 		if axis.Param == p.Name {
@@ -187,7 +187,7 @@ func (w *screen) pickSearch() {
 
 func (w *screen) pickMetric() {
 	var items []picker.Item
-	for _, metric := range experiments.KeyMetrics(w.draft.Spec.Protocol) {
+	for _, metric := range w.draft.Spec.KeyMetrics() {
 		items = append(items, picker.Item{Name: metric, Detail: "The score that the winners are chosen by."})
 	}
 	w.desk.Open(picker.One("Metric", items, w.metric(), func(name string) { w.kept.Metric = name }))

@@ -9,7 +9,6 @@ import (
 	"ranklab/experiments"
 	"ranklab/experiments/report"
 	"ranklab/experiments/sweep"
-	"ranklab/internal/outside"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/scores"
@@ -72,7 +71,7 @@ func (w *screen) View(s *look.Styles, width, height int) look.Block {
 	base := w.outcome.Request.Base
 	verdict := w.verdict(s, width-4).Head(max(height/4, 4), width-4)
 	height -= len(frame) + len(verdict) + 2
-	panel := look.Panel{Title: look.Dotted(outside.Short(base.Method), scores.Title(w.outcome.Request.Metric)+" on "+string(base.Side)), Focused: true, Note: s.Muted("exploratory")}
+	panel := look.Panel{Title: look.Dotted(lab.MethodName(base), scores.Title(w.outcome.Request.Metric)+" on "+string(base.Side)), Focused: true, Note: s.Muted("exploratory")}
 	if !w.job.Running() && w.outdated() {
 		panel.Note = look.Dotted(panel.Note, s.Paint(look.Warning, "changed: enter runs it"))
 	}
@@ -90,7 +89,7 @@ func (w *screen) View(s *look.Styles, width, height int) look.Block {
 		left := width - 60
 		frame = append(frame, look.Beside(s.Panel(panel, w.plot(s, left-4, height-2), left, height), listing(look.Panel{Title: "Trials"}, width-left))...)
 	}
-	return append(frame, s.Panel(look.Panel{Title: "Result", Note: s.Muted(lab.DataName(base))}, verdict, width, len(verdict)+2)...)
+	return append(frame, s.Panel(look.Panel{Title: "Result", Note: s.Muted(lab.Across(base, lab.DataName(base)))}, verdict, width, len(verdict)+2)...)
 }
 
 // setup draws the lines that say what is swept, and how to change it.
@@ -115,7 +114,7 @@ func (w *screen) setup(s *look.Styles, width int) look.Block {
 }
 
 func (w *screen) plan(s *look.Styles, width, height int) look.Block {
-	headline := "Press enter to sweep " + outside.Short(w.draft.Spec.Method) + " on " + w.draft.Dataset.Name
+	headline := "Press enter to sweep " + lab.MethodName(w.draft.Spec) + " on " + w.draft.Dataset.Name
 	if w.job.Running() {
 		headline = "Preparing the data…"
 	}

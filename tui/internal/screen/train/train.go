@@ -29,7 +29,7 @@ type screen struct {
 	shown   *lab.Runs
 	trainer *lab.Trainer
 	editor  editor.Editor
-	method  string            // that the editor's fields are for
+	method  string            // with its steps, that the editor's fields are for
 	code    *experiments.Code // and its version, if it is an outside one
 	board   scores.Board
 	plot    struct {
@@ -43,7 +43,7 @@ func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trai
 	t := &screen{desk: desk, work: work, draft: draft, shown: shown, trainer: trainer}
 	t.board = scores.Board{Draft: draft, Runs: shown, Export: func() { exports.Peers(shown) }}
 	t.editor.Open = desk.Open
-	t.editor.Change = func(values algos.Params) { draft.Edit(func(spec *experiments.Spec) { spec.Params = values }) }
+	t.editor.Change = draft.UseValues
 	memory.Keep("train", &t.plot)
 	return t
 }
@@ -51,13 +51,14 @@ func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trai
 // sync brings the editor up to date with the lab.
 func (t *screen) sync() {
 	e := &t.editor
-	if t.method != t.draft.Spec.Method || t.code != t.draft.Spec.Code {
+	if name := t.draft.Spec.Method + "+" + t.draft.Spec.Post; t.method != name || t.code != t.draft.Spec.Code {
 		was, _ := e.Selected()
 		method := t.draft.Method()
-		t.method, t.code, e.Fields, e.Presets = t.draft.Spec.Method, t.draft.Spec.Code, fields(method), method.Presets
+		t.method, t.code, e.Fields, e.Presets = name, t.draft.Spec.Code, fields(method), method.Presets
+		e.Fields = append(e.Fields, editor.Fields(t.draft.Spec.DeclaredPostParams())...)
 		e.Select(was.Name)
 	}
-	e.Values, e.Resolved, e.Stale = t.draft.Spec.Params, map[string]float64{}, t.trainer.Edited()
+	e.Values, e.Resolved, e.Stale = lab.Values(t.draft.Spec), map[string]float64{}, t.trainer.Edited()
 	if run := t.shown.Current; run != nil && run.Method == t.draft.Spec.Method && run.Data == t.draft.Spec.Data {
 		for name, value := range run.Resolved {
 			if run.Params[name] == t.draft.Spec.Params[name] {
@@ -153,7 +154,7 @@ func (t *screen) View(s *look.Styles, width, height int) look.Block {
 }
 
 func (t *screen) left(s *look.Styles, width, height int) look.Block {
-	panel := look.Panel{Title: cmp.Or(outside.Short(t.draft.Spec.Method), "Parameters"), Focused: true}
+	panel := look.Panel{Title: cmp.Or(lab.MethodName(t.draft.Spec), "Parameters"), Focused: true}
 	if t.draft.Dataset != nil {
 		panel.Note = s.Clickable(s.Hint("m", "method"), func(int) { t.draft.PickMethod() })
 	}
