@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ranklab/algos"
 	"ranklab/experiments/internal/prepare"
@@ -96,11 +97,7 @@ func (p *Pipeline) EncodeWords(ctx context.Context, lists [][]string) (algos.Enc
 	text := algos.NewMatrix(len(lists), slices.Max(v.Columns)+1)
 	for i, words := range lists {
 		for _, word := range words {
-			at := slices.Index(v.Words, word)
-			if at < 0 {
-				at = slices.IndexFunc(v.Words, func(known string) bool { return strings.EqualFold(known, word) })
-			}
-			if at >= 0 {
+			if at := p.placeOf(word); at >= 0 {
 				text.Set(i, v.Columns[at], 1)
 			}
 		}
@@ -109,4 +106,37 @@ func (p *Pipeline) EncodeWords(ctx context.Context, lists [][]string) (algos.Enc
 		}
 	}
 	return p.EncodeText(ctx, linalg.Sparsify(text))
+}
+
+// placeOf returns a word's place among Words, or −1.
+func (p *Pipeline) placeOf(word string) int {
+	if at := slices.Index(p.vocabulary.Words, word); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(p.vocabulary.Words, func(known string) bool { return strings.EqualFold(known, word) })
+}
+
+// SplitWords divides what a user has typed into the tags that the model knows and
+// the other words. It takes the longest tag that fits, such as "new york", and
+// passes over punctuation round a word.
+func (p *Pipeline) SplitWords(text string) (known, unknown []string) {
+	const longestTag = 6 // words
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' })
+	for len(words) > 0 {
+		taken, at := min(len(words), longestTag)+1, -1
+		for at < 0 && taken > 1 {
+			taken--
+			phrase := strings.Join(words[:taken], " ")
+			if at = p.placeOf(phrase); at < 0 {
+				at = p.placeOf(strings.TrimFunc(phrase, unicode.IsPunct))
+			}
+		}
+		if at >= 0 {
+			known = append(known, p.vocabulary.Words[at])
+		} else {
+			unknown = append(unknown, words[0])
+		}
+		words = words[taken:]
+	}
+	return known, unknown
 }

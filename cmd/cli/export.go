@@ -26,12 +26,14 @@ func newExportCommand() *cobra.Command {
 A run is given by its ID, the start of one, or its name.`,
 		Example: `  ranklab export 3fa9 c41e --out table.tex
   ranklab export 3fa9 c41e --out objective.pdf --figure convergence
+  ranklab export 3fa9 c41e --out pictures.pdf --figure ranked --queries wins
   ranklab export tuned --out codes.npz`,
 		ValidArgsFunction: completeRuns,
 	}
 	out := cmd.Flags().StringP("out", "o", "", "the `file` to write")
-	figure := cmd.Flags().String("figure", "", "cmc, precision-scope, precision-recall or convergence (default: by protocol)")
-	split := cmd.Flags().Int("split", 0, "the split that a .npz file holds, counting from the run's first")
+	figure := cmd.Flags().String("figure", "", "cmc, precision-scope, precision-recall, convergence or ranked (default: by protocol)")
+	split := cmd.Flags().Int("split", 0, "the split of a .npz file or of ranked pictures, counting from the run's first")
+	ranked := addRankedFlags(cmd)
 	var metrics []string
 	addMetricsFlag(cmd, &metrics)
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, refs []string) (err error) {
@@ -45,6 +47,9 @@ A run is given by its ID, the start of one, or its name.`,
 			}
 		}
 		options := report.ExportOptions{Figure: report.FigureKind(*figure), Split: *split}
+		if err := ranked.apply(&options, *out); err != nil {
+			return err
+		}
 		if err := report.Export(cmd.Context(), runner, *out, results, options); err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func FigureKinds() []FigureKind {
 // check accepts a known kind, or none.
 func (k FigureKind) check() error {
 	var names []string
-	for _, known := range FigureKinds() {
+	for _, known := range append(FigureKinds(), Ranked) {
 		if k == known || k == "" {
 			return nil
 		}
@@ -50,6 +50,9 @@ const lastRank = 30
 func Curves(results []*experiments.Result, kind FigureKind) (LineFigure, error) {
 	if err := kind.check(); err != nil {
 		return LineFigure{}, err
+	}
+	if kind == Ranked {
+		return LineFigure{}, usage.Errorf("the figure %s is no curve", kind)
 	}
 	divided := groups(results)
 	switch {

@@ -31,6 +31,8 @@ type ExportOptions struct {
 	Figure FigureKind
 	// Split picks the split of a .npz file, counting from the run's first.
 	Split int
+	// Ranked holds the choices of the figure Ranked.
+	Ranked RankedOptions
 }
 
 // Export writes results in the form that the path's ending names. The file is
@@ -70,6 +72,13 @@ func export(ctx context.Context, runner *experiments.Runner, path string, result
 	case ".npz":
 		return writeArrays(ctx, runner, path, results[0], options.Split, commands)
 	}
+	if options.Figure == Ranked {
+		figure, err := RankedPictures(ctx, runner, results, options.Ranked)
+		if err != nil {
+			return err
+		}
+		return WriteFigure(path, figure, commands...)
+	}
 	figure, err := Curves(results, options.Figure)
 	if err != nil {
 		return err
@@ -102,7 +111,7 @@ func exportCommand(path string, results []*experiments.Result, options ExportOpt
 	}
 	args = append(args, "--out", filepath.Base(path))
 	if options.Figure != "" && isFigure(ending(path)) {
-		args = append(args, "--figure", string(options.Figure))
+		args = append(append(args, "--figure", string(options.Figure)), options.Ranked.args()...)
 	}
 	if options.Split != 0 && ending(path) == ".npz" {
 		args = append(args, "--split", fmt.Sprint(options.Split))

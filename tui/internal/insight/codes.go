@@ -6,6 +6,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/answers"
 	"ranklab/internal/linalg"
 )
 
@@ -64,7 +65,7 @@ type Hamming struct {
 
 // HammingOf counts the pairs that a split's evaluation ranked.
 func HammingOf(ctx context.Context, t *experiments.Trained) (Hamming, error) {
-	levels, queries := t.GalleryEncoding.Codes.Bits+1, affordable(t)
+	levels, queries := t.GalleryEncoding.Codes.Bits+1, answers.Sample(t)
 	h := Hamming{make([]float64, levels), make([]float64, levels), len(queries)}
 	for _, query := range queries {
 		if err := ctx.Err(); err != nil {

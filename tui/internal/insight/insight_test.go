@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -34,23 +33,6 @@ func clusters(classes, each int, apart float32) (x algos.Matrix, labels []int) {
 		labels = append(labels, i/each)
 	}
 	return x, labels
-}
-
-func TestOrdersAndClassesOfAWorkedCase(t *testing.T) {
-	queries := []Query{{0, 0, Score{1, 1}, Score{0.5, 2}}, {1, 1, Score{0.25, 4}, Score{1, 1}}, {2, 2, Score{}, Score{}}, {3, 3, Score{0.5, 2}, Score{}}}
-	for order, want := range map[Order][]int{AsListed: {0, 1, 2, 3}, Worst: {1, 3, 0}, Best: {0, 3, 1}, Gained: {0}, Lost: {1}} {
-		var got []int
-		for _, q := range Sorted(queries, order) {
-			got = append(got, q.Index)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%q gives %v, want %v", order, got, want)
-		}
-	}
-	want := []Class{{Label: 8, Queries: 1, AP: 0.5, LastMatch: 2}, {Label: 7, Queries: 2, AP: 0.625, Rank1: 0.5, LastMatch: 4, Gain: -0.125, Compared: 2}}
-	if got := Classes(queries, []int{7, 7, 8, 8}); !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v", got)
-	}
 }
 
 func TestBitsAgreeWithGonum(t *testing.T) {

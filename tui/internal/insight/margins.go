@@ -7,6 +7,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/answers"
 )
 
 // Triplet is an image with its nearest true match and its nearest impostor, all
@@ -31,7 +32,7 @@ func Below(triplets []Triplet, margin float64) (count int) {
 
 // QueryTriplets returns the triplets of a split's queries, the least gap first.
 func QueryTriplets(ctx context.Context, t *experiments.Trained) ([]Triplet, error) {
-	return triplets(ctx, affordable(t), func(query int) (int, []experiments.Match) { return t.Queries[query], t.Ranking(query) })
+	return triplets(ctx, answers.Sample(t), func(query int) (int, []experiments.Match) { return t.Queries[query], t.Ranking(query) })
 }
 
 // lastCodes is an observer that keeps the latest codes of all training rows.

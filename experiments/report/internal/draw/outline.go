@@ -1,9 +1,11 @@
 package draw
 
 import (
+	"image"
 	"strings"
 	"unicode"
 
+	"github.com/disintegration/imaging"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
@@ -14,6 +16,11 @@ import (
 // outlinedPDF draws text that is not ASCII as shapes, because vgpdf embeds fonts
 // in an 8-bit encoding that would garble α, β and ±.
 type outlinedPDF struct{ *vgpdf.Canvas }
+
+// DrawImage makes up for vgpdf, which turns the page's y axis round and images with it.
+func (c outlinedPDF) DrawImage(place vg.Rectangle, picture image.Image) {
+	c.Canvas.DrawImage(place, imaging.FlipV(picture))
+}
 
 func (c outlinedPDF) FillString(face font.Face, at vg.Point, text string) {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {

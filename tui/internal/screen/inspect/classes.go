@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"ranklab/tui/internal/insight"
+	"ranklab/experiments/answers"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/table"
@@ -32,7 +32,7 @@ func (p *classPage) refresh() {
 	}
 	columns = append(columns, table.Column{Title: "rank-1", Numeric: true}, table.Column{Title: "worst rank", Numeric: true}, table.Column{})
 	var rows []table.Row
-	for _, c := range insight.Classes(p.scores, p.Dataset.Labels) {
+	for _, c := range answers.Classes(p.scores, p.Dataset.Labels) {
 		cells := []table.Cell{table.Text(p.Dataset.ClassNames[c.Label]), count(c.Queries), table.Number(p.scale.Score(c.AP), c.AP)}
 		if p.pinned != nil {
 			cells = append(cells, p.gain(c))
@@ -44,7 +44,7 @@ func (p *classPage) refresh() {
 	p.table.Set(columns, rows)
 }
 
-func (p *classPage) gain(c insight.Class) table.Cell {
+func (p *classPage) gain(c answers.Class) table.Cell {
 	cell := table.Number(p.scale.Signed(c.Gain), c.Gain)
 	switch {
 	case c.Compared == 0:
@@ -59,7 +59,7 @@ func (p *classPage) gain(c insight.Class) table.Cell {
 
 func (p *classPage) open() {
 	if label, err := strconv.Atoi(p.table.Selected()); err == nil {
-		p.queries.jump(insight.Worst, label)
+		p.queries.jump(answers.Worst, label)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ranklab/algos"
+	"ranklab/experiments/answers"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/table"
@@ -50,7 +51,7 @@ func (p *exemplarPage) view(s *look.Styles, width, height int) (look.Block, stri
 	}
 	var tags []string
 	for _, tag := range group.Tags {
-		tags = append(tags, p.tagName(p.TagColumns[tag]))
+		tags = append(tags, answers.Tag(p.Dataset, p.TagColumns[tag]))
 	}
 	named := s.Strong(strings.Join(tags, "  "))
 	if len(tags) == 0 {
@@ -90,7 +91,7 @@ func newTagPage(u *subject, model algos.ExemplarModel) *tagPage {
 	var rows []table.Row
 	for _, tag := range order {
 		share := float64(residuals[tag])
-		cells := []table.Cell{table.Text(u.tagName(u.TagColumns[tag])), count(exemplars[tag]), table.Number(percent(share), share)}
+		cells := []table.Cell{table.Text(answers.Tag(u.Dataset, u.TagColumns[tag])), count(exemplars[tag]), table.Number(percent(share), share)}
 		switch {
 		case share < 0:
 			cells, p.unused = append(cells[:2], table.Text(""), table.Text(""), table.Cell{Text: "on no exemplar", Tone: look.Muted}), p.unused+1

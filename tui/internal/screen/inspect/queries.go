@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"ranklab/experiments"
-	"ranklab/tui/internal/insight"
+	"ranklab/experiments/answers"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/picker"
@@ -18,9 +18,9 @@ const anyClass = -1
 // queryPage shows a query beside its ranked results.
 type queryPage struct {
 	*subject
-	order  insight.Order
+	order  answers.Order
 	class  int
-	listed []insight.Query
+	listed []answers.Query
 	cursor int
 
 	ranked     lazy[ranking]
@@ -32,8 +32,8 @@ type ranking struct {
 	matches      []experiments.Match
 }
 
-func (p *queryPage) arranged(order insight.Order, class int) []insight.Query {
-	return slices.DeleteFunc(insight.Sorted(p.scores, order), func(q insight.Query) bool {
+func (p *queryPage) arranged(order answers.Order, class int) []answers.Query {
+	return slices.DeleteFunc(answers.Sorted(p.scores, order), func(q answers.Query) bool {
 		return class != anyClass && p.Dataset.Labels[q.Row] != class
 	})
 }
@@ -45,16 +45,16 @@ func (p *queryPage) refresh() {
 		index = p.listed[p.cursor].Index
 	}
 	p.listed = p.arranged(p.order, p.class)
-	if p.cursor = slices.IndexFunc(p.listed, func(q insight.Query) bool { return q.Index == index }); p.cursor < 0 {
-		p.order, p.class, p.listed, p.cursor = insight.AsListed, anyClass, p.scores, index
+	if p.cursor = slices.IndexFunc(p.listed, func(q answers.Query) bool { return q.Index == index }); p.cursor < 0 {
+		p.order, p.class, p.listed, p.cursor = answers.AsListed, anyClass, p.scores, index
 	}
 }
 
 // jump turns to the first query in an order.
-func (p *queryPage) jump(order insight.Order, class int) {
+func (p *queryPage) jump(order answers.Order, class int) {
 	listed := p.arranged(order, class)
-	switch compared := order == insight.Gained || order == insight.Lost; {
-	case compared && !slices.ContainsFunc(p.scores, insight.Query.Compared):
+	switch compared := order == answers.Gained || order == answers.Lost; {
+	case compared && !slices.ContainsFunc(p.scores, answers.Query.Compared):
 		p.screen.desk.Say(look.Warning, "Pin another run with this data, protocol, seed and split (p) to compare with.")
 	case len(listed) == 0:
 		p.screen.desk.Say(look.Muted, "There is no such query.")
@@ -65,17 +65,17 @@ func (p *queryPage) jump(order insight.Order, class int) {
 
 // jumps returns the bindings that lead here from every view.
 func (p *queryPage) jumps() keys.Table {
-	to := func(order insight.Order) func() { return func() { p.jump(order, anyClass) } }
+	to := func(order answers.Order) func() { return func() { p.jump(order, anyClass) } }
 	gained, lost := "", ""
 	if p.pinned != nil {
 		gained, lost = "gained", "lost"
 	}
 	return keys.Table{
-		{Keys: "w", Short: "worst", Help: "the worst queries first", Do: to(insight.Worst)},
-		{Keys: "g", Short: gained, Help: "most gained on the pinned run", Do: to(insight.Gained)},
-		{Keys: "l", Short: lost, Help: "most lost to the pinned run", Do: to(insight.Lost)},
-		{Keys: "b", Help: "the best queries first", Do: to(insight.Best)},
-		{Keys: "a", Help: "all queries, as listed", Do: to(insight.AsListed)},
+		{Keys: "w", Short: "worst", Help: "the worst queries first", Do: to(answers.Worst)},
+		{Keys: "g", Short: gained, Help: "most gained on the pinned run", Do: to(answers.Gained)},
+		{Keys: "l", Short: lost, Help: "most lost to the pinned run", Do: to(answers.Lost)},
+		{Keys: "b", Help: "the best queries first", Do: to(answers.Best)},
+		{Keys: "a", Help: "all queries, as listed", Do: to(answers.AsListed)},
 		{Keys: "/", Help: "find a query by name or class", Do: p.find},
 	}
 }
@@ -87,7 +87,7 @@ func (p *queryPage) find() {
 		index[items[i].Name] = i
 	}
 	p.screen.desk.Open(picker.One("Find a query", items, items[p.listed[p.cursor].Index].Name, func(name string) {
-		p.jump(insight.AsListed, anyClass)
+		p.jump(answers.AsListed, anyClass)
 		p.cursor = index[name]
 	}))
 }
@@ -164,7 +164,7 @@ func (r ranking) tile(place int) tile {
 
 func distance(value float64) string { return "d=" + look.Digits(value, 3) }
 
-func (p *queryPage) heading(s *look.Styles, q insight.Query, r ranking, width int) look.Block {
+func (p *queryPage) heading(s *look.Styles, q answers.Query, r ranking, width int) look.Block {
 	verdict := s.Paint(look.Warning, "no match in the gallery, so not scored")
 	switch among := look.Thousands(len(r.matches)); {
 	case r.first == 0:
@@ -176,9 +176,9 @@ func (p *queryPage) heading(s *look.Styles, q insight.Query, r ranking, width in
 		verdict += s.Muted("  AP ") + s.Text(p.score(q.AP))
 	}
 	if q.Compared() {
-		verdict += s.Muted("  pinned: ") + s.Text(fmt.Sprintf("rank %s, AP %s", look.Thousands(q.Pinned.FirstMatch), p.score(q.Pinned.AP)))
+		verdict += s.Muted("  pinned: ") + s.Text(fmt.Sprintf("rank %s, AP %s", look.Thousands(q.Other.FirstMatch), p.score(q.Other.AP)))
 	}
-	about := look.Dotted(s.Strong(p.subject.class(q.Row)), s.Text(p.Dataset.RowName(q.Row)), s.Muted(p.tags(q.Row)))
+	about := look.Dotted(s.Strong(p.subject.class(q.Row)), s.Text(p.Dataset.RowName(q.Row)), s.Muted(answers.Text(p.Dataset, q.Row)))
 	return look.Block{look.Clip(about, width), look.Clip(verdict, width)}
 }
 

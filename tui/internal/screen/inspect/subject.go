@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/answers"
 	"ranklab/experiments/report"
 	"ranklab/tui/internal/insight"
 	"ranklab/tui/internal/lab"
@@ -26,7 +25,7 @@ type subject struct {
 	aspect float64 // of a typical picture, width over height
 
 	pinned *experiments.Result // nil unless its queries can be compared
-	scores []insight.Query
+	scores []answers.Query
 
 	tabs    []tab
 	queries *queryPage
@@ -87,7 +86,7 @@ func (u *subject) comparePinned() {
 	if u.scores != nil && pinned == u.pinned {
 		return
 	}
-	u.pinned, u.scores = pinned, insight.Queries(u.Queries, u.split, u.run, pinned)
+	u.pinned, u.scores = pinned, answers.Queries(u.Queries, u.split, u.run, pinned)
 	u.queries.refresh()
 	u.classes.refresh()
 }
@@ -135,33 +134,9 @@ func (z *lazy[T]) waiting(s *look.Styles, width, height int) (look.Block, string
 	return look.Block{s.Muted("working it out…")}.Center(width, height), ""
 }
 
-func (u *subject) tagName(column int) string {
-	if column < len(u.Dataset.Vocabulary) {
-		return u.Dataset.Vocabulary[column]
-	}
-	return fmt.Sprint("#", column)
-}
-
-// tags lists a row's tags. Dense text has none to name.
-func (u *subject) tags(row int) string {
-	d := u.Dataset
-	if d.Tags.Rows == 0 || d.DenseText {
-		return ""
-	}
-	var names []string
-	columns, _ := d.Tags.Row(row)
-	for _, column := range columns {
-		names = append(names, u.tagName(int(column)))
-	}
-	return strings.Join(names, " ")
-}
-
 // class names a row's class, and its camera if it has one.
 func (u *subject) class(row int) string {
-	d, name := u.Dataset, u.Dataset.RowLabel(row)
-	if _, err := strconv.Atoi(name); err == nil { // a bare number could be anything
-		name = "class " + name
-	}
+	d, name := u.Dataset, answers.ClassOf(u.Dataset, row)
 	if d.Cameras != nil {
 		return look.Dotted(name, d.CameraNames[d.Cameras[row]])
 	}

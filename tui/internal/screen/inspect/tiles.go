@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"ranklab/experiments/answers"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
 )
@@ -143,7 +144,7 @@ func (u *subject) list(s *look.Styles, lead, rest []tile, width int) (block look
 		for j, cell := range cells {
 			widths[j] = max(widths[j], min(look.Width(cell), width/4))
 		}
-		lines = append(lines, append(cells, s.Muted(u.tags(t.row))))
+		lines = append(lines, append(cells, s.Muted(answers.Text(u.Dataset, t.row))))
 	}
 	for _, cells := range lines {
 		line := ""

@@ -1,5 +1,7 @@
-// Package insight works out what the Inspect screen shows. It draws nothing.
-package insight
+// Package answers looks at a run query by query: which it fails, which it wins or
+// loses against another run, which classes it confuses, and what it finds for a new
+// query. It draws nothing.
+package answers
 
 import (
 	"cmp"
@@ -18,21 +20,21 @@ type Score struct {
 type Query struct {
 	Index, Row int // in Trained.Queries, and in the data set
 	Score
-	Pinned Score // zero if the pinned run did not score it
+	Other Score // zero if the run that it is compared with did not score it
 }
 
 // Compared reports whether both runs scored the query.
-func (q Query) Compared() bool { return q.FirstMatch > 0 && q.Pinned.FirstMatch > 0 }
+func (q Query) Compared() bool { return q.FirstMatch > 0 && q.Other.FirstMatch > 0 }
 
-// Gain returns the query's AP less the pinned run's.
-func (q Query) Gain() float64 { return q.AP - q.Pinned.AP }
+// Gain returns the query's AP less the other run's.
+func (q Query) Gain() float64 { return q.AP - q.Other.AP }
 
-// Queries returns the scores that evaluation gave to a split's queries. Pinned may be nil.
-func Queries(rows []int, split int, run, pinned *experiments.Result) []Query {
-	own, other := scoresByRow(run, split), scoresByRow(pinned, split)
+// Queries returns the scores that evaluation gave to a split's queries. Other may be nil.
+func Queries(rows []int, split int, run, other *experiments.Result) []Query {
+	own, others := scoresByRow(run, split), scoresByRow(other, split)
 	queries := make([]Query, len(rows))
 	for i, row := range rows {
-		queries[i] = Query{i, row, own[row], other[row]}
+		queries[i] = Query{i, row, own[row], others[row]}
 	}
 	return queries
 }
@@ -83,6 +85,22 @@ func Sorted(queries []Query, order Order) []Query {
 	return kept
 }
 
+// Tally counts the queries in which a run has a higher, a lower and the same AP as the other.
+func Tally(queries []Query) (wins, losses, ties int) {
+	for _, q := range queries {
+		switch {
+		case !q.Compared():
+		case q.Gain() > 0:
+			wins++
+		case q.Gain() < 0:
+			losses++
+		default:
+			ties++
+		}
+	}
+	return wins, losses, ties
+}
+
 // Class is the mean score of one class's queries.
 type Class struct {
 	Label, Queries int
@@ -120,18 +138,14 @@ func Classes(queries []Query, labels []int) []Class {
 	return classes
 }
 
-// spread returns at most so many of the numbers below count, evenly spaced.
-func spread(count, most int) []int {
-	picked := make([]int, min(count, most))
+// Sample returns the queries whose whole rankings can be looked through in a moment,
+// as places in Trained.Queries: all of them, or with a very large gallery an evenly
+// spaced few.
+func Sample(t *experiments.Trained) []int {
+	const entries = 10_000_000
+	picked := make([]int, min(len(t.Queries), max(20, entries/max(len(t.Gallery), 1))))
 	for i := range picked {
-		picked[i] = i * count / len(picked)
+		picked[i] = i * len(t.Queries) / len(picked)
 	}
 	return picked
-}
-
-// affordable returns the queries whose whole rankings can be looked through in a
-// moment: all of them, unless the gallery is very large.
-func affordable(t *experiments.Trained) []int {
-	const entries = 10_000_000
-	return spread(len(t.Queries), max(20, entries/max(len(t.Gallery), 1)))
 }
