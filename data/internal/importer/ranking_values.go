@@ -93,6 +93,9 @@ func (k *Ranking) matrixAxis(v *array.Variable, queries, cols int) (array.Axis, 
 
 func (k *Ranking) readDistances(ctx context.Context, r results, queries, gallery int) (err error) {
 	v := r.matrix
+	if len(v.Shape) == 1 && queries == 1 {
+		v.Shape = []int{1, v.Len()}
+	}
 	axis, err := k.matrixAxis(v, queries, gallery)
 	if err != nil {
 		return err
