@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
@@ -21,7 +23,7 @@ var fractions = report.Scale{Digits: 3}
 // printRun writes one run's scores, its ID, and the numbers behind its auto values.
 func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error {
 	results := []*experiments.Result{result}
-	defer printRemarks(cmd, results)
+	defer printRemarks(cmd, results, asJSON)
 	if asJSON {
 		return printJSON(cmd, result)
 	}
@@ -45,7 +47,7 @@ func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error
 
 // printTable writes the scores of runs, and their differences from the first.
 func printTable(cmd *cobra.Command, results []*experiments.Result, asJSON bool) error {
-	defer printRemarks(cmd, results)
+	defer printRemarks(cmd, results, asJSON)
 	if asJSON {
 		return printJSON(cmd, report.WithDifferences(results))
 	}
@@ -54,9 +56,11 @@ func printTable(cmd *cobra.Command, results []*experiments.Result, asJSON bool) 
 }
 
 // printRemarks writes the runs' notes and advice, and how many were not trained anew.
-func printRemarks(cmd *cobra.Command, results []*experiments.Result) {
+func printRemarks(cmd *cobra.Command, results []*experiments.Result, asJSON bool) {
 	printNotes(cmd, report.Remarks(results)...)
-	defer printWarnings(cmd, report.Warnings(results)...) // last, where they are seen
+	if errs, ok := cmd.ErrOrStderr().(*os.File); asJSON || !ok || !term.IsTerminal(errs.Fd()) || !printsToTerminal(cmd) {
+		defer printWarnings(cmd, report.Warnings(results)...) // or else the table's footnotes are on this very screen
+	}
 	reused := 0
 	for _, result := range results {
 		if result.Log != "" {

@@ -36,6 +36,9 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 	if run.Status != experiments.Done {
 		return nil, fmt.Errorf("run %s is %s: only a finished run has a model", run.ID, run.Status)
 	}
+	if run.Elsewhere != "" {
+		return nil, fmt.Errorf("%s was computed elsewhere, so ranklab has its rankings but no model that could answer a new query", run.Method)
+	}
 	if outside.Is(run.Method) {
 		return nil, fmt.Errorf("an index cannot hold %s: its model lives in its own process, and a search would have to run code from the index. "+
 			"`ranklab export %s --out FILE.npz --yes` writes its codes or vectors", outside.Short(run.Method), run.ID)

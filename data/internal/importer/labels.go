@@ -150,6 +150,9 @@ func hotLabels(ctx context.Context, s side, v *array.Variable) ([][]string, erro
 		for k, value := range values {
 			if value == 1 {
 				lists[i] = append(lists[i], strconv.Itoa(int(columns[k])))
+			} else if value != -1 && hot.Cols == 2 {
+				return nil, v.Errorf("sample %d holds %v, and a matrix of labels must hold 0 and 1: if its two columns are an identity and a camera, "+
+					"save them apart as labels and cameras; or map another variable to labels", i+1, value)
 			} else if value != -1 {
 				return nil, v.Errorf("sample %d holds %v, and a matrix of labels must hold 0 and 1: map another variable to labels", i+1, value)
 			}

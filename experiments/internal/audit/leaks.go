@@ -172,7 +172,8 @@ func queriesInGallery(s Subject) *Finding {
 		rows[i] = split.Queries[query]
 	}
 	return warn(rows, "%s (%s) are also in the gallery, where each finds its own copy first, so the score is too high. "+
-		"Take the copies out, or give each the camera of its query", outOf(len(rows), len(split.Queries), "queries"), places("row", rows))
+		"Take the copies out, or give each the camera of its query, which the market protocol then ignores",
+		outOf(len(rows), len(split.Queries), "queries"), places("row", rows))
 }
 
 // sidesDiffer finds features that were normalised on one side only.
