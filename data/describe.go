@@ -71,6 +71,8 @@ type Layer struct {
 	// LastHidden marks what the final weighted layer reads: a classifier's features.
 	// It is also called "last-hidden".
 	LastHidden bool `json:"last_hidden"`
+	// LastMap marks what the network's own final pooling reads. It is also called "last-map".
+	LastMap bool `json:"last_map"`
 }
 
 // Layers lists the tensors of an ONNX model that depend on the picture, in the

@@ -25,7 +25,8 @@ pictures do.
 
 Descriptors are lomo, chl, gog, pixels, onnx:MODEL and file:PATH, joined by +.
 Options follow a comma: size=HEIGHTxWIDTH, and for a network layer=NAME or
-layer=last-hidden, and norm=torch, caffe, tf, unit or none.`,
+layer=last-hidden, and norm=torch, caffe, tf, unit or none. A map such as
+layer=last-map takes pool=spoc, mac or gem, and scales=multi.`,
 		Example: `  ranklab features --data demo-people --features lomo --out people.npz
   ranklab features --data photos --features chl+onnx:vgg19.onnx,layer=last-hidden --out photos.npz
   ranklab features --layers vgg19.onnx`,
@@ -94,6 +95,8 @@ func printLayers(cmd *cobra.Command, model string, asJSON bool) error {
 			remark = "  ← the default"
 		} else if layer.LastHidden {
 			remark = "  ← last-hidden"
+		} else if layer.LastMap {
+			remark = "  ← last-map"
 		}
 		rows = append(rows, []string{layer.Operator, layer.Name + remark})
 	}

@@ -3,12 +3,12 @@ package describe
 import (
 	"context"
 	"fmt"
+	"image"
 	"slices"
 	"sync/atomic"
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/describe/featurecache"
-	"ranklab/data/internal/describe/raster"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -22,7 +22,7 @@ type extractor struct {
 	normalize bool  // see data.Block
 	batch     int   // how many pictures it takes at once
 	// extract fills a row per picture. It is safe for concurrent use.
-	extract func(ctx context.Context, pixels [][]uint8, rows [][]float32) error
+	extract func(ctx context.Context, pictures []*image.NRGBA, rows [][]float32) error
 	// remark, if set, may comment on the finished rows.
 	remark  func(n int, row func(i int) []float32) string
 	release func()
@@ -75,7 +75,7 @@ func (j *describing) extractBatch(ctx context.Context, desc descriptor, e extrac
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	pixels := make([][]uint8, len(batch))
+	pictures := make([]*image.NRGBA, len(batch))
 	for k, i := range batch {
 		picture, err := j.set.Pictures.Image(i)
 		if err != nil {
@@ -84,9 +84,9 @@ func (j *describing) extractBatch(ctx context.Context, desc descriptor, e extrac
 		if picture == nil || picture.Rect.Empty() {
 			return fmt.Errorf("%s has no pixels", j.pictureName(i))
 		}
-		pixels[k] = raster.Resize(picture, desc.size)
+		pictures[k] = picture
 	}
-	if err := e.extract(ctx, pixels, rows); err != nil {
+	if err := e.extract(ctx, pictures, rows); err != nil {
 		return err
 	}
 	for k, row := range rows {

@@ -3,6 +3,7 @@ package describe
 import (
 	"context"
 	"fmt"
+	"image"
 
 	"ranklab/data/internal/describe/chl"
 	"ranklab/data/internal/describe/cues"
@@ -27,7 +28,7 @@ var kinds = revised(map[string]kind{
 	"gog":       handCrafted(gog.New, gog.Revision, raster.Size{H: 128, W: 48}),
 	"scsp-cues": handCrafted(cues.New, cues.Revision, raster.Size{H: 128, W: 48}),
 	"pixels":    handCrafted(pixels.New, pixels.Revision, raster.Size{H: 32, W: 32}),
-	"onnx":      {takesPath: true, options: []string{"layer", "norm", "size"}, resolve: network},
+	"onnx":      {takesPath: true, options: []string{"layer", "norm", "size", "pool", "p", "scales", "side"}, resolve: network},
 	"file":      {takesPath: true, resolve: featureFile},
 }, "lomo", handCrafted(lomo.NewV1, 1, raster.Size{H: 128, W: 48}), handCrafted(lomo.New, lomo.Revision, raster.Size{H: 128, W: 48}))
 
@@ -55,7 +56,6 @@ func (d Descriptor) identity() string {
 // descriptor is a term that has been checked.
 type descriptor struct {
 	Descriptor
-	size  raster.Size
 	files []string                                 // a network and its weights
 	start func(context.Context) (extractor, error) // nil for ready-made features
 	// A descriptor that declares stripes has their columns, and the number of all.
@@ -118,8 +118,8 @@ func handCrafted[F pictureFunction](build func(raster.Size) (F, error), revision
 		if parted, ok := any(function).(interface{ NormalizedParts() []int }); ok {
 			e.parts, e.normalize = parted.NormalizedParts(), true
 		}
-		e.extract = func(_ context.Context, batch [][]uint8, rows [][]float32) error {
-			function.Extract(batch[0], rows[0])
+		e.extract = func(_ context.Context, batch []*image.NRGBA, rows [][]float32) error {
+			function.Extract(raster.Resize(batch[0], size), rows[0])
 			return nil
 		}
 		var stripes []regions.Region
@@ -128,7 +128,6 @@ func handCrafted[F pictureFunction](build func(raster.Size) (F, error), revision
 		}
 		return descriptor{
 			Descriptor: Descriptor{Settings: "size=" + size.String(), Revision: revision},
-			size:       size,
 			start:      func(context.Context) (extractor, error) { return e, nil },
 			regions:    stripes,
 			width:      function.Len(),

@@ -5,13 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"image"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"ranklab/data/internal/describe/onnx"
-	"ranklab/data/internal/describe/raster"
 	"ranklab/internal/usage"
 )
 
@@ -20,8 +20,8 @@ const largestModel = 2 << 30
 
 // Layer mirrors data.Layer.
 type Layer struct {
-	Name, Operator     string
-	Output, LastHidden bool
+	Name, Operator              string
+	Output, LastHidden, LastMap bool
 }
 
 // Layers lists the tensors of an ONNX model that depend on the picture.
@@ -31,9 +31,9 @@ func Layers(path string) ([]Layer, error) {
 		return nil, err
 	}
 	var layers []Layer
-	hidden := model.LastHidden()
+	hidden, lastMap := model.LastHidden(), model.LastMap()
 	for _, l := range model.Layers() {
-		layers = append(layers, Layer{l.Name, l.Operator, l.Name == model.Output, l.Name == hidden})
+		layers = append(layers, Layer{l.Name, l.Operator, l.Name == model.Output, l.Name == hidden, l.Name == lastMap})
 	}
 	return layers, nil
 }
@@ -73,30 +73,40 @@ func network(t term) (desc descriptor, err error) {
 		return desc, err
 	}
 	path, layer := desc.Path, cmp.Or(t.options["layer"], model.Output)
-	if layer == "last-hidden" {
-		layer = cmp.Or(model.LastHidden(), layer)
-	}
-	wanted, err := t.size(raster.Size{})
-	if err != nil {
-		return desc, usage.Mark(err)
-	}
-	size, sizeErr := model.Size(wanted)
+	layer = cmp.Or(map[string]string{"last-hidden": model.LastHidden(), "last-map": model.LastMap()}[layer], layer)
+	views, viewsErr := viewsOf(t, model)
 	norm, normName, normErr := model.Norm(strings.ToLower(t.options["norm"]))
-	if err := cmp.Or(model.CheckLayer(layer), sizeErr, normErr); err != nil {
+	if err := cmp.Or(model.CheckLayer(layer), viewsErr, normErr); err != nil {
 		return desc, usage.Errorf("%s: %w", path, err)
 	}
-	desc.size, desc.Settings = size, fmt.Sprintf("layer=%s,norm=%s,size=%v", layer, normName, size)
+	desc.Settings = fmt.Sprintf("layer=%s,norm=%s,%s", layer, normName, views.settings)
 	desc.start = func(ctx context.Context) (extractor, error) {
-		session, err := model.Start(ctx, filepath.Dir(path), layer, norm, size)
+		session, err := model.Start(ctx, filepath.Dir(path), layer, norm, views.size)
 		if err != nil {
 			return extractor{}, fmt.Errorf("%s: %w", path, err)
 		}
-		return extractor{
-			parts: []int{session.Len()}, batch: session.Batch(), extract: session.Extract, release: session.Close,
-			remark: func(n int, row func(int) []float32) string { return classifierWarning(model, path, layer, n, row) },
-		}, nil
+		if views.needsMap && !session.IsMap() {
+			session.Close()
+			return extractor{}, usage.Errorf("%s: layer %q has one value a channel, so there is nothing to pool: %s", path, layer, mapAdvice(model, layer))
+		}
+		e := extractor{parts: []int{session.Len()}, batch: session.Batch(), release: session.Close}
+		if views.side > 0 {
+			e.batch = 1 // each picture has a shape of its own
+		}
+		e.extract = func(ctx context.Context, pictures []*image.NRGBA, rows [][]float32) error {
+			return views.extract(ctx, session, pictures, rows)
+		}
+		e.remark = func(n int, row func(int) []float32) string { return classifierWarning(model, path, layer, n, row) }
+		return e, nil
 	}
 	return desc, nil
+}
+
+func mapAdvice(model *onnx.Model, layer string) string {
+	if last := model.LastMap(); last != "" && last != layer {
+		return fmt.Sprintf("try layer=last-map, which is %q", last)
+	}
+	return "choose a convolutional one with layer="
 }
 
 // classifierWarning speaks up if the features are a classifier's verdict, which

@@ -8,12 +8,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"ranklab/data/internal/describe/raster"
-	"ranklab/internal/suggest"
 )
 
 // Revision is raised whenever the values change.
@@ -136,6 +134,10 @@ func (d *decoder) input(value []byte) (input, error) {
 		in.channels, in.size = shape[1], raster.Size{H: shape[2], W: shape[3]}
 	case len(shape) == 4 && isChannels(shape[3]):
 		in.channels, in.size, in.channelsLast = shape[3], raster.Size{H: shape[1], W: shape[2]}, true
+	case len(shape) == 4 && shape[1] == 0: // the channels are left free too
+		in.channels, in.size = 3, raster.Size{H: shape[2], W: shape[3]}
+	case len(shape) == 4 && shape[3] == 0 && shape[1] == shape[2]:
+		in.channels, in.size, in.channelsLast = 3, raster.Size{H: shape[1], W: shape[2]}, true
 	default:
 		return in, fmt.Errorf("its input has the shape %v, not that of pictures: [n 3 height width] or [n height width 3]", shape[:min(len(shape), 8)])
 	}
@@ -167,76 +169,8 @@ func (m *Model) Size(wanted raster.Size) (raster.Size, error) {
 	return size, nil
 }
 
-// Layer is a tensor that could serve as features.
-type Layer struct{ Name, Operator string }
-
-// Layers lists, in the network's order, the tensors that depend on the picture's
-// content.
-func (m *Model) Layers() (layers []Layer) {
-	live := map[string]bool{m.input.name: true}
-	for _, n := range m.nodes {
-		if n.operator == "Shape" || len(n.outputs) == 0 || !slices.ContainsFunc(n.inputs, func(name string) bool { return live[name] }) {
-			continue
-		}
-		for _, name := range n.outputs {
-			live[name] = true
-		}
-		layers = append(layers, Layer{n.outputs[0], n.operator})
-	}
-	return layers
-}
-
-// producers maps each tensor to the index of the node that makes it.
-func (m *Model) producers() map[string]int {
-	producers := map[string]int{}
-	for i, n := range m.nodes {
-		for _, name := range n.outputs {
-			producers[name] = i
-		}
-	}
-	return producers
-}
-
-// CheckLayer returns an error that lists the likely tensors if there is no such one.
-func (m *Model) CheckLayer(name string) error {
-	if _, exists := m.producers()[name]; exists {
-		return nil
-	}
-	const shown = 8
-	var names, last []string
-	layers := m.Layers()
-	for i, layer := range layers {
-		names = append(names, layer.Name)
-		if i >= len(layers)-shown {
-			last = append(last, fmt.Sprintf("%q (%s)", layer.Name, layer.Operator))
-		}
-	}
-	hint := ""
-	if nearest := suggest.Nearest(name, names); nearest != "" {
-		hint = fmt.Sprintf(" (did you mean %q?)", nearest)
-	}
-	return fmt.Errorf("it has no layer %q%s. The last are %s; ranklab features --layers MODEL lists all %d", name, hint, strings.Join(last, ", "), len(layers))
-}
-
-// LastHidden names the tensor that the final weighted layer reads, which is where
-// a classifier's features are. It is "" if there is none.
-func (m *Model) LastHidden() string {
-	producers := m.producers()
-	name, classifierSeen := m.Output, false
-	for range m.nodes { // bounded, should the graph have a cycle
-		i, made := producers[name]
-		if !made || len(m.nodes[i].inputs) == 0 {
-			break
-		}
-		n := m.nodes[i]
-		if classifierSeen && n.operator != "Dropout" && n.operator != "Identity" {
-			return name
-		}
-		classifierSeen = classifierSeen || slices.Contains([]string{"Gemm", "MatMul", "Conv"}, n.operator)
-		name = n.inputs[0]
-	}
-	return ""
-}
+// HasFixedSize reports whether the network sets its pictures' height or width.
+func (m *Model) HasFixedSize() bool { return m.input.size != raster.Size{} }
 
 // cutAt returns the model with layer as its only output, and without the nodes
 // after it, which would cost time and might refuse another picture size.

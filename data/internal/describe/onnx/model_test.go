@@ -93,6 +93,24 @@ func TestOutline(t *testing.T) {
 	}
 }
 
+func TestNamedLayers(t *testing.T) {
+	picture, trunk := pictureInput(float32Element, 0, 0, 0, 0), operation("Relu", "map", "x")
+	head := slices.Concat(operation("GlobalAveragePool", "pooled", "map"), operation("Flatten", "h", "pooled"), operation("MatMul", "product", "h", "W"))
+	for name, c := range map[string]struct {
+		rest            []byte
+		hidden, lastMap string
+	}{
+		"bias last":  {slices.Concat(head, operation("Add", "y", "product", "bias")), "h", "map"},
+		"bias first": {slices.Concat(head, operation("Add", "y", "bias", "product")), "h", "map"},
+		"no head": {slices.Concat(operation("MaxPool", "a", "map"), operation("Conv", "b", "a", "W"),
+			operation("Conv", "c", "b", "W"), operation("Conv", "y", "c", "W")), "c", ""},
+	} {
+		if m := mustParse(t, encode(picture, trunk, c.rest)); m.LastHidden() != c.hidden || m.LastMap() != c.lastMap {
+			t.Errorf("%s: last-hidden is %q and last-map %q", name, m.LastHidden(), m.LastMap())
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	picture := pictureInput(float32Element, 1, 3, 8, 8)
 	for want, content := range map[string][]byte{

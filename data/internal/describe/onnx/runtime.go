@@ -24,6 +24,7 @@ type (
 // runtimeAPI holds the functions of OrtApi that are used, under their C names.
 type runtimeAPI struct {
 	env, allocator handle
+	version        string
 
 	getErrorMessage                func(status) string
 	createEnv                      func(severity int32, name string, out *handle) status
@@ -92,7 +93,8 @@ func loadRuntime() (*runtimeAPI, error) {
 	if loaded.api != nil {
 		return loaded.api, nil
 	}
-	library, err := dynlib.Open(dynlib.Search{Env: "RANKLAB_ONNXRUNTIME", Names: []string{"onnxruntime"}, Folders: pythonFolders()})
+	// The second name is conda's on Windows.
+	library, err := dynlib.Open(dynlib.Search{Env: "RANKLAB_ONNXRUNTIME", Names: []string{"onnxruntime", "onnxruntime_conda"}, Folders: pythonFolders()})
 	if errors.Is(err, dynlib.ErrNotFound) {
 		return nil, ErrNoRuntime
 	} else if err != nil {
@@ -104,9 +106,10 @@ func loadRuntime() (*runtimeAPI, error) {
 
 func startRuntime(library *dynlib.Library) (*runtimeAPI, error) {
 	var (
-		getBase func() *[1]uintptr
-		getAPI  func(version uint32) *apiTable
-		api     runtimeAPI
+		getBase    func() *[2]uintptr
+		getVersion func() string
+		getAPI     func(version uint32) *apiTable
+		api        runtimeAPI
 	)
 	if err := library.Bind(&getBase, "OrtGetApiBase"); err != nil {
 		return nil, fmt.Errorf("%w, so it is not onnxruntime", err)
@@ -117,6 +120,8 @@ func startRuntime(library *dynlib.Library) (*runtimeAPI, error) {
 		return nil, fmt.Errorf("%s is older than onnxruntime 1.%d: install a later one", library.Path, apiVersion)
 	}
 	api.bind(table)
+	purego.RegisterFunc(&getVersion, getBase()[1])
+	api.version = getVersion()
 	const fatalOnly = 4 // anything that it logs would land on the app's screen
 	if err := api.check(api.createEnv(fatalOnly, "ranklab", &api.env)); err != nil {
 		return nil, err
@@ -139,6 +144,17 @@ func pythonFolders() (folders []string) {
 		}
 	}
 	return folders
+}
+
+// checkWeightFiles refuses a version that cannot be told where a model's weight files
+// are, and would look for them in the working folder.
+func checkWeightFiles(version, folder string) error {
+	var major, minor int
+	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // an unreadable version gets its chance
+	if here, _ := os.Getwd(); major == 1 && minor < 21 && here != folder {
+		return fmt.Errorf("it keeps its weights beside it, which needs onnxruntime 1.21 or later, and this is %s", version)
+	}
+	return nil
 }
 
 // newSession loads a model whose weight files, if any, are in folder. It gets one

@@ -16,7 +16,7 @@ type Session struct {
 	input   input
 	norm    Norm
 	layer   string
-	pooling pooling
+	layout  layout
 }
 
 // Start loads the model, which lies in folder, and tries it on one picture to
@@ -26,13 +26,20 @@ func (m *Model) Start(ctx context.Context, folder, layer string, norm Norm, size
 	if err != nil {
 		return nil, err
 	}
+	if len(m.WeightFiles) > 0 {
+		if err := checkWeightFiles(api.version, folder); err != nil {
+			return nil, err
+		}
+	}
 	s := &Session{api: api, input: m.input, norm: norm, layer: layer}
 	s.input.size = size
 	if s.session, err = api.newSession(m.cutAt(layer), folder); err != nil {
 		return nil, err
 	}
-	err = s.run(ctx, [][]uint8{make([]uint8, 4*size.Area())}, func(_ tensor, p pooling) error {
-		s.pooling = p
+	err = s.run(ctx, [][]uint8{make([]uint8, 4*size.Area())}, size, func(t tensor) (err error) {
+		if s.layout, err = newLayout(t, s.input); err != nil {
+			return fmt.Errorf("layer %q %w", layer, err)
+		}
 		return nil
 	})
 	if err != nil {
@@ -46,25 +53,29 @@ func (m *Model) Start(ctx context.Context, folder, layer string, norm Norm, size
 func (s *Session) Close() { s.api.releaseSession(s.session) }
 
 // Len returns the number of values per picture.
-func (s *Session) Len() int { return s.pooling.channels }
+func (s *Session) Len() int { return s.layout.channels }
+
+// IsMap reports whether the layer has several positions to pool.
+func (s *Session) IsMap() bool { return s.layout.positions > 1 }
 
 // Batch returns the most pictures that Extract takes: the network's fixed batch
 // size, or 1 if it has none.
 func (s *Session) Batch() int { return s.input.batch }
 
-// Extract fills a row for each picture.
-func (s *Session) Extract(ctx context.Context, pictures [][]uint8, rows [][]float32) error {
-	return s.run(ctx, pictures, func(t tensor, p pooling) error {
-		if p.channels != s.Len() {
-			return fmt.Errorf("layer %q changes its size from picture to picture", s.layer)
+// Extract fills a row for each picture, which are all of that size.
+func (s *Session) Extract(ctx context.Context, pictures [][]uint8, size raster.Size, pool Pool, rows [][]float32) error {
+	return s.run(ctx, pictures, size, func(t tensor) error {
+		l, fits := s.layout.resized(t, s.input.batch)
+		if !fits {
+			return fmt.Errorf("layer %q changes its length from picture to picture", s.layer)
 		}
-		p.average(t, rows)
+		l.pool(t, pool, rows)
 		return nil
 	})
 }
 
-func (s *Session) run(ctx context.Context, pictures [][]uint8, use func(tensor, pooling) error) error {
-	in, err := s.newInput(pictures)
+func (s *Session) run(ctx context.Context, pictures [][]uint8, size raster.Size, use func(tensor) error) error {
+	in, err := s.newInput(pictures, size)
 	if err != nil {
 		return err
 	}
@@ -78,15 +89,12 @@ func (s *Session) run(ctx context.Context, pictures [][]uint8, use func(tensor, 
 	if err != nil {
 		return err
 	}
-	p, err := newPooling(t, s.input)
-	if err != nil {
-		return fmt.Errorf("layer %q %w", s.layer, err)
-	}
-	return use(t, p)
+	return use(t)
 }
 
-func (s *Session) newInput(pictures [][]uint8) (value handle, err error) {
+func (s *Session) newInput(pictures [][]uint8, size raster.Size) (value handle, err error) {
 	in, channelAxis := s.input, 1
+	in.size = size
 	if in.channelsLast {
 		channelAxis = 3
 	}

@@ -28,13 +28,15 @@ type tensor struct {
 	data    unsafe.Pointer
 }
 
-func entries[T any](t tensor) []T {
-	n := int64(1)
+func (t tensor) len() int {
+	n := 1
 	for _, side := range t.shape {
-		n *= side
+		n *= int(side)
 	}
-	return unsafe.Slice((*T)(t.data), n)
+	return n
 }
+
+func entries[T any](t tensor) []T { return unsafe.Slice((*T)(t.data), t.len()) }
 
 // Norm is how a network wants its pixels: (value − mean)/scale, by its own channels.
 type Norm struct {
@@ -104,68 +106,6 @@ func fillAs[T any](in input, out []T, pictures [][]uint8, norm Norm, convert fun
 				}
 				plane[i*perPixel] = table[v]
 			}
-		}
-	}
-}
-
-// pooling says where a picture's values lie in its part of the output.
-type pooling struct {
-	channels, positions int
-	channelsLast        bool
-}
-
-// newPooling reads the shape of an output. Of a spatial one's axes, the two whose
-// ratio is nearer the picture's are the positions. A sequence is [n, tokens, channels].
-func newPooling(t tensor, in input) (pooling, error) {
-	if !slices.Contains([]element{float32Element, float16Element, float64Element}, t.element) {
-		return pooling{}, fmt.Errorf("does not hold real numbers (its ONNX type is %d)", t.element)
-	}
-	shape := t.shape
-	if len(shape) == 1 && in.batch == 1 {
-		shape = []int64{1, shape[0]}
-	}
-	if len(shape) < 2 || len(shape) > 4 || int(shape[0]) != in.batch || slices.Contains(shape, 0) {
-		return pooling{}, fmt.Errorf("has the shape %v, which is not a vector, a sequence or a map for each of %d pictures", t.shape, in.batch)
-	}
-	switch len(shape) {
-	case 2:
-		return pooling{int(shape[1]), 1, false}, nil
-	case 3:
-		return pooling{int(shape[2]), int(shape[1]), true}, nil
-	}
-	misfit := func(h, w int64) float64 {
-		return math.Abs(math.Log(float64(h*int64(in.size.W)) / float64(w*int64(in.size.H))))
-	}
-	if misfit(shape[1], shape[2]) < misfit(shape[2], shape[3]) {
-		return pooling{int(shape[3]), int(shape[1] * shape[2]), true}, nil
-	}
-	return pooling{int(shape[1]), int(shape[2] * shape[3]), false}, nil
-}
-
-// average fills each row with its picture's mean over the positions.
-func (p pooling) average(t tensor, rows [][]float32) {
-	switch t.element {
-	case float16Element:
-		averageAs(p, entries[uint16](t), rows, fromHalf)
-	case float64Element:
-		averageAs(p, entries[float64](t), rows, func(v float64) float64 { return v })
-	default:
-		averageAs(p, entries[float32](t), rows, func(v float32) float64 { return float64(v) })
-	}
-}
-
-func averageAs[T any](p pooling, values []T, rows [][]float32, convert func(T) float64) {
-	perPosition, perChannel := 1, p.positions
-	if p.channelsLast {
-		perPosition, perChannel = p.channels, 1
-	}
-	for k, row := range rows {
-		for c := range row {
-			plane, sum := values[k*p.channels*p.positions+c*perChannel:], 0.0
-			for i := range p.positions {
-				sum += convert(plane[i*perPosition])
-			}
-			row[c] = float32(sum / float64(p.positions))
 		}
 	}
 }
