@@ -82,7 +82,7 @@ func curvesOf(s metrics.Scores) Curves {
 func Join(runs []*Result) *Result {
 	joined := *runs[0]
 	joined.Splits, joined.TrainSeconds, joined.Reused, joined.Label = len(runs), 0, false, Label{}
-	joined.PerSplit, joined.Queries, joined.Trace = nil, nil, []TracePoint{}
+	joined.PerSplit, joined.Queries, joined.Trace, joined.QuerySeconds = nil, nil, []TracePoint{}, 0
 	parts := make([]metrics.Scores, len(runs))
 	for i, run := range runs {
 		parts[i] = metrics.Scores{Named: map[string]float64{}, CMC: run.Curves.CMC.Y,
@@ -97,6 +97,8 @@ func Join(runs []*Result) *Result {
 		joined.warn(run.Warnings...)
 		joined.Trace = append(joined.Trace, run.Trace...)
 		joined.TrainSeconds += run.TrainSeconds / float64(len(runs))
+		joined.QuerySeconds += run.QuerySeconds / float64(len(runs))
+		joined.CodeBytes = max(joined.CodeBytes, run.CodeBytes)
 	}
 	joined.Metrics, joined.Curves = namedStats(parts), curvesOf(meanScores(parts))
 	return &joined

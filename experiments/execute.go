@@ -34,6 +34,7 @@ type execution struct {
 	// Totals over the models that have been trained and scored.
 	fitted             int
 	fitTime, trainTime time.Duration
+	querySeconds       float64
 }
 
 // sideBySideBytes bounds the memory of the splits in flight. Splits that need
@@ -92,8 +93,8 @@ func (e *execution) finish(s *splitRun, err error) {
 		r := &e.result
 		r.PerSplit, r.Queries = append(r.PerSplit, head.summary), append(r.Queries, head.queries)
 		r.Metrics, r.Curves = namedStats(e.scores), curvesOf(meanScores(e.scores))
-		if e.given == nil {
-			r.TrainSeconds = e.trainTime.Seconds() / float64(e.fitted)
+		if r.CodeBytes = e.splits[0].codeBytes; e.given == nil {
+			r.TrainSeconds, r.QuerySeconds = e.trainTime.Seconds()/float64(e.fitted), e.querySeconds/float64(e.fitted)
 		}
 		e.head++
 		e.showHead()

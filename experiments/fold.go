@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"ranklab/algos"
 	"ranklab/experiments/internal/metrics"
@@ -29,6 +30,7 @@ type fold struct {
 	model            algos.Model
 	steps            post.Chain // fitted by encode
 	queries, gallery algos.Encoding
+	searching        searchClock
 }
 
 func (p *plan) newFold(split int, rows protocol.Split) *fold {
@@ -172,6 +174,7 @@ func (f *fold) encodeSides(ctx context.Context, observer algos.Observer) (err er
 		return err
 	}
 	f.training = algos.Rows{}
+	defer f.searching.since(time.Now())
 	f.queries, err = queries(f.rows.Queries)
 	return err
 }
@@ -232,7 +235,9 @@ func (f *fold) ranking(ctx context.Context) (task metrics.Task, err error) {
 			return algos.Distance{Kind: algos.Euclidean}.Scorer(given(f.rows.Queries), given(f.rows.Gallery))
 		}
 	}
-	task.Distances, err = f.steps.Compare(ctx, search)
+	defer f.searching.since(time.Now())
+	distances, err := f.steps.Compare(ctx, search)
+	task.Distances = f.searching.timed(distances)
 	return task, err
 }
 

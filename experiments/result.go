@@ -55,6 +55,10 @@ type Summary struct {
 	// TrainSeconds is the mean time to train one model, beside any other splits in
 	// flight. Stages that were reused count at what they first cost.
 	TrainSeconds float64 `json:"train_seconds"`
+	// QuerySeconds is the mean time to encode one query and find its distances to the
+	// gallery, and CodeBytes the size of one encoded gallery item. Each is 0 if unknown.
+	QuerySeconds float64 `json:"query_seconds,omitempty"`
+	CodeBytes    int     `json:"code_bytes,omitempty"`
 	Label
 }
 

@@ -21,6 +21,8 @@ type splitRun struct {
 	unshown     []TracePoint
 	logged      bool // the method has printed something
 
+	codeBytes int
+
 	ended   bool
 	err     error
 	scores  metrics.Scores
@@ -71,6 +73,7 @@ func (s *splitRun) runFold(f *fold) (scores metrics.Scores, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.fitted, s.fitTime, s.trainTime = s.fitted+1, s.fitTime+s.clock.elapsed(), s.trainTime+trainTime
+	s.querySeconds, s.codeBytes = s.querySeconds+f.querySeconds(), f.codeBytes()
 	return scores, nil
 }
 
