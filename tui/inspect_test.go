@@ -1,7 +1,10 @@
 package tui
 
 import (
+	"bytes"
 	"fmt"
+	"image/png"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +13,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"ranklab/algos"
+	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/internal/testenv"
 	"ranklab/tui/internal/screen/inspect"
 	"ranklab/tui/internal/screen/tour"
 )
@@ -46,7 +51,7 @@ func (d *driver) everyView(texts ...string) {
 
 func TestInspectShowsEveryViewOfAHashingRun(t *testing.T) {
 	d := inspecting(t, "dhpe", shortCodes)
-	d.everyView("first match at rank", "worst rank", "Representative tags", "unexplained", "different codes", "bits differ", "nearest code")
+	d.everyView("first match at rank", "worst rank", "taken for", "Representative tags", "unexplained", "different codes", "bits differ", "nearest code")
 	d.press("left home")
 	d.sees("Iteration  0/30")
 	d.press("end up space")
@@ -57,12 +62,12 @@ func TestInspectShowsEveryViewOfAHashingRun(t *testing.T) {
 
 func TestInspectShowsEveryViewOfAReIDRun(t *testing.T) {
 	d := inspecting(t, "tprl", demoPeople)
-	d.everyView("▀▀▀▀", "worst rank", "τ = 1", "at first", "✗ impostor", "atoms carry", "nearest code")
+	d.everyView("▀▀▀▀", "worst rank", "taken for", "τ = 1", "at first", "✗ impostor", "atoms carry", "nearest code")
 }
 
 func TestInspectMapsAMethodWithoutIterations(t *testing.T) {
 	d := inspecting(t, "xqda", func(*experiments.Spec) {})
-	d.everyView("row ", "worst rank", "hardest non-match", "✗ impostor", "The gallery's codes")
+	d.everyView("row ", "worst rank", "taken for", "hardest non-match", "✗ impostor", "The gallery's codes")
 }
 
 // The expected ranks are those that evaluation stored.
@@ -92,8 +97,71 @@ func TestInspectComparesWithThePinnedRun(t *testing.T) {
 	}
 	d.press("l")
 	d.sees("most lost first", fmt.Sprint("first match at rank ", now.FirstMatch[most], " of"), fmt.Sprint("pinned: rank ", before.FirstMatch[most], ","))
-	d.press("right")
-	d.sees("vs pinned")
+	d.press("right end")
+	d.sees("tprl K=3 wins", "pinned rank")
+	d.press("enter")
+	d.sees("query 1/", "most lost first")
+	d.press("x enter enter")
+	if figure, err := os.ReadFile("demo-people-tprl-ranked.pdf"); !bytes.HasPrefix(figure, []byte("%PDF")) {
+		t.Errorf("%v\n%s", err, d.screen())
+	}
+	d.press("right right")
+	d.sees("vs pinned", "worst rank")
+	d.press("right enter")
+	d.sees("taken for", "worst first")
+}
+
+func TestInspectAnswersAQueryOfTheUsersOwn(t *testing.T) {
+	d := inspecting(t, "cmfh", func(spec *experiments.Spec) {
+		shortCodes(spec)
+		spec.Data, spec.Features, spec.Options["database"] = "demo-landmarks", "pixels,size=4x4", "encoded"
+	})
+	set, _ := d.lab.Work.Runner.Open(t.Context(), "demo-landmarks")
+	picture, _ := set.Pictures.Image(0)
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, picture); err != nil {
+		t.Fatal(err)
+	}
+	testenv.WriteFile(t, "mine.png", encoded.String())
+	d.press("e mine.png enter")
+	d.sees("[Yours]", "mine.png", "1 d=0", "▀▀▀▀")
+	d.press("e bridge,xyzzy enter ]")
+	d.sees("bridge", "does not know xyzzy")
+	d.press("e gone.png enter")
+	d.sees("cannot be answered", "no such file")
+}
+
+// Each kind of run opens, in every view that it has.
+func TestInspectOpensEveryKindOfRun(t *testing.T) {
+	tour := func(d *driver, has string, lacks ...string) {
+		d.Helper()
+		d.send(tea.WindowSizeMsg{Width: 160, Height: 50})
+		for _, title := range lacks {
+			d.lacks(title)
+		}
+		d.sees(has, "first match at rank")
+		for range 10 {
+			d.press("right down x esc")
+			d.lacks("internal error")
+			d.lacks("cannot be worked out")
+		}
+	}
+	other := func(spec *experiments.Spec) {
+		x, tags, labels, _ := tinyArrays()
+		for i := range x.Data {
+			x.Data[i] += float32(i%7) / 3
+		}
+		if spec.TrainData = "other.npz"; data.WriteNPZ(spec.TrainData, map[string]any{"X": x, "tags": tags, "labels": labels}) != nil {
+			t.Fatal("cannot write the set")
+		}
+	}
+	tour(inspecting(t, "dhpe", func(spec *experiments.Spec) { shortCodes(spec); other(spec) }), "Map", "Exemplars")
+	tour(inspecting(t, "tprl", other), "Atoms")
+	tour(inspecting(t, "cosine", func(spec *experiments.Spec) { spec.Post = "whiten+aqe" }), "Margin")
+	tour(inspecting(t, "euclidean", func(spec *experiments.Spec) { *spec = spec.WithProtocol("leave-one-out"); spec.Post = "diffusion" }), "Impostors")
+	for _, direction := range []string{"text-image", "image-text"} {
+		tour(inspecting(t, "cvh", func(spec *experiments.Spec) { shortCodes(spec); spec.Options["direction"] = direction }), "Hamming")
+	}
 }
 
 func TestHelpOffersTheTour(t *testing.T) {

@@ -49,9 +49,10 @@ func inputFolder(t *testing.T) (home string) {
 	return home
 }
 
-func trainOn(t *testing.T, flags string) (id string) {
+// trainOn runs a hashing method, by default lsh.
+func trainOn(t *testing.T, flags string, method ...string) (id string) {
 	t.Helper()
-	return decoded[experiments.Result](t, line("run --method lsh --splits 1 --set bits=8 "+flags, "")...).ID
+	return decoded[experiments.Result](t, line("run --method "+append(method, "lsh")[0]+" --splits 1 --set bits=8 "+flags, "")...).ID
 }
 
 // refuses runs a command whose last word is an output, and checks that it is left alone.

@@ -41,7 +41,7 @@ methods they are compared with. Without a command it opens the app.`,
 	attachApp(root)
 	root.AddCommand(newRunCommand(), newAblateCommand(), newCompareCommand(), newSweepCommand(), newReproduceCommand())
 	root.AddCommand(newSplitsCommand(), newEvalCommand())
-	root.AddCommand(newRunsCommand(), newShowCommand(), newVerifyCommand(), newExportCommand(), newIndexCommand(), newSearchCommand())
+	root.AddCommand(newRunsCommand(), newShowCommand(), newInspectCommand(), newVerifyCommand(), newExportCommand(), newIndexCommand(), newSearchCommand())
 	root.AddCommand(newDataCommand(), newFeaturesCommand(), newCacheCommand())
 	root.AddCommand(newMethodsCommand(), newNewCommand(), newTourCommand(), newJobsCommand(), newTaskCommand())
 	addCompletions(root)

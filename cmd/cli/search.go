@@ -13,23 +13,29 @@ import (
 
 func newSearchCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "search FILE QUERY...",
+		Use:   "search FILE [QUERY...] [--text WORDS]",
 		Short: "Find the nearest images in an index",
 		Long: `Find the nearest images in a file that "ranklab index" wrote. A QUERY is a
-picture, a folder of pictures, or a file of raw feature rows.`,
+picture, a folder of pictures, or a file of raw feature rows. A model with a
+text encoder, such as cmfh or dhpe, also takes words.`,
 		Example: `  ranklab search landmarks.idx photo.jpg
-  ranklab search landmarks.idx rows.npy --top 5 --json`,
-		Args: cobra.MinimumNArgs(2),
+  ranklab search landmarks.idx rows.npy --top 5 --json
+  ranklab search landmarks.idx --text "red bridge at sunset"`,
+		Args: cobra.MinimumNArgs(1),
 	}
 	var options index.SearchOptions
 	flags := cmd.Flags()
 	flags.IntVar(&options.Top, "top", index.DefaultTop, "results per query")
 	flags.StringVar(&options.Camera, "camera", "", "the camera that took the queries, for a model that treats cameras differently")
 	flags.StringArrayVar(&options.Networks, "onnx", nil, "where the run's ONNX `file` has moved to (repeatable)")
+	texts := flags.StringArray("text", nil, "search by `words`, which count as tags (repeatable)")
 	asJSON := flags.Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if options.Top < 1 {
 			return usage.Errorf("--top must be 1 or more")
+		}
+		if len(args)+len(*texts) < 2 {
+			return usage.Errorf("give a query after the index: a picture, a folder, a file of rows, or --text WORDS")
 		}
 		ix, err := index.Open(args[0])
 		if err != nil {
@@ -42,6 +48,15 @@ picture, a folder of pictures, or a file of raw feature rows.`,
 				return err
 			}
 			answers = append(answers, found...)
+		}
+		for _, text := range *texts {
+			hits, unknown, err := ix.SearchText(cmd.Context(), text, options)
+			if err != nil {
+				return err
+			}
+			if answers = append(answers, index.Answer{Query: text, Hits: hits}); unknown != nil {
+				printNotes(cmd, "the model does not know these words, and passes over them: "+strings.Join(unknown, ", "))
+			}
 		}
 		printSearchNotes(cmd, ix.Info(), options.Camera)
 		if *asJSON {

@@ -42,3 +42,42 @@ func TestIndexThenSearchWithAnEmptyStore(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchByWords(t *testing.T) {
+	freshStore(t)
+	t.Chdir(t.TempDir())
+	for _, method := range []string{"cmfh", "lsh"} {
+		id := trainOn(t, "--data demo-landmarks --features pixels,size=4x4 --set bits=64", method)
+		succeed(t, "index", id, "--out", method+".idx")
+	}
+	hits := decoded[[]map[string]any](t, "search", "cmfh.idx", "--text", "Lighthouse!", "--top", "5")
+	for _, hit := range hits {
+		if !strings.Contains(hit["label"].(string), "Light") {
+			t.Errorf("a lighthouse is asked for, and %v found", hit)
+		}
+	}
+	if _, stderr, code := invoke(t, "search", "cmfh.idx", "--text", "lighthouse, xyzzy"); code != 0 || len(hits) != 5 || !strings.Contains(stderr, "passes over them: xyzzy") {
+		t.Errorf("exit %d: %s", code, stderr)
+	}
+	for want, args := range map[string][]string{"knows none": {"cmfh.idx", "xyzzy"}, "no word": {"cmfh.idx", " "}, "offer one: ": {"lsh.idx", "bridge"}} {
+		if _, stderr, code := invoke(t, "search", args[0], "--text", args[1]); code == 0 || !strings.Contains(stderr, want) {
+			t.Errorf("%v: exit %d: %s", args, code, stderr)
+		}
+	}
+}
+
+func TestInspectListsWinsAndLosses(t *testing.T) {
+	inputFolder(t)
+	a, b := trainOn(t, "--data a.npz", "itq"), trainOn(t, "--data a.npz")
+	ab, ba := decoded[inspection](t, "inspect", a, b), decoded[inspection](t, "inspect", b, a)
+	queries := decoded[experiments.Result](t, "show", a).PerSplit[0].ValidQueries
+	if c := ab.Against; c.Won == 0 || c.Won != ba.Against.Lost || c.Won+c.Lost+c.Tied != queries || c.Wins[0].AP != ba.Against.Losses[0].OtherAP {
+		t.Errorf("%+v\n%+v", c, ba.Against)
+	}
+	if out := succeed(t, "inspect", b); !strings.Contains(out, "taken for") || strings.Contains(out, "other's") {
+		t.Error(out)
+	}
+	if _, stderr, code := invoke(t, "inspect", a, trainOn(t, "--data a.npz --seed 1")); code != exitUsage || !strings.Contains(stderr, "seed") {
+		t.Errorf("exit %d: %s", code, stderr)
+	}
+}

@@ -16,14 +16,18 @@ import (
 	"ranklab/experiments/internal/protocol"
 )
 
+// TakesPictures reports whether a run described its pictures itself, and so can describe another.
+func TakesPictures(t *experiments.Trained) bool {
+	return t.Dataset.Features != "" && !strings.Contains("+"+t.Dataset.Features, "+file:")
+}
+
 // ForPicture ranks a split's whole gallery for a new picture, of no known camera.
 // Nothing is known of its class, so no match is marked as relevant.
 func ForPicture(ctx context.Context, t *experiments.Trained, picture *image.NRGBA) ([]experiments.Match, error) {
-	features := t.Dataset.Features
-	if features == "" || strings.Contains("+"+features, "+file:") {
+	if !TakesPictures(t) {
 		return nil, errors.New("the run was given ready-made features, so it cannot describe a new picture")
 	}
-	rows, err := data.DescribePictures(ctx, []*image.NRGBA{picture}, features)
+	rows, err := data.DescribePictures(ctx, []*image.NRGBA{picture}, t.Dataset.Features)
 	if err != nil {
 		return nil, err
 	}

@@ -40,9 +40,6 @@ type Hit struct {
 // Search returns the nearest items to each raw feature row, the nearest first.
 // Equal distances keep the order of the index.
 func (ix *Index) Search(ctx context.Context, rows algos.Matrix, o SearchOptions) ([][]Hit, error) {
-	if o.Top < 0 {
-		return nil, usage.Errorf("a search cannot return %d hits", o.Top)
-	}
 	cameras, err := ix.info.oneCamera(o.Camera, rows.Rows)
 	if err != nil || rows.Rows == 0 {
 		return nil, err
@@ -50,6 +47,13 @@ func (ix *Index) Search(ctx context.Context, rows algos.Matrix, o SearchOptions)
 	queries, err := ix.pipeline.EncodeQueries(ctx, rows, cameras)
 	if err != nil {
 		return nil, err
+	}
+	return ix.searchEncoded(ctx, queries, rows.Rows, o)
+}
+
+func (ix *Index) searchEncoded(ctx context.Context, queries algos.Encoding, count int, o SearchOptions) ([][]Hit, error) {
+	if o.Top < 0 {
+		return nil, usage.Errorf("a search cannot return %d hits", o.Top)
 	}
 	score, err := ix.pipeline.Compare(ctx, queries, ix.items)
 	if err != nil {
@@ -59,7 +63,7 @@ func (ix *Index) Search(ctx context.Context, rows algos.Matrix, o SearchOptions)
 	if ix.info.Distance == algos.Hamming {
 		return ix.nearestCodes(queries.Codes, top), nil
 	}
-	return ix.nearest(ctx, score, rows.Rows, top)
+	return ix.nearest(ctx, score, count, top)
 }
 
 // SearchPictures is Search for pictures, which it describes as the run did.

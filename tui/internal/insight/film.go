@@ -49,7 +49,7 @@ type recorder struct {
 // Record trains a split again to film it. The observer sees that training.
 func Record(ctx context.Context, runner *experiments.Runner, run experiments.Summary, split int, t *experiments.Trained, observer algos.Observer) (Film, error) {
 	r, rows := &recorder{Observer: observer, labels: pick(t.Dataset.Labels, t.Train), every: 1}, t.Train
-	if method, _ := algos.Lookup(run.Method); len(method.Objective) > 0 {
+	if len(run.Declared().Objective) > 0 && len(rows) > 0 {
 		if _, err := runner.Restore(ctx, run, split, r); err != nil {
 			return Film{}, err
 		}
@@ -103,7 +103,7 @@ func withinGallery(ctx context.Context, t *experiments.Trained, places []int) (d
 // encodeRows gives rows of the data set to one of the pipeline's encoders.
 func encodeRows(ctx context.Context, t *experiments.Trained, encode func(context.Context, algos.Matrix, []int) (algos.Encoding, error), rows []int) (algos.Encoding, error) {
 	var cameras []int
-	if t.Dataset.Cameras != nil {
+	if t.Dataset.Cameras != nil && len(t.Train) > 0 { // a model knows no other set's cameras
 		cameras = pick(t.Dataset.Cameras, rows)
 	}
 	return encode(ctx, linalg.Gather(t.Dataset.X, rows), cameras)

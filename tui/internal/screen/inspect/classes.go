@@ -45,13 +45,17 @@ func (p *classPage) refresh() {
 }
 
 func (p *classPage) gain(c answers.Class) table.Cell {
-	cell := table.Number(p.scale.Signed(c.Gain), c.Gain)
-	switch {
-	case c.Compared == 0:
+	if c.Compared == 0 {
 		return table.Text("")
-	case c.Gain > 0:
+	}
+	return p.signed(c.Gain)
+}
+
+func (u *subject) signed(gain float64) table.Cell {
+	cell := table.Number(u.scale.Signed(gain), gain)
+	if gain > 0 {
 		cell.Tone = look.Good
-	case c.Gain < 0:
+	} else if gain < 0 {
 		cell.Tone = look.Bad
 	}
 	return cell
@@ -59,7 +63,7 @@ func (p *classPage) gain(c answers.Class) table.Cell {
 
 func (p *classPage) open() {
 	if label, err := strconv.Atoi(p.table.Selected()); err == nil {
-		p.queries.jump(answers.Worst, label)
+		p.queries.jump(answers.Worst, subset{p.Dataset.ClassNames[label], func(q answers.Query) bool { return p.Dataset.Labels[q.Row] == label }})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/internal/outside"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -75,9 +76,7 @@ func (i *screen) unfit() (headline, advice string) {
 		return "Nothing to inspect yet", "Press enter to train, or open an earlier run from Runs."
 	case run.Status == experiments.Running:
 		return "The run is in flight", "It opens here as soon as it ends."
-	case run.TunedBy != nil:
-		return "A tuned result has no one model", "Each of its splits chose its own parameters. Train the best trial, and inspect that."
-	case len(run.Queries) == 0:
+	case len(run.PerSplit) == 0:
 		return "This run has no scored split", "Press enter to train, or open an earlier run from Runs."
 	}
 	return "", ""
@@ -89,7 +88,7 @@ func (i *screen) follow() {
 	switch headline, _ := i.unfit(); {
 	case headline != "":
 		i.close()
-	case i.run == nil || i.run.ID != run.ID || len(i.run.Queries) != len(run.Queries):
+	case i.run == nil || i.run.ID != run.ID || len(i.run.PerSplit) != len(run.PerSplit):
 		i.open(run, run.FirstSplit)
 	case i.subject != nil:
 		i.subject.comparePinned()
@@ -112,6 +111,11 @@ func (i *screen) open(run *experiments.Result, split int) {
 	job, runner := &lab.Job{Title: "opening " + outside.Short(run.Method), Stopped: func() { i.failure = errStopped }}, i.work.Runner
 	var opened *subject
 	i.opening = i.work.Start(job, func(ctx context.Context, t *task.Task) error {
+		sources, err := report.RunsOfSplit(runner.Store(), split, run)
+		if err != nil {
+			return err
+		}
+		run := sources[0]
 		var observer algos.Observer
 		if split != run.FirstSplit { // only the first split's model is stored
 			observer = reporter{algos.Discard, t, job}
@@ -144,7 +148,7 @@ func (r reporter) Progress(stage string, done, total int) {
 func (r reporter) Iteration(it algos.Iteration) { r.Progress("iteration", it.Number, it.Total) }
 
 func (i *screen) chosen() int {
-	return max(slices.IndexFunc(i.subject.tabs, func(t tab) bool { return t.title == i.kept.Page }), 0)
+	return max(slices.IndexFunc(i.subject.tabs(), func(t tab) bool { return t.title == i.kept.Page }), 0)
 }
 
 func (i *screen) Keys() keys.Table {
@@ -154,15 +158,16 @@ func (i *screen) Keys() keys.Table {
 	case i.subject == nil:
 		return keys.Table{{Keys: "enter", Short: "try again", Off: i.failure == nil, Do: func() { i.open(i.run, i.split) }}}
 	}
-	tabs, chosen, run := i.subject.tabs, i.chosen(), i.run
+	tabs, chosen, run := i.subject.tabs(), i.chosen(), i.run
 	return slices.Concat(
 		keys.Sideways("view", "next view", func(by int) { i.kept.Page = tabs[(chosen+by+len(tabs))%len(tabs)].title }),
 		tabs[chosen].keys(),
 		i.subject.queries.jumps().Quiet(),
 		keys.Table{
-			{Keys: "n", Short: "split", Help: "next split", Off: len(run.Queries) < 2, Do: func() {
-				i.open(run, run.FirstSplit+(i.split-run.FirstSplit+1)%len(run.Queries))
+			{Keys: "n", Short: "split", Help: "next split", Off: len(run.PerSplit) < 2, Do: func() {
+				i.open(run, run.FirstSplit+(i.split-run.FirstSplit+1)%len(run.PerSplit))
 			}},
+			{Keys: "e", Short: "own query", Help: "a query of your own: a picture or words", Do: i.subject.own.prompt},
 			{Keys: "p", Help: "pin this run, to compare with", Do: func() { i.shown.TogglePin(i.shown.Current) }},
 		})
 }
@@ -179,17 +184,10 @@ func (i *screen) View(s *look.Styles, width, height int) look.Block {
 		}
 		return s.Panel(look.Panel{Title: Name}, s.Notice(headline, advice, width-4, height-2), width, height)
 	}
-	tabs, chosen := i.subject.tabs, i.chosen()
-	var titles []string
-	for _, t := range tabs {
-		titles = append(titles, t.title)
-	}
-	panel := look.Panel{Tabs: s.Tabs(titles, chosen, func(at int) { i.kept.Page = titles[at] })}
-	if look.Width(panel.Tabs) > width-6 {
-		panel.Tabs = s.Accent("← " + titles[chosen] + " →")
-	}
+	tabs, chosen := i.subject.tabs(), i.chosen()
+	panel := look.Panel{Tabs: i.titles(s, tabs, chosen, width-6)}
 	content, foot := tabs[chosen].view(s, max(width-4, 0), max(height-2, 0))
-	split := fmt.Sprintf("split %d/%d", i.split-i.run.FirstSplit+1, len(i.run.Queries))
+	split := fmt.Sprintf("split %d/%d", i.split-i.run.FirstSplit+1, len(i.run.PerSplit))
 	if i.run.Side == experiments.CrossValidation {
 		split += ", first fold"
 	}
@@ -198,6 +196,25 @@ func (i *screen) View(s *look.Styles, width, height int) look.Block {
 		data += " (synthetic)"
 	}
 	of := func(parts ...string) string { return look.Dotted(foot, s.Muted(look.Dotted(parts...))) }
-	panel.Foot = look.Fitting(width-8, of(data, outside.Short(i.run.Method), lab.Setting(i.run.Spec), split), of(outside.Short(i.run.Method), split), foot)
+	panel.Foot = look.Fitting(width-8, of(data, outside.Short(i.run.Method), lab.Setting(i.subject.run.Spec), split), of(outside.Short(i.run.Method), split), foot)
 	return s.Panel(panel, content, width, height)
+}
+
+// titles draws as many of the tabs round the chosen one as fit, with an arrow for any others.
+func (i *screen) titles(s *look.Styles, tabs []tab, chosen, width int) (line string) {
+	var titles []string
+	for _, t := range tabs {
+		titles = append(titles, t.title)
+	}
+	for count := len(titles); count > 0 && (line == "" || look.Width(line) > width); count-- {
+		from := max(min(chosen-count/2, len(titles)-count), 0)
+		line = s.Tabs(titles[from:from+count], chosen-from, func(at int) { i.kept.Page = titles[from+at] })
+		if from > 0 {
+			line = s.Muted("← ") + line
+		}
+		if from+count < len(titles) {
+			line += s.Muted(" →")
+		}
+	}
+	return line
 }

@@ -25,7 +25,7 @@ func (m *margins) keys() keys.Table {
 	if m.training {
 		other = "queries"
 	}
-	return keys.Table{{Keys: "x", Short: other, Help: "queries or training images", Do: func() { m.training = !m.training }}}
+	return keys.Table{{Keys: "x", Short: other, Help: "queries or training images", Off: !m.hasTrainingRows(), Do: func() { m.training = !m.training }}}
 }
 
 // triplets returns those of the chosen side, and what their anchors are called.
@@ -129,8 +129,8 @@ func (p *impostorPage) triplet(s *look.Styles, t insight.Triplet, width, height 
 		anchor = "anchor"
 	}
 	tiles := []tile{{row: t.Anchor, tone: look.Accent, heading: anchor},
-		{t.Impostor, look.Bad, "✗ impostor", distance(t.ImpostorDistance)},
-		{t.Match, look.Good, "✓ match", distance(t.MatchDistance)}}
+		{t.Impostor, look.Bad, "✗ impostor", distance(t.ImpostorDistance), false},
+		{t.Match, look.Good, "✓ match", distance(t.MatchDistance), false}}
 	return append(look.Block{look.Clip(verdict, width)}, p.showInLine(s, tiles, width, max(height-1, 0))...)
 }
 

@@ -13,13 +13,19 @@ import (
 	"ranklab/tui/internal/widget/picker"
 )
 
-const anyClass = -1
+const queriesTitle = "Queries"
+
+// subset is some of the queries. The zero value is all of them.
+type subset struct {
+	name string
+	has  func(answers.Query) bool
+}
 
 // queryPage shows a query beside its ranked results.
 type queryPage struct {
 	*subject
 	order  answers.Order
-	class  int
+	subset subset
 	listed []answers.Query
 	cursor int
 
@@ -32,9 +38,9 @@ type ranking struct {
 	matches      []experiments.Match
 }
 
-func (p *queryPage) arranged(order answers.Order, class int) []answers.Query {
+func (p *queryPage) arranged(order answers.Order, among subset) []answers.Query {
 	return slices.DeleteFunc(answers.Sorted(p.scores, order), func(q answers.Query) bool {
-		return class != anyClass && p.Dataset.Labels[q.Row] != class
+		return among.has != nil && !among.has(q)
 	})
 }
 
@@ -44,28 +50,28 @@ func (p *queryPage) refresh() {
 	if p.listed != nil {
 		index = p.listed[p.cursor].Index
 	}
-	p.listed = p.arranged(p.order, p.class)
+	p.listed = p.arranged(p.order, p.subset)
 	if p.cursor = slices.IndexFunc(p.listed, func(q answers.Query) bool { return q.Index == index }); p.cursor < 0 {
-		p.order, p.class, p.listed, p.cursor = answers.AsListed, anyClass, p.scores, index
+		p.order, p.subset, p.listed, p.cursor = answers.AsListed, subset{}, p.scores, index
 	}
 }
 
 // jump turns to the first query in an order.
-func (p *queryPage) jump(order answers.Order, class int) {
-	listed := p.arranged(order, class)
+func (p *queryPage) jump(order answers.Order, among subset) {
+	listed := p.arranged(order, among)
 	switch compared := order == answers.Gained || order == answers.Lost; {
 	case compared && !slices.ContainsFunc(p.scores, answers.Query.Compared):
 		p.screen.desk.Say(look.Warning, "Pin another run with this data, protocol, seed and split (p) to compare with.")
 	case len(listed) == 0:
 		p.screen.desk.Say(look.Muted, "There is no such query.")
 	default:
-		p.order, p.class, p.listed, p.cursor, p.screen.kept.Page = order, class, listed, 0, "Queries"
+		p.order, p.subset, p.listed, p.cursor, p.screen.kept.Page = order, among, listed, 0, queriesTitle
 	}
 }
 
 // jumps returns the bindings that lead here from every view.
 func (p *queryPage) jumps() keys.Table {
-	to := func(order answers.Order) func() { return func() { p.jump(order, anyClass) } }
+	to := func(order answers.Order) func() { return func() { p.jump(order, subset{}) } }
 	gained, lost := "", ""
 	if p.pinned != nil {
 		gained, lost = "gained", "lost"
@@ -87,7 +93,7 @@ func (p *queryPage) find() {
 		index[items[i].Name] = i
 	}
 	p.screen.desk.Open(picker.One("Find a query", items, items[p.listed[p.cursor].Index].Name, func(name string) {
-		p.jump(answers.AsListed, anyClass)
+		p.jump(answers.AsListed, subset{})
 		p.cursor = index[name]
 	}))
 }
@@ -97,7 +103,7 @@ func (p *queryPage) keys() keys.Table {
 	for i := range own {
 		own[i].Help = "" // the screen lists them
 	}
-	return slices.Concat(keys.Move(&p.cursor, len(p.listed), 10, "query", "next query"), own, p.zooming(), paging(&p.top, p.shown, len(p.ranked.value.matches), "ranks"),
+	return slices.Concat(keys.Move(&p.cursor, len(p.listed), 10, "query", "next query"), own, p.exporting(p.listed[p.cursor:]), p.zooming(), paging(&p.top, p.shown, len(p.ranked.value.matches), "ranks"),
 		keys.Table{{Keys: "enter", Short: "match", Help: "go to the first match, and back", Do: func() {
 			if p.top > 0 {
 				p.top = 0
@@ -133,9 +139,9 @@ func (p *queryPage) view(s *look.Styles, width, height int) (look.Block, string)
 	}
 	r := p.ranked.value
 	q := p.scores[r.query]
-	lead := []tile{{row: q.Row, tone: look.Accent, heading: "query"}}
+	lead := []tile{{row: q.Row, tone: look.Accent, heading: "query", isText: p.textQueries}}
 	if r.first >= 0 {
-		first := r.tile(r.first)
+		first := p.result(r, r.first)
 		first.heading = fmt.Sprint("✓ rank ", r.first+1)
 		lead = append(lead, first)
 	}
@@ -145,21 +151,21 @@ func (p *queryPage) view(s *look.Styles, width, height int) (look.Block, string)
 	p.shown, p.top = p.room(len(lead), wanted, width, height), max(min(p.top, len(r.matches)-1), 0)
 	var results []tile
 	for rank := p.top; rank < min(p.top+p.shown, len(r.matches)); rank++ {
-		results = append(results, r.tile(rank))
+		results = append(results, p.result(r, rank))
 	}
 	place := fmt.Sprintf("query %d/%d", p.cursor+1, len(p.listed))
-	if p.class != anyClass {
-		place += " of " + p.Dataset.ClassNames[p.class]
+	if p.subset.name != "" {
+		place += " of " + p.subset.name
 	}
 	return slices.Concat(head, look.Block{p.strip(s, r, width)}, p.show(s, lead, results, wanted, width, height)), s.Text(look.Dotted(place, string(p.order)))
 }
 
-func (r ranking) tile(place int) tile {
+func (p *queryPage) result(r ranking, place int) tile {
 	m := r.matches[place]
 	if m.Relevant {
-		return tile{m.Row, look.Good, fmt.Sprint("✓ ", place+1), distance(float64(m.Distance))}
+		return tile{m.Row, look.Good, fmt.Sprint("✓ ", place+1), distance(float64(m.Distance)), p.textGallery}
 	}
-	return tile{m.Row, look.Bad, fmt.Sprint("✗ ", place+1), distance(float64(m.Distance))}
+	return tile{m.Row, look.Bad, fmt.Sprint("✗ ", place+1), distance(float64(m.Distance)), p.textGallery}
 }
 
 func distance(value float64) string { return "d=" + look.Digits(value, 3) }

@@ -24,12 +24,17 @@ type subject struct {
 	scale  report.Scale
 	aspect float64 // of a typical picture, width over height
 
-	pinned *experiments.Result // nil unless its queries can be compared
-	scores []answers.Query
+	textQueries, textGallery bool
 
-	tabs    []tab
+	lastPinned *experiments.Result // as the desk had it
+	pinned     *experiments.Result // the run of that which holds this split; nil unless its queries can be compared
+	scores     []answers.Query
+
+	views   []tab // those that do not come and go
 	queries *queryPage
 	classes *classPage
+	wins    *winPage
+	own     *ownPage
 	tasks   []*task.Task
 	jobs    []*lab.Job
 }
@@ -38,19 +43,22 @@ type subject struct {
 // belongs in the background.
 func newSubject(owner *screen, run *experiments.Result, split int, trained *experiments.Trained) *subject {
 	u := &subject{Trained: trained, screen: owner, run: run, split: split, scale: report.ScaleOf(run.Protocol), aspect: typicalAspect(trained)}
-	u.queries, u.classes = &queryPage{subject: u, class: anyClass}, &classPage{subject: u}
-	u.tabs = []tab{{"Queries", u.queries}, {"Classes", u.classes}}
+	u.queries, u.classes, u.wins, u.own = &queryPage{subject: u}, &classPage{subject: u}, &winPage{subject: u}, &ownPage{subject: u}
+	u.textQueries, u.textGallery = answers.Texts(run.Spec)
 	add := func(wanted bool, title string, p page) {
 		if wanted {
-			u.tabs = append(u.tabs, tab{title, p})
+			u.views = append(u.views, tab{title, p})
 		}
 	}
+	classes := len(trained.Dataset.ClassNames) > 1
+	add(true, queriesTitle, u.queries)
+	add(classes, "Classes", u.classes)
+	add(classes, "Confused", &confusionPage{subject: u})
 	model := trained.Pipeline.Model()
-	if groups, ok := model.(algos.ExemplarModel); ok {
+	if groups, ok := model.(algos.ExemplarModel); ok && u.hasTrainingRows() {
 		add(len(groups.Exemplars()) > 0, "Exemplars", newExemplarPage(u, groups))
 		add(true, "Tags", newTagPage(u, groups))
 	}
-	method, _ := algos.Lookup(run.Method)
 	binary, margins := model.Distance().Kind == algos.Hamming, &margins{subject: u}
 	violations := slices.ContainsFunc(run.Trace, func(p experiments.TracePoint) bool { _, has := p.Stats[violationsStat]; return has })
 	add(trained.QueryEncoding.Codes.Rows > 0, "Bits", &bitPage{subject: u})
@@ -58,9 +66,27 @@ func newSubject(owner *screen, run *experiments.Result, split int, trained *expe
 	add(!binary, "Margin", marginPage{margins})
 	add(violations, "Violations", violationPage{u})
 	add(!binary, "Impostors", &impostorPage{margins: margins})
-	add(method.Group == algos.GroupTPRL, "Atoms", &atomPage{subject: u, atoms: insight.Atoms(trained.GalleryEncoding.Vectors)})
-	add(true, "Map", &mapPage{subject: u})
+	if run.Declared().Group == algos.GroupTPRL && run.Post == "" { // steps mix the atoms
+		add(true, "Atoms", &atomPage{subject: u, atoms: insight.Atoms(trained.GalleryEncoding.Vectors)})
+	}
+	onlyDistances := run.Elsewhere != "" && model.Distance().Kind == algos.Own
+	add(classes && !onlyDistances, "Map", &mapPage{subject: u})
 	return u
+}
+
+// hasTrainingRows reports whether the model was trained here, on rows of the set on show.
+func (u *subject) hasTrainingRows() bool { return len(u.Train) > 0 && u.run.Elsewhere == "" }
+
+// tabs returns the views that there are now.
+func (u *subject) tabs() []tab {
+	tabs := slices.Clone(u.views)
+	if u.pinned != nil {
+		tabs = slices.Insert(tabs, 1, tab{"Wins", u.wins})
+	}
+	if u.own.matches != nil {
+		tabs = slices.Insert(tabs, 1, tab{ownTitle, u.own})
+	}
+	return tabs
 }
 
 func typicalAspect(t *experiments.Trained) float64 {
@@ -80,15 +106,29 @@ func typicalAspect(t *experiments.Trained) float64 {
 // comparePinned scores the queries against the pinned run, if that has changed.
 func (u *subject) comparePinned() {
 	pinned := u.screen.shown.Pinned
-	if pinned != nil && (pinned.ID == u.run.ID || report.Mismatch(pinned, u.run) != "") {
-		pinned = nil
-	}
-	if u.scores != nil && pinned == u.pinned {
+	if u.scores != nil && pinned == u.lastPinned {
 		return
 	}
+	u.lastPinned = pinned
+	u.compareWith(nil)
+	if pinned == nil || pinned.ID == u.screen.run.ID {
+		return
+	}
+	store := u.screen.work.Runner.Store()
+	u.keep(task.Fetch(u.screen.work.Tasks, func(context.Context) ([]*experiments.Result, error) {
+		return report.RunsOfSplit(store, u.split, u.run, pinned)
+	}, func(runs []*experiments.Result, err error) {
+		if err == nil && pinned == u.lastPinned { // a pinned run of other queries is simply not compared
+			u.compareWith(runs[1])
+		}
+	}))
+}
+
+func (u *subject) compareWith(pinned *experiments.Result) {
 	u.pinned, u.scores = pinned, answers.Queries(u.Queries, u.split, u.run, pinned)
 	u.queries.refresh()
 	u.classes.refresh()
+	u.wins.refresh()
 }
 
 // keep has a task end when the subject is closed.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -15,6 +16,17 @@ type tile struct {
 	tone look.Tone
 	// heading starts with a glyph where the tone carries meaning; note follows it if there is room.
 	heading, note string
+	isText        bool // the row's text was searched with or for, not its picture
+}
+
+// words holds what is written of a row.
+type words struct{ label, class, name, text string }
+
+func (u *subject) wordsOf(row int) words {
+	if row == ownRow {
+		return u.own.words
+	}
+	return words{u.Dataset.RowLabel(row), u.class(row), u.Dataset.RowName(row), answers.Text(u.Dataset, row)}
 }
 
 const (
@@ -127,12 +139,18 @@ func (u *subject) tile(s *look.Styles, t tile, g grid) look.Block {
 	if left := g.width - look.Width(heading) - 1; left > 0 {
 		heading += " " + s.Paint(t.tone, look.Repeat(stroke, left))
 	}
-	label := s.Text(u.Dataset.RowLabel(t.row))
+	w := u.wordsOf(t.row)
 	if g.width >= 20 {
-		label = s.Text(u.class(t.row))
+		w.label = w.class
 	}
-	captions := look.Block{label, look.ClipStart(s.Muted(u.Dataset.RowName(t.row)), g.width)}
-	return slices.Concat(look.Block{look.Fit(heading, g.width)}, u.screen.shelf.View(s, t.row, g.width, g.picture), captions.Fit(g.width, g.captions))
+	captions := look.Block{s.Text(w.label), look.ClipStart(s.Muted(w.name), g.width)}
+	var body look.Block
+	if t.isText {
+		body = s.Wrap(look.Strong, cmp.Or(w.text, "its text"), g.width).Fit(g.width, g.picture)
+	} else {
+		body = u.screen.shelf.View(s, t.row, g.width, g.picture)
+	}
+	return slices.Concat(look.Block{look.Fit(heading, g.width)}, body, captions.Fit(g.width, g.captions))
 }
 
 // list draws images as lines of their names, labels and tags.
@@ -140,11 +158,12 @@ func (u *subject) list(s *look.Styles, lead, rest []tile, width int) (block look
 	var lines [][]string
 	widths := make([]int, 4)
 	for _, t := range slices.Concat(lead, rest) {
-		cells := []string{s.Paint(t.tone, t.heading), s.Muted(t.note), s.Text(u.class(t.row)), look.ClipStart(s.Text(u.Dataset.RowName(t.row)), width/4)}
+		w := u.wordsOf(t.row)
+		cells := []string{s.Paint(t.tone, t.heading), s.Muted(t.note), s.Text(w.class), look.ClipStart(s.Text(w.name), width/4)}
 		for j, cell := range cells {
 			widths[j] = max(widths[j], min(look.Width(cell), width/4))
 		}
-		lines = append(lines, append(cells, s.Muted(answers.Text(u.Dataset, t.row))))
+		lines = append(lines, append(cells, s.Muted(w.text)))
 	}
 	for _, cells := range lines {
 		line := ""
