@@ -62,7 +62,7 @@ func Check(d *Dataset) Report {
 	if sizes := classSizes(d); len(sizes) > 0 {
 		r.Classes, r.Smallest, r.Median, r.Largest = len(sizes), sizes[0], sizes[len(sizes)/2], sizes[len(sizes)-1]
 	}
-	if r.Classes < 2 {
+	if r.Classes < 2 && d.GroundTruth == nil {
 		r.Findings = append(r.Findings, Finding{Kind: "one-class", Fatal: true, Indices: []int{},
 			Text: "there are fewer than two classes, so there is nothing to rank: check the labels"})
 	}

@@ -54,6 +54,9 @@ type Dataset struct {
 
 	// Splits holds the set's own or imported splits.
 	Splits []Split
+	// GroundTruth is set for a benchmark that lists each query's matches. The labels
+	// then serve only for display, and there is one split.
+	GroundTruth *GroundTruth
 	// Protocol is the set's usual protocol, or "" if it has none.
 	Protocol string
 	// Distance is set for a nearest-neighbour benchmark, whose ground truth holds for
@@ -120,6 +123,22 @@ type Split struct {
 	NoTrainingSide bool
 }
 
+// GroundTruth lists the matches of each query, as Oxford and Paris do.
+type GroundTruth struct {
+	// Revisited says that matches are graded. In a classic benchmark all are Easy.
+	Revisited bool
+	// Queries has each query's row, in the benchmark's order.
+	Queries []int
+	// Easy, Hard and Junk have a list of gallery rows for each query. Junk is neither
+	// right nor wrong, and any row that is not listed is wrong.
+	Easy, Hard, Junk [][]int
+	// Distractors lists the gallery's rows that the benchmark does not have.
+	Distractors []int
+	// Region says what the queries' rows show: "cropped" for their boxes, as these
+	// benchmarks require, "whole" for whole pictures, or "" if it is not known.
+	Region string
+}
+
 // Pictures gives access to a set's images. It is safe for concurrent use.
 type Pictures interface {
 	// Image decodes picture i, upright and opaque.
@@ -134,4 +153,6 @@ type Options struct {
 	Home string
 	// Progress, if set, follows long steps. It may be called from several goroutines.
 	Progress func(stage string, done, total int)
+	// GroundTruth is the path of a file or folder that takes the place of a Mapping's.
+	GroundTruth string
 }

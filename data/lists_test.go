@@ -28,7 +28,7 @@ func TestLists(t *testing.T) {
 	}{
 		"path and label": {contents{"train.txt": "x/a.png 1\ny/c.png 2\n", "test.txt": "\ufeffx/b.png  2\r\n\r\ny\\d.png\t01\r\n"}, four,
 			[4]string{"a=1 c=2", "b=2 d=1", "a=1 c=2"}},
-		"no header": {contents{"list.csv": "p,x/a.png\nq,x/b.png\np,y/c.png\nq,y/d.png\n"}, four, [4]string{"a=p b=q c=p d=q"}},
+		"no header": {contents{"list.csv": "p,x/a.png\rq,x/b.png\rp,y/c.png\rq,y/d.png\r"}, four, [4]string{"a=p b=q c=p d=q"}},
 		"multi-hot, from another machine": {contents{"train.txt": "/home/x/a.png 1 0\n", "test.txt": "/home/x/b.png 1 1\n", "database.txt": "/home/x/a.png 1 0\n/home/y/c.png 0 1\n"}, four,
 			[4]string{"a=0", "b=0, 1", "a=0 c=1"}},
 		"products": {contents{"E_train.txt": "image_id class_id super_class_id path\n1 7 1 x/a.png\n2 7 2 y/c.png\n", "E_test.txt": "image_id class_id super_class_id path\n3 8 1 x/b.png\n4 8 2 y/d.png\n"}, four,

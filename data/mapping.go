@@ -45,6 +45,14 @@ type Mapping struct {
 	// "c{camera}_{label}_*.jpg". See docs/layouts.md.
 	Pattern string `toml:"pattern,omitempty"`
 
+	// GroundTruth is a file or folder of lists as Oxford and Paris have them, which
+	// stand in for labels. See docs/benchmarks.md.
+	GroundTruth string `toml:"ground_truth,omitempty"`
+	// Distractors is a file of features, or a folder of pictures, to add to its database.
+	Distractors string `toml:"distractors,omitempty"`
+	// Queries says whether its queries' features show the "cropped" or the "whole" pictures.
+	Queries string `toml:"queries,omitempty"`
+
 	Protocol       string `toml:"protocol,omitempty"`
 	TestIdentities int    `toml:"test_identities,omitempty"`
 

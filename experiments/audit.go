@@ -82,7 +82,7 @@ func (p *plan) standardises() bool {
 // that drowns their differences.
 func (p *plan) needsCentring() bool {
 	d, folds := p.source.Data, p.folds(p.FirstSplit)
-	if p.given != nil || p.standardises() || p.protocol.Data.Distance == "cosine" || !prepare.LeavesAlone(d.Blocks) || len(folds) == 0 {
+	if p.given != nil || p.standardises() || p.protocol.Data.Distance == "cosine" || p.Options.Choice("scale") == protocol.UnitScale || !prepare.LeavesAlone(d.Blocks) || len(folds) == 0 {
 		return false
 	}
 	return audit.Offset(d.X, p.centredOn(folds[0])) > audit.FarOffset

@@ -49,7 +49,7 @@ func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := r.Open(ctx, c.Base.Data)
+	d, err := r.OpenData(ctx, c.Base)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,11 @@ func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Sto
 		} else if distance := f.protocol.Data.Distance; distance != "" || d.X.Rows == 0 {
 			return prepare.ForBenchmark(d.X.Cols, distance), nil
 		}
-		return prepare.Fit(d.X, d.Blocks, f.rows.Train, f.Options.Choice("scale") == "standard"), nil
+		t := prepare.Fit(d.X, d.Blocks, f.rows.Train, f.Options.Choice("scale") == "standard")
+		if f.Options.Choice("scale") == protocol.UnitScale {
+			t.Steps = append(t.Steps, prepare.Step{To: t.Cols, Unit: true})
+		}
+		return t, nil
 	})
 	if err != nil {
 		return algos.Cancelled, err
@@ -203,7 +207,7 @@ func (f *fold) galleryPlaces() map[int]int {
 func (f *fold) ownPlaces() []int {
 	place, own := f.galleryPlaces(), slices.Repeat([]int{-1}, len(f.rows.Queries))
 	for i, row := range f.rows.Queries {
-		if j, searched := place[row]; searched {
+		if j, searched := place[row]; searched && !f.protocol.Listed {
 			own[i] = j
 		}
 	}

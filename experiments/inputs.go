@@ -20,6 +20,12 @@ func (r *Runner) WriteOutput(ctx context.Context, path string, runs []Summary, w
 		files, seen := append(r.datasets.files(), r.specFile), map[string]bool{}
 		for _, run := range runs {
 			files = append(files, r.inputs.list(run.ID)...)
+			if run.GroundTruth != "" {
+				files = append(files, run.GroundTruth)
+				if d, err := r.OpenData(ctx, run.Spec); err == nil {
+					files = append(files, d.Files...)
+				}
+			}
 			if file := strings.TrimPrefix(run.Method, "exec:"); filepath.IsAbs(file) {
 				files = append(files, file)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/linalg"
 )
 
@@ -56,6 +57,17 @@ func leakSet(noiseFrom int, seed uint64) *data.Dataset {
 	return d
 }
 
+// withGroundTruth lists each query's classmates as its matches, for the named protocol.
+func withGroundTruth(labelled *data.Dataset, name string) *data.Dataset {
+	d, own := *labelled, labelled.Splits[0]
+	g := &data.GroundTruth{Revisited: name == "revisited", Queries: own.Query, Hard: make([][]int, len(own.Query)), Junk: make([][]int, len(own.Query))}
+	for _, query := range own.Query {
+		g.Easy = append(g.Easy, slices.DeleteFunc(slices.Clone(own.Gallery), func(row int) bool { return d.Labels[row] != d.Labels[query] }))
+	}
+	d.GroundTruth, d.Fingerprint = g, digest(d.Fingerprint, name)
+	return &d
+}
+
 // fitted runs one split, and returns its scaling and model as they would be stored.
 func fitted(t *testing.T, r *Runner, spec Spec, d *data.Dataset) *Pipeline {
 	t.Helper()
@@ -93,6 +105,10 @@ func TestNoTestRowOrLabelReachesAModel(t *testing.T) {
 	for _, m := range algos.Methods() {
 		tried := 0
 		for _, name := range Protocols() {
+			one, other := one, other
+			if protocol.Named(name).Listed {
+				one, other = withGroundTruth(one, name), withGroundTruth(other, name)
+			}
 			if Feeds(one, m, name) != nil {
 				continue
 			}

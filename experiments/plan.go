@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -75,9 +76,14 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 		return p, err
 	}
 	monitor.stage("reading "+spec.Data, 0, 0)
-	d, err := r.Open(ctx, spec.Data)
+	d, err := r.OpenData(ctx, spec)
 	if err != nil {
 		return p, err
+	}
+	if p.GroundTruth != "" {
+		if p.GroundTruth, err = filepath.Abs(p.GroundTruth); err != nil {
+			return p, err
+		}
 	}
 	if err := p.completeProtocol(d); err != nil {
 		return p, err
@@ -169,6 +175,9 @@ func (p *plan) completeProtocol(d *data.Dataset) error {
 		return usage.Errorf("the %s protocol: %w", p.Protocol, err)
 	}
 	p.Options, p.protocol = options, protocol.Protocol{Entry: protocol.Named(p.Protocol), Options: options, Data: d, Seed: p.Seed}
+	if err := p.protocol.Fits(d); err != nil {
+		return usage.Mark(err)
+	}
 	p.Splits = cmp.Or(p.Splits, p.protocol.DefaultSplits())
 	if own := len(p.protocol.OwnSplits()); own > 1 && p.FirstSplit+p.Splits > own {
 		return fmt.Errorf("%s brings %d splits, and %d were asked for", d.Name, own, p.FirstSplit+p.Splits)
@@ -272,7 +281,10 @@ func (p *plan) newResult() *Result {
 	r.Code, r.Source = p.Code.unpinned(), p.Code.sourceFiles()
 	if d := p.protocol.Data; d != nil {
 		r.DataName, r.Layout, r.Synthetic, r.Fingerprint = d.Name, d.Layout, d.Synthetic, d.Fingerprint
-		r.Notes = slices.Concat(d.Notes, p.protocol.Notes())
+		r.Notes, r.Conditions = slices.Concat(d.Notes, p.protocol.Notes()), p.protocol.Conditions()
+		if p.Side != Test {
+			r.Notes = append(r.Notes, p.protocol.NoteOfValidation()...)
+		}
 		if source := p.source.Data; p.TrainData != "" && source != nil {
 			r.TrainDataName, r.TrainFingerprint, r.Synthetic = source.Name, source.Fingerprint, d.Synthetic || source.Synthetic
 		}

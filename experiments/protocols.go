@@ -42,6 +42,12 @@ func Suits(protocolName string, task algos.Task) bool {
 	return protocol.Named(protocolName).Suits(task)
 }
 
+// Scores reports whether a protocol can score a data set, as far as a ground truth
+// or the lack of one decides that.
+func Scores(protocolName string, d *data.Dataset) bool {
+	return protocol.Named(protocolName).Fits(d) == nil
+}
+
 // DefaultProtocol returns the protocol that a method takes on a data set.
 func DefaultProtocol(d *data.Dataset, m algos.Method) string { return protocol.Default(d, m.Task) }
 
@@ -53,6 +59,8 @@ func Feeds(d *data.Dataset, m algos.Method, protocolName string) error {
 		return fmt.Errorf("%s learns from tags, and %s has none", m.Name, d.Name)
 	case m.Needs.Cameras && len(d.CameraNames) < 2:
 		return fmt.Errorf("%s needs images from two cameras, and %s has %d", m.Name, d.Name, len(d.CameraNames))
+	case d.GroundTruth != nil && (m.Supervised() || m.Task == algos.ReID):
+		return fmt.Errorf("%s learns from labels, and %s has only the ground truth that it is scored by: --train-data names a set to train on", m.Name, d.Name)
 	case m.Task != algos.ReID:
 		return nil
 	case !Suits(protocolName, m.Task):

@@ -4,26 +4,37 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"ranklab/data"
 	"ranklab/internal/atomicfile"
 )
 
 // Location says where a run's inputs are now. An empty field keeps the run's own.
-type Location struct{ Data, Features, TrainData string }
+type Location struct{ Data, Features, TrainData, GroundTruth string }
 
-func (s Spec) locations() Location { return Location{s.Data, s.Features, s.TrainData} }
+func (s Spec) locations() Location { return Location{s.Data, s.Features, s.TrainData, s.GroundTruth} }
 
 // Relocate points a stored run at inputs that have moved, without training, and
 // returns its new spec. Their content must be what the run was made from.
 func (r *Runner) Relocate(ctx context.Context, run Summary, to Location) (Spec, error) {
 	spec := run.Spec
 	spec.Data, spec.Features, spec.TrainData = cmp.Or(to.Data, spec.Data), cmp.Or(to.Features, spec.Features), cmp.Or(to.TrainData, spec.TrainData)
+	if to.GroundTruth != "" {
+		var err error
+		if spec.GroundTruth, err = filepath.Abs(to.GroundTruth); err != nil {
+			return run.Spec, err
+		}
+	}
 	for ref, fingerprint := range map[*string]string{&spec.Data: run.Fingerprint, &spec.TrainData: run.TrainFingerprint} {
 		if *ref == "" {
 			continue
 		}
-		d, err := r.Open(ctx, *ref)
+		wanted := Spec{Data: *ref}
+		if ref == &spec.Data {
+			wanted = spec
+		}
+		d, err := r.OpenData(ctx, wanted)
 		if err == nil {
 			d, err = r.describe(ctx, d, spec.Features, nil)
 		}
@@ -45,7 +56,7 @@ func (s *Store) relocate(id string, to Spec) error {
 	if err != nil {
 		return err
 	}
-	rec.Data, rec.Features, rec.TrainData, rec.Label = to.Data, to.Features, to.TrainData, Label{}
+	rec.Data, rec.Features, rec.TrainData, rec.GroundTruth, rec.Label = to.Data, to.Features, to.TrainData, to.GroundTruth, Label{}
 	if err := atomicfile.Write(s.runs.Path(id, specName), rec.encode); err != nil {
 		return err
 	}
@@ -57,6 +68,8 @@ func (s Spec) movedFlag() string {
 	switch {
 	case isGone(s.Data):
 		return "--data PATH"
+	case isGone(s.GroundTruth):
+		return "--ground-truth PATH"
 	case isGone(s.TrainData):
 		return "--train-data PATH"
 	}

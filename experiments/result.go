@@ -38,6 +38,8 @@ type Summary struct {
 	Layout      string `json:"layout,omitempty"` // the published set, if recognised
 	Synthetic   bool   `json:"synthetic"`
 	Fingerprint string `json:"fingerprint"` // of the data's content
+	// Conditions says what a caption must add to the protocol, such as "whole-picture queries".
+	Conditions []string `json:"conditions,omitempty"`
 	// TrainDataName and TrainFingerprint are set with Spec.TrainData.
 	TrainDataName    string `json:"train_data_name,omitempty"`
 	TrainFingerprint string `json:"train_fingerprint,omitempty"`

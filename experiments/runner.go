@@ -100,13 +100,22 @@ func (r *Runner) Use(d *data.Dataset) string {
 // Open returns a data set as it is read, without computing descriptors. It is
 // read again only if one of its files has changed.
 func (r *Runner) Open(ctx context.Context, ref string) (*data.Dataset, error) {
+	return r.OpenData(ctx, Spec{Data: ref})
+}
+
+// OpenData is Open for a spec's data, with the ground truth that the spec names.
+func (r *Runner) OpenData(ctx context.Context, spec Spec) (*data.Dataset, error) {
+	ref, options := spec.Data, data.Options{Home: r.home, GroundTruth: spec.GroundTruth}
 	if strings.HasPrefix(ref, memoryPrefix) {
+		if spec.GroundTruth != "" {
+			return nil, fmt.Errorf("%s is made by a program, which must give it its GroundTruth", ref)
+		}
 		if d, given := r.inMemory.Load(ref); given && d.(*data.Dataset).Fingerprint != "" {
 			return d.(*data.Dataset), nil
 		}
 		return nil, fmt.Errorf("%s exists only in a program that makes it with data.New, and hands it to Runner.Use", ref)
 	}
-	return r.datasets.get(ctx, "open", ref, func() (*data.Dataset, error) { return data.Open(ctx, ref, data.Options{Home: r.home}) })
+	return r.datasets.get(ctx, "open", ref+"\x00"+spec.GroundTruth, func() (*data.Dataset, error) { return data.Open(ctx, ref, options) })
 }
 
 // describe returns the data set with its features, all of them finite.

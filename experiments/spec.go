@@ -40,6 +40,9 @@ type Spec struct {
 	Side       Side         `json:"side" toml:"side,omitempty"`
 	Params     algos.Params `json:"params" toml:"params,omitempty"`
 	Options    algos.Params `json:"options" toml:"options,omitempty"` // the protocol's
+	// GroundTruth is the path of lists of each query's matches, as Oxford and Paris have
+	// them. It is empty if the data has its own, or finds them beside it.
+	GroundTruth string `json:"ground_truth,omitempty" toml:"ground_truth,omitempty"`
 	// TrainData names another set to train on. Data is then only scored.
 	TrainData string `json:"train_data,omitempty" toml:"train_data,omitempty"`
 	// Post names post-processing steps, joined by +. PostParams holds their
@@ -100,11 +103,17 @@ func (s Spec) WithMethod(name string) Spec {
 }
 
 // WithProtocol returns the spec under another protocol, with those of its
-// options that this one has too.
+// options that this one has too. One at the old default goes to the new one.
 func (s Spec) WithProtocol(name string) Spec {
 	s = s.Clone()
 	if s.Protocol != "" && s.Protocol != name {
-		maps.DeleteFunc(s.Options, func(option string, _ any) bool { return !declares(ProtocolOptions(name), option) })
+		maps.DeleteFunc(s.Options, func(option string, value any) bool {
+			p, err := algos.FindParam(ProtocolOptions(name), option)
+			if old, unknown := algos.FindParam(ProtocolOptions(s.Protocol), option); err == nil && unknown == nil && old.Default != p.Default {
+				return value == old.Default
+			}
+			return err != nil
+		})
 	}
 	s.Protocol = name
 	return s
@@ -150,6 +159,7 @@ func (s Spec) Args() []string {
 			args = append(args, words...)
 		}
 	}
+	add(s.GroundTruth != "", "--ground-truth", s.GroundTruth)
 	add(s.TrainData != "", "--train-data", s.TrainData)
 	add(s.Features != "", "--features", s.Features)
 	add(s.Method != "", "--method", s.Method)

@@ -47,6 +47,7 @@ func ReadSpec(path string) (Spec, error) {
 		file.Features, file.fromFirstRelease = data.StoredFeatures(file.Features), file.Features == ""
 	}
 	file.Data, file.TrainData = settings.Beside(path, file.Data), settings.Beside(path, file.TrainData)
+	file.GroundTruth = settings.Beside(path, file.GroundTruth)
 	file.Method = outside.Absolute(file.Method, filepath.Dir(path))
 	settings.Flatten(file.PostParams)
 	return file.Spec, nil

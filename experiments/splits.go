@@ -32,7 +32,7 @@ func (r *Runner) Splits(ctx context.Context, spec Spec) (splits []SplitRows, war
 	}
 	for split := p.FirstSplit; split < p.FirstSplit+p.Splits; split++ {
 		rows := p.folds(split)[0]
-		if p.subject.Data.Splits != nil && p.subject.Data.Splits[0].NoTrainingSide {
+		if p.subject.Data.Splits != nil && p.subject.Data.Splits[0].NoTrainingSide && !p.protocol.Listed {
 			rows.Train = []int{} // the gallery only stands in for one
 		}
 		splits = append(splits, SplitRows{split, rows.Train, rows.Queries, rows.Gallery})
@@ -43,13 +43,13 @@ func (r *Runner) Splits(ctx context.Context, spec Spec) (splits []SplitRows, war
 // planSplits is plan for a method that needs no features.
 func (r *Runner) planSplits(ctx context.Context, spec Spec) (p *plan, err error) {
 	defer guard(&err)
-	spec = Spec{Data: spec.Data, Protocol: spec.Protocol, Options: spec.Options, Columns: spec.Columns,
+	spec = Spec{Data: spec.Data, GroundTruth: spec.GroundTruth, Protocol: spec.Protocol, Options: spec.Options, Columns: spec.Columns,
 		Splits: spec.Splits, FirstSplit: spec.FirstSplit, Seed: spec.Seed, Side: Test}
 	p = &plan{Spec: spec.Clone(), method: elsewhereMethod(""), stages: r.stages}
 	if err := p.checkRequest(); err != nil {
 		return nil, err
 	}
-	d, err := r.Open(ctx, spec.Data)
+	d, err := r.OpenData(ctx, spec)
 	if err != nil {
 		return nil, err
 	}

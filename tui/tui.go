@@ -29,6 +29,8 @@ func init() { noquery.Restore() }
 type Options struct {
 	// Data, Method and Theme are as the command's flags take them.
 	Data, Method, Theme string
+	// GroundTruth, if set, goes with Data.
+	GroundTruth string
 	// Tour opens the app on the guided tour.
 	Tour bool
 	// Home overrides RANKLAB_HOME.
@@ -54,7 +56,7 @@ func Run(ctx context.Context, o Options) error {
 	defer stopWork()
 	dir, _ := os.Getwd() // without it, paths stay relative
 	output := cmp.Or[io.Writer](o.Output, os.Stdout)
-	l, err := lab.New(work, lab.Config{Home: o.Home, Dir: dir, Data: o.Data, Method: o.Method, Theme: o.Theme, Profile: colours(output)})
+	l, err := lab.New(work, lab.Config{Home: o.Home, Dir: dir, Data: o.Data, GroundTruth: o.GroundTruth, Method: o.Method, Theme: o.Theme, Profile: colours(output)})
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ variables and prints a dataset.toml to start from.`,
 		Example: "  ranklab data add photos/index.csv --name paris",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			d, report, err := checkDataset(cmd, args[0])
+			d, report, err := checkDataset(cmd, args[0], "")
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 
 func newDataCheckCommand() *cobra.Command {
 	var asJSON bool
+	var truth string
 	cmd := &cobra.Command{
 		Use:   "check NAME|PATH",
 		Short: "Summarise a set and look for what would spoil a score",
@@ -24,7 +25,7 @@ names do not tell enough, it lists the variables and prints a dataset.toml to st
 		Example: "  ranklab data check features.mat\n  ranklab data check demo-people --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			d, report, err := checkDataset(cmd, args[0])
+			d, report, err := checkDataset(cmd, args[0], truth)
 			if err != nil {
 				return err
 			}
@@ -36,6 +37,7 @@ names do not tell enough, it lists the variables and prints a dataset.toml to st
 			return unusableData(d, report)
 		},
 	}
+	addGroundTruthFlag(cmd, &truth)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return cmd
 }
@@ -50,10 +52,10 @@ type checkedDataset struct {
 	Notes []string `json:"notes"`
 }
 
-func checkDataset(cmd *cobra.Command, ref string) (*data.Dataset, data.Report, error) {
+func checkDataset(cmd *cobra.Command, ref, truth string) (*data.Dataset, data.Report, error) {
 	bar := newProgress(cmd)
 	defer bar.clear()
-	options := data.Options{Progress: bar.update}
+	options := data.Options{Progress: bar.update, GroundTruth: truth}
 	d, err := data.Open(cmd.Context(), ref, options)
 	if err != nil {
 		return nil, data.Report{}, err
@@ -84,7 +86,10 @@ func printDataReport(cmd *cobra.Command, d *data.Dataset, r data.Report) {
 	line(r.Features > 0, "features", "%d", r.Features)
 	line(r.Features == 0, "features", "computed from the pictures")
 	line(true, "classes", "%d, of %d to %d images (median %d)", r.Classes, r.Smallest, r.Largest, r.Median)
-	line(d.LabelSets != nil, "labels", "any number for each image")
+	if g := d.GroundTruth; g != nil {
+		line(true, "queries", "%d, with their matches listed; %d distractors", len(g.Queries), len(g.Distractors))
+	}
+	line(d.LabelSets != nil && d.GroundTruth == nil, "labels", "any number for each image")
 	line(r.Cameras > 0, "cameras", "%d", r.Cameras)
 	line(r.Groups > 0, "groups", "%d", r.Groups)
 	line(r.Tags > 0 && !d.DenseText, "tags", "%d", r.Tags)

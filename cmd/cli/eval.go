@@ -43,8 +43,8 @@ wrote for it. The results are kept as a run, and NAME can stand in compare --met
 			return withRunner(func(cmd *cobra.Command, runner *experiments.Runner, paths []string) error {
 				return evalSplits(runner, flags, *name, paths)
 			})(cmd, paths)
-		case len(paths) > 1 || *name != "" || spec.Protocol != "":
-			return usage.Errorf("several files, --name and --protocol are for results on ranklab's splits: give --data too")
+		case len(paths) > 1 || *name != "" || spec.Protocol+spec.GroundTruth != "":
+			return usage.Errorf("several files, --name, --ground-truth and --protocol are for results on ranklab's splits: give --data too")
 		}
 		result, err := experiments.EvaluateMetrics(cmd.Context(), paths[0], flags.set, spec.Seed, spec.Columns)
 		if err != nil {

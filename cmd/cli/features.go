@@ -14,7 +14,7 @@ import (
 )
 
 func newFeaturesCommand() *cobra.Command {
-	var set, features, out, model string
+	var set, truth, features, out, model string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "features --data D --out F.npz",
@@ -40,11 +40,12 @@ layer=last-map takes pool=spoc, mac or gem, and scales=multi.`,
 			case set == "" || out == "":
 				return usage.Errorf("give --data and --out, as in: ranklab features --data demo-people --out people.npz")
 			}
-			return writeFeatures(cmd, set, features, out, asJSON)
+			return writeFeatures(cmd, set, truth, features, out, asJSON)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&set, "data", "", "a data set's name or path")
+	addGroundTruthFlag(cmd, &truth)
 	flags.StringVar(&features, "features", "", "the descriptors (default lomo for people, chl for other pictures)")
 	flags.StringVar(&out, "out", "", "the .npz file to write")
 	flags.StringVar(&model, "layers", "", "list the layers of this ONNX model instead")
@@ -52,13 +53,13 @@ layer=last-map takes pool=spoc, mac or gem, and scales=multi.`,
 	return cmd
 }
 
-func writeFeatures(cmd *cobra.Command, set, features, out string, asJSON bool) error {
+func writeFeatures(cmd *cobra.Command, set, truth, features, out string, asJSON bool) error {
 	if !strings.EqualFold(filepath.Ext(out), ".npz") {
 		return usage.Errorf("--out %s must end in .npz", out)
 	}
 	bar := newProgress(cmd)
 	defer bar.clear()
-	options := data.Options{Progress: bar.update}
+	options := data.Options{Progress: bar.update, GroundTruth: truth}
 	d, err := data.Open(cmd.Context(), set, options)
 	if err != nil {
 		return err

@@ -29,6 +29,7 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.given.Data, "data", "", "a data set's name, or the path of a file or folder")
 	flags.StringVar(&f.given.Features, "features", "", "descriptors for pictures, such as lomo+gog+onnx:MODEL")
+	addGroundTruthFlag(cmd, &f.given.GroundTruth)
 	flags.StringVar(&f.given.TrainData, "train-data", "", "train on this `set`, and only score on --data")
 	flags.StringArrayVar(&f.set, "set", nil, "`name=value`, method.name=value, step.name=value or protocol.name=value (repeatable)")
 	flags.StringArrayVar(&f.post, "post", nil, "post-processing `steps`, such as whiten+aqe (see ranklab methods steps); repeat it in a table to compare them")
@@ -58,6 +59,10 @@ func (f *specFlags) keep(names ...string) {
 	}
 }
 
+func addGroundTruthFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "ground-truth", "", "each query's matches, as for Oxford and Paris: a .pkl or .mat `file`, or a folder of text lists")
+}
+
 func (f *specFlags) addMethod(help string) {
 	f.cmd.Flags().StringVar(&f.given.Method, "method", "", help)
 }
@@ -74,15 +79,16 @@ func (f *specFlags) spec() (spec experiments.Spec, err error) {
 		return spec, usage.Errorf("--splits must be 1 or more")
 	}
 	for name, override := range map[string]func(){
-		"data":        func() { spec.Data = f.given.Data },
-		"train-data":  func() { spec.TrainData = f.given.TrainData },
-		"metrics":     func() { spec.Columns = f.given.Columns },
-		"features":    func() { spec.Features = f.given.Features },
-		"splits":      func() { spec.Splits = f.given.Splits },
-		"first-split": func() { spec.FirstSplit = f.given.FirstSplit },
-		"seed":        func() { spec.Seed = f.given.Seed },
-		"method":      func() { spec = spec.WithMethod(f.given.Method) },
-		"protocol":    func() { spec = spec.WithProtocol(f.given.Protocol) },
+		"data":         func() { spec.Data = f.given.Data },
+		"ground-truth": func() { spec.GroundTruth = f.given.GroundTruth },
+		"train-data":   func() { spec.TrainData = f.given.TrainData },
+		"metrics":      func() { spec.Columns = f.given.Columns },
+		"features":     func() { spec.Features = f.given.Features },
+		"splits":       func() { spec.Splits = f.given.Splits },
+		"first-split":  func() { spec.FirstSplit = f.given.FirstSplit },
+		"seed":         func() { spec.Seed = f.given.Seed },
+		"method":       func() { spec = spec.WithMethod(f.given.Method) },
+		"protocol":     func() { spec = spec.WithProtocol(f.given.Protocol) },
 	} {
 		if f.cmd.Flags().Changed(name) {
 			override()

@@ -40,7 +40,7 @@ images have names, it lists those too. ranklab eval --data scores the results.`,
 		if err != nil {
 			return err
 		}
-		d, err := runner.Open(cmd.Context(), spec.Data)
+		d, err := runner.OpenData(cmd.Context(), spec)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ Run it in this folder with numpy, scipy, h5py, pandas and pillow. The tests need
 """
 
 import gzip
+import pickle
 import struct
 from pathlib import Path
 from typing import Any
@@ -162,6 +163,23 @@ def write_cells() -> None:
                                    "tags": cells([cells(["x", "y"]), cells([])]), "parti": parti})
 
 
+def write_ground_truth() -> None:
+    """Two queries and a database of six, as Revisited Oxford's two files have them, and as the classic MATLAB file does."""
+    imlist, qimlist = list("abcdef"), ["p", "q"]
+    gnd: list[dict[str, Any]] = [{"bbx": [0.5, 0, 2.5, 2], "easy": [0, 1], "hard": [2], "junk": [3]}, {"bbx": [1, 0, 4, 1], "easy": [4], "hard": [], "junk": []}]
+    Path("gnd_revisited.pkl").write_bytes(pickle.dumps({"imlist": imlist, "qimlist": qimlist, "gnd": gnd}, protocol=3))
+
+    def records(fields: list[str], values: list[list[list[float]]]) -> Any:
+        out = np.empty((len(values), 1), dtype=[(field, object) for field in fields])
+        for i, record in enumerate(values):
+            out[i, 0] = tuple(np.array(value, float) + (field != "bbx") for field, value in zip(fields, record))
+        return out
+
+    scipy.io.savemat("gnd_revisited.mat", {"imlist": cells(imlist), "qimlist": cells(qimlist), "gnd": records(list(gnd[0]), [list(g.values()) for g in gnd])})
+    classic = [[g["bbx"], g["easy"] + g["hard"], g["junk"]] for g in gnd]
+    scipy.io.savemat("gnd_classic.mat", {"imlist": cells(imlist), "qidx": [[1.0], [5.0]], "gnd": records(["bbx", "ok", "junk"], classic)})
+
+
 if __name__ == "__main__":
     for name in ("forms", "pictures"):
         Path(name).mkdir(exist_ok=True)
@@ -171,3 +189,4 @@ if __name__ == "__main__":
     write_restarts(Path("../internal/picture/testdata"))
     write_cuhk03()
     write_cells()
+    write_ground_truth()

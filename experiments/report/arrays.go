@@ -38,6 +38,14 @@ func writeArrays(ctx context.Context, runner *experiments.Runner, path string, r
 	}
 	addSide(arrays, "query_", run, t.Dataset, t.Queries, t.QueryEncoding)
 	addSide(arrays, "gallery_", run, t.Dataset, t.Gallery, t.GalleryEncoding)
+	if g := t.Dataset.GroundTruth; g != nil { // labels would give other scores than the lists do
+		for _, name := range []string{"class_names", "query_labels", "gallery_labels"} {
+			delete(arrays, name)
+		}
+		if run.Side == experiments.Test {
+			arrays["grades"] = grades(g, t.Gallery)
+		}
+	}
 	entries := int64(len(t.Queries)) * int64(len(t.Gallery))
 	implied := t.QueryEncoding.Codes.Rows > 0 && len(run.Steps()) == 0
 	switch {
@@ -77,6 +85,24 @@ func addSide(arrays map[string]any, prefix string, run *experiments.Result, d *d
 	if d.LabelSets != nil {
 		arrays[prefix+"labels"] = flags(len(rows), len(d.ClassNames), func(i, label int) bool { return slices.Contains(d.LabelSets[rows[i]], label) })
 	}
+}
+
+// grades returns queries × gallery: 1 for an easy match, 2 for a hard one, 3 for junk, and else 0.
+func grades(g *data.GroundTruth, gallery []int) (matrix [][]uint8) {
+	for query := range g.Queries {
+		byRow := map[int]uint8{}
+		for k, lists := range [][][]int{g.Easy, g.Hard, g.Junk} {
+			for _, row := range lists[query] {
+				byRow[row] = uint8(k + 1)
+			}
+		}
+		line := make([]uint8, len(gallery))
+		for j, row := range gallery {
+			line[j] = byRow[row]
+		}
+		matrix = append(matrix, line)
+	}
+	return matrix
 }
 
 func pick[T any](values []T, rows []int) []T {

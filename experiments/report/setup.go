@@ -61,7 +61,7 @@ func protocolText(runs []*experiments.Result) string {
 	if slices.ContainsFunc(settings, func(s string) bool { return strings.HasPrefix(s, "direction=") }) && !slices.Contains(settings, database) {
 		settings = append(settings, database)
 	}
-	text := lead.Protocol + " protocol"
+	text, settings := lead.Protocol+" protocol", slices.Concat(lead.Conditions, settings)
 	if len(settings) > 0 {
 		text += " (" + strings.Join(settings, ", ") + ")"
 	}

@@ -79,7 +79,7 @@ func (s *Study) configure(ctx context.Context, runner *experiments.Runner, other
 		return err
 	}
 	base := own[0]
-	d, err := runner.Open(ctx, base.Data)
+	d, err := runner.OpenData(ctx, base)
 	if err != nil {
 		return err
 	}

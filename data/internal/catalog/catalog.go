@@ -38,7 +38,9 @@ type Entry struct{ Name, Kind, About string }
 
 // Open reads the built-in or added set of that name, or else the data at that path.
 func Open(ctx context.Context, ref string, o dataset.Options) (*dataset.Set, error) {
-	if builtIn, ok := demos[ref]; ok {
+	if builtIn, ok := demos[ref]; ok && o.GroundTruth != "" {
+		return nil, usage.Errorf("%s is a built-in set with labels of its own: leave out the ground truth", ref)
+	} else if ok {
 		return builtIn.open(ctx, ref)
 	}
 	added, err := findAdded(ref, o)

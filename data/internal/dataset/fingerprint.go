@@ -11,7 +11,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"ranklab/data/internal/picture"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -32,6 +31,9 @@ func (d *Set) SetFingerprint(ctx context.Context, o Options) error {
 	fmt.Fprintf(h, "%q %v", d.Vocabulary, d.Blocks)
 	if d.Distance != "" {
 		fmt.Fprintf(h, " distance %q", d.Distance)
+	}
+	if d.GroundTruth != nil {
+		d.GroundTruth.hash(h)
 	}
 	for _, content := range [][]byte{linalg.Bytes(d.X.Data), linalg.Bytes(d.Tags.Index), linalg.Bytes(d.Tags.Value)} {
 		const chunk = 1 << 20
@@ -61,7 +63,7 @@ func (d *Set) SetFingerprint(ctx context.Context, o Options) error {
 
 // WarnOfPictures passes on what was found while the pictures were digested.
 func (d *Set) WarnOfPictures() {
-	if pictures, ok := d.Pictures.(*picture.Set); ok && pictures.Warning() != "" {
+	if pictures, ok := d.Pictures.(interface{ Warning() string }); ok && pictures.Warning() != "" {
 		d.Warn("%s", pictures.Warning())
 	}
 }

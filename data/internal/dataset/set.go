@@ -26,6 +26,7 @@ type Set struct {
 	Pictures                                   Pictures
 	Splits                                     []Split
 	TestIdentities                             int
+	GroundTruth                                *GroundTruth
 	Log
 }
 
@@ -68,8 +69,9 @@ func (l *Log) Used(paths ...string) {
 
 // Options mirrors data.Options.
 type Options struct {
-	Home     string
-	Progress func(stage string, done, total int)
+	Home        string
+	Progress    func(stage string, done, total int)
+	GroundTruth string
 }
 
 // Advance reports progress, if anyone listens.

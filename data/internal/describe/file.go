@@ -43,6 +43,10 @@ func (j *describing) readyMade(ctx context.Context, desc descriptor) (columns, e
 	if err != nil {
 		return columns{}, disk.InFile(desc.Path, err)
 	}
+	if g := j.set.GroundTruth; g != nil && g.Region == dataset.Cropped { // the file's rows were not made from our crops
+		j.set.GroundTruth = new(*g)
+		j.set.GroundTruth.Region = ""
+	}
 	if j.set.Used(saved.Files...); len(j.set.Splits) != 1 {
 		j.set.Note("if the rows of %s were learnt from one split's training side, they hold for that split only: the others test on what was learnt", filepath.Base(desc.Path))
 	}

@@ -25,6 +25,7 @@ func assemble(ctx context.Context, src *source, d *dataset.Set) error {
 	if err := orient(src, sides); err != nil {
 		return err
 	}
+	src.assembled = sides
 	// The features take longest, so the rest is read beside them.
 	steps := []func() error{
 		func() error { return readFeatures(ctx, d, sides) },

@@ -50,15 +50,19 @@ func readFolder(ctx context.Context, src *source, d *dataset.Set) error {
 	return other
 }
 
-// readZip reads pictures where they are. Other data is unpacked into the cache first.
-func readZip(ctx context.Context, src *source, d *dataset.Set) error {
+func openZip(src *source) (tree.Tree, error) {
 	handle, size, err := disk.Open(src.File)
 	if err != nil {
-		return err
+		return tree.Tree{}, err
 	}
 	src.closers = append(src.closers, func() { handle.Close() })
 	src.Used(src.File)
-	t, err := tree.Zip(handle, size)
+	return tree.Zip(handle, size)
+}
+
+// readZip reads pictures where they are. Other data is unpacked into the cache first.
+func readZip(ctx context.Context, src *source, d *dataset.Set) error {
+	t, err := openZip(src)
 	if err != nil {
 		return err
 	}

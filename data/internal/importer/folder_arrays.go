@@ -15,6 +15,7 @@ import (
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/layout"
 	"ranklab/data/internal/naming"
+	"ranklab/data/internal/relevance"
 	"ranklab/data/internal/tree"
 )
 
@@ -121,7 +122,7 @@ func readArrayFiles(ctx context.Context, src *source, d *dataset.Set, folder, ch
 		if format.IsGeneral(name) && name != chosen {
 			meaning.Rank += lessSure
 		}
-		if src.main.Variables = append(src.main.Variables, v); src.featuresOnly && name == chosen {
+		if src.main.Variables = append(src.main.Variables, v); src.featuresOnly && src.truth == nil && name == chosen {
 			candidates = append(candidates, candidate{Variable: v})
 		} else if together {
 			candidates = append(candidates, candidate{v, meaning})
@@ -178,7 +179,7 @@ func loneArray(ctx context.Context, src *source, path string) (*array.Variable, 
 // for one array holds features, no other format is searched for more.
 func arrayFiles(src *source, folder, chosen string) (names []string, err error) {
 	if chosen != "" {
-		if names = []string{chosen}; src.featuresOnly {
+		if names = []string{chosen}; src.featuresOnly && src.truth == nil {
 			return names, nil
 		}
 	}
@@ -200,7 +201,7 @@ func arrayFiles(src *source, folder, chosen string) (names []string, err error) 
 			wanted = wanted && decidesScore(naming.Meaning{Role: role})
 		}
 		unpacked := disk.Ending(name) == ".gz" && disk.Exists(filepath.Join(folder, strings.TrimSuffix(name, ".gz")))
-		if wanted && name != chosen && !disk.IsLitter(name) && !unpacked && len(names) < array.MaxVariables/16 {
+		if wanted && name != chosen && (src.truth == nil || !relevance.IsNamed(name)) && !disk.IsLitter(name) && !unpacked && len(names) < array.MaxVariables/16 {
 			names = append(names, name)
 		}
 	}

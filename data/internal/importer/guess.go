@@ -29,6 +29,9 @@ func meaningsOf(variables []*array.Variable) (candidates []candidate) {
 // asks if they do not tell.
 func guessVariables(ctx context.Context, src *source, candidates []candidate) error {
 	var doubts []string
+	if src.truth != nil {
+		candidates = benchmarkRoles(src, candidates)
+	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Rank, b.Rank)) })
 	labelled := src.Labels != "" || slices.ContainsFunc(candidates, func(c candidate) bool { return c.Role == naming.Labels })
 	chosen := map[*string]candidate{}

@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ func Open(ctx context.Context, path string, o dataset.Options) (d *dataset.Set, 
 		d, err = openStored(ctx, path, o)
 	default:
 		d, err = OpenMapping(ctx, Mapping{File: path}, o)
-		if _, asks := errors.AsType[*Question](err); asks && mappingFor(path, o) != "" {
+		if _, asks := errors.AsType[*Question](err); (asks || err == nil && d.GroundTruth != nil) && mappingFor(path, o) != "" {
 			return Open(ctx, mappingFor(path, o), o)
 		}
 	}
@@ -65,7 +66,35 @@ func openStored(ctx context.Context, path string, o dataset.Options) (*dataset.S
 }
 
 // OpenMapping reads the set that m describes. Its File must be an absolute path.
-func OpenMapping(ctx context.Context, m Mapping, o dataset.Options) (*dataset.Set, error) {
+func OpenMapping(ctx context.Context, m Mapping, o dataset.Options) (d *dataset.Set, err error) {
+	if o.GroundTruth != "" {
+		if m.GroundTruth, err = filepath.Abs(o.GroundTruth); err != nil {
+			return nil, err
+		}
+	}
+	d, err = openRoles(ctx, m, o)
+	// Features that have labels keep them. Folders may be there only to sort the pictures.
+	if m.GroundTruth != "" || m.Pattern != "" || ctx.Err() != nil || err == nil && (d.X.Rows > 0 || !disk.IsFolder(m.File)) {
+		return d, err
+	}
+	found, misfit := openWithTruthBeside(ctx, m, o)
+	question, asks := errors.AsType[*Question](err)
+	switch {
+	case found != nil || ctx.Err() != nil:
+		return found, ctx.Err()
+	case misfit == nil:
+	case err == nil:
+		d.Warn("it is scored by its classes, since a ground truth beside it cannot be used: %v", misfit)
+	case asks:
+		question.Reason += "; and " + reasonOf(misfit)
+	case reasonOf(misfit) != err.Error():
+		err = fmt.Errorf("%w; and %s", err, reasonOf(misfit))
+	}
+	return d, err
+}
+
+// openRoles reads the set with no other ground truth than the mapping's.
+func openRoles(ctx context.Context, m Mapping, o dataset.Options) (*dataset.Set, error) {
 	d := &dataset.Set{Name: cmp.Or(m.Name, displayName(m.File))}
 	src := newSource(m, &d.Log, o)
 	defer src.close()
@@ -73,7 +102,11 @@ func OpenMapping(ctx context.Context, m Mapping, o dataset.Options) (*dataset.Se
 	if err := m.validate(); err != nil {
 		return nil, err
 	}
-	if err := read(ctx, src, d); err != nil {
+	fill := read
+	if m.GroundTruth != "" {
+		fill = readBenchmark
+	}
+	if err := fill(ctx, src, d); err != nil {
 		return nil, err
 	}
 	if err := finish(ctx, src, d); err != nil {
@@ -124,6 +157,12 @@ func read(ctx context.Context, src *source, d *dataset.Set) (err error) {
 func finish(ctx context.Context, src *source, d *dataset.Set) error {
 	if d.Len() == 0 {
 		return errors.New("it holds no images")
+	}
+	if d.GroundTruth != nil {
+		return d.SetFingerprint(ctx, src.options)
+	}
+	if src.Distractors+src.Queries != "" {
+		return errors.New("distractors and queries go with a ground truth: give ground_truth too")
 	}
 	if err := importSplits(ctx, src, d); err != nil {
 		return err

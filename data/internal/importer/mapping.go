@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/naming"
 )
 
@@ -37,6 +38,10 @@ type Mapping struct {
 	Ignore     []string `toml:"ignore,omitempty"`
 	Decimal    string   `toml:"decimal,omitempty"`
 	Pattern    string   `toml:"pattern,omitempty"`
+
+	GroundTruth string `toml:"ground_truth,omitempty"`
+	Distractors string `toml:"distractors,omitempty"`
+	Queries     string `toml:"queries,omitempty"`
 
 	Protocol       string `toml:"protocol,omitempty"`
 	TestIdentities int    `toml:"test_identities,omitempty"`
@@ -113,7 +118,8 @@ func (m *Mapping) validate() error {
 	}{
 		{"samples", m.Samples, []string{"rows", "columns"}},
 		{"decimal", m.Decimal, []string{".", ","}},
-		{"protocol", m.Protocol, []string{"landmark", "single-shot", "multi-shot", "market"}},
+		{"protocol", m.Protocol, []string{"landmark", "single-shot", "multi-shot", "market", "leave-one-out", "revisited", "classic"}},
+		{"queries", m.Queries, []string{dataset.Cropped, dataset.Whole}},
 		{"splits.over", m.Splits.Over, []string{"rows", "identities"}},
 		{"cuhk03.images", m.CUHK03.Images, []string{"labeled", "labelled", "detected"}},
 		{"cuhk03.split", m.CUHK03.Split, []string{"classic", newProtocol}},
@@ -127,6 +133,9 @@ func (m *Mapping) validate() error {
 	}
 	if m.Pattern != "" && (m.hasSamples() || m.Labels != "") {
 		return errors.New("a pattern takes the pictures and labels from paths: leave out features, paths and labels, or the pattern")
+	}
+	if m.GroundTruth != "" && (m.Pattern+m.Split+m.Neighbours != "" || m.Splits != SplitMapping{}) {
+		return errors.New("a ground truth gives the queries and their matches: leave out pattern, split, neighbours and [splits], or the ground truth")
 	}
 	if m.TestIdentities < 0 {
 		return fmt.Errorf("test_identities is %d: it cannot be negative", m.TestIdentities)

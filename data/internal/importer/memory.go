@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +18,9 @@ import (
 func FromMemory(ctx context.Context, given dataset.Set) (*dataset.Set, error) {
 	if given.X.Rows < 1 || given.X.Cols < 1 || len(given.X.Data) != given.X.Rows*given.X.Cols {
 		return nil, fmt.Errorf("its X is %d×%d and holds %d values: give it a row of features for each image", given.X.Rows, given.X.Cols, len(given.X.Data))
+	}
+	if g := given.GroundTruth; g != nil && (len(given.Splits) != 1 || len(g.Queries) == 0 || max(len(g.Easy), len(g.Hard), len(g.Junk)) > len(g.Queries)) {
+		return nil, errors.New("a GroundTruth needs one split, and a query for each of its lists")
 	}
 	splits := given.Splits
 	given.Splits = nil

@@ -34,7 +34,7 @@ func labelByNeighbours(ctx context.Context, src *source, d *dataset.Set, sides [
 		return errors.New("without labels, a set needs neighbours, a query side, and a gallery or train side")
 	}
 	queries, gallery := sides[q], sides[g]
-	t := groundTruth{}
+	t := nearestLists{}
 	if t.lists, err = neighbourLists(ctx, v.Variable, queries); err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func neighbourLists(ctx context.Context, v *array.Variable, queries side) (lists
 
 // settleDistance holds the ground truth to the vectors, and sets the distance that it is
 // for: the one that the file names, or else the first under which it is true.
-func settleDistance(ctx context.Context, src *source, d *dataset.Set, t *groundTruth) error {
+func settleDistance(ctx context.Context, src *source, d *dataset.Set, t *nearestLists) error {
 	stated, tried := "", []string{"euclidean", "cosine", "dot"}
 	for _, name := range distanceVariables {
 		if v := src.own(name); v != nil && v.Kind == array.Text && stated == "" {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -47,7 +48,18 @@ func (e *Question) Error() string {
 			fmt.Fprintf(&text, "\n# %s = ''", name)
 		}
 	}
+	if e.Guess.GroundTruth == "" && !divided {
+		text.WriteString("\n# For Oxford, Paris and the like, ground_truth = 'gnd_roxford5k.pkl' or --ground-truth takes the place of labels")
+	}
 	return strings.TrimSpace(text.String() + "\n\n" + tables)
+}
+
+// reasonOf returns an error's text, without a Question's listing.
+func reasonOf(err error) string {
+	if question, ok := errors.AsType[*Question](err); ok {
+		return question.Reason
+	}
+	return err.Error()
 }
 
 // maxShown is how many of a table's columns, and of the variables inside one cell

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,7 +27,8 @@ const (
 	ownSynthetic   = "synthetic"
 )
 
-var ownVariables = []string{ownVersion, ownCameraNames, ownBlockNames, ownBlockBounds, ownBlockNorms, ownSplits, ownLayout, ownProtocol, ownDistance, ownTestSize, ownSynthetic}
+var ownVariables = []string{ownVersion, ownCameraNames, ownBlockNames, ownBlockBounds, ownBlockNorms, ownSplits, ownLayout, ownProtocol, ownDistance, ownTestSize, ownSynthetic,
+	ownJudged, ownVerdicts, ownDistractors, ownRegion}
 
 // noTrainingSide is added to the first flag of a split whose gallery stands in for its training rows.
 const noTrainingSide = 16
@@ -71,6 +73,9 @@ func ArraysOf(d *dataset.Set) map[string]any {
 		}
 		arrays[ownBlockNames], arrays[ownBlockBounds], arrays[ownBlockNorms] = names, bounds, norms
 	}
+	if d.GroundTruth != nil {
+		addGroundTruth(arrays, d)
+	}
 	return arrays
 }
 
@@ -108,7 +113,7 @@ func readOwnVariables(ctx context.Context, src *source, d *dataset.Set) error {
 	if src.own(ownVersion) == nil {
 		return nil
 	}
-	texts, err := ownTexts(ctx, src, ownVersion, ownCameraNames, ownLayout, ownProtocol, ownDistance, ownTestSize, ownSynthetic)
+	texts, err := ownTexts(ctx, src, ownVersion, ownCameraNames, ownLayout, ownProtocol, ownDistance, ownTestSize, ownSynthetic, ownRegion)
 	if err != nil {
 		return err
 	}
@@ -125,7 +130,7 @@ func readOwnVariables(ctx context.Context, src *source, d *dataset.Set) error {
 	if err := readBlocks(ctx, src, d); err != nil {
 		return err
 	}
-	return readSplitFlags(ctx, src, d)
+	return cmp.Or(readSplitFlags(ctx, src, d), readOwnGroundTruth(ctx, src, d, first(ownRegion)))
 }
 
 // ownTexts reads the variables of those names, where the file has them.

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 
-	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/naming"
 )
@@ -58,7 +57,7 @@ func findSides(ctx context.Context, src *source) (sides []side, err error) {
 	if sides[0].part == naming.Whole && len(sides) > 1 {
 		return nil, errors.New("the mapping has roles both for the whole set and for its sides: keep one or the other")
 	}
-	dropPartialRoles(src.Log, sides)
+	dropPartialRoles(src, sides)
 	if sides[0].roles[naming.Features].Variable == nil && sides[0].roles[naming.Paths].Variable == nil {
 		return nil, errors.New("the mapping must give every side features, or every side paths")
 	}
@@ -71,16 +70,17 @@ func (s side) samples() *array.Variable {
 }
 
 // dropPartialRoles forgets a role that only some of the sides have.
-func dropPartialRoles(log *dataset.Log, sides []side) {
+func dropPartialRoles(src *source, sides []side) {
 	for role, name := range tomlKeys(reflect.TypeFor[Roles](), "") {
 		lacks := func(s side) bool { return s.roles[role].Variable == nil }
 		// Queries need no tags: only training reads them.
-		if role == int(naming.Tags) && !lacks(sides[0]) || !slices.ContainsFunc(sides, lacks) {
+		// A ground truth is joined to each side on its own.
+		if role == int(naming.Tags) && !lacks(sides[0]) || role == int(naming.Names) && src.truth != nil || !slices.ContainsFunc(sides, lacks) {
 			continue
 		}
-		tell, without := log.Note, sides[slices.IndexFunc(sides, lacks)]
+		tell, without := src.Note, sides[slices.IndexFunc(sides, lacks)]
 		if role != int(naming.Names) && role != int(naming.Paths) {
-			tell = log.Warn
+			tell = src.Warn
 		}
 		for i := range sides {
 			if !lacks(sides[i]) {
@@ -124,7 +124,7 @@ func orient(src *source, sides []side) error {
 		if total += s.rows; total > array.MaxRows {
 			return fmt.Errorf("it has more than %d rows, which is the limit", array.MaxRows)
 		}
-		if s.axis == array.ByColumns && src.Samples == "" {
+		if s.axis == array.ByColumns && src.Samples == "" && src.truth == nil {
 			src.Note("the samples of %q are its %d columns, to match the labels", features.Name, s.rows)
 		}
 	}
@@ -158,6 +158,9 @@ func possibleAxes(src *source, s side) []array.Axis {
 		axes = axes[:1]
 	case src.Samples == "columns":
 		axes = axes[1:]
+	}
+	if src.truth != nil && s.witness() == nil {
+		return benchmarkAxes(src.truth, s, axes)
 	}
 	fitting := slices.DeleteFunc(slices.Clone(axes), func(axis array.Axis) bool { return s.witness() != nil && !fits(s.witness(), s.count(axis)) })
 	if len(fitting) == 0 && s.part == naming.Query && s.count(axes[0]) == 1 && len(s.witness().Shape) == 2 && s.witness().Shape[0] == 1 {

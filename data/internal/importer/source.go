@@ -13,6 +13,7 @@ import (
 	"ranklab/data/internal/format"
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/naming"
+	"ranklab/data/internal/relevance"
 	"ranklab/internal/suggest"
 )
 
@@ -22,7 +23,9 @@ type source struct {
 	Mapping
 	*dataset.Log
 	options      dataset.Options
-	featuresOnly bool // labels are not needed, nor read
+	featuresOnly bool             // labels are not needed, nor read
+	truth        *relevance.Lists // what stands in for them, if anything
+	assembled    []side           // the sides that were read
 
 	// main holds the variables that need no file name: File's, or for a folder or
 	// a lone array those of the files around.

@@ -42,6 +42,9 @@ type storedMapping struct {
 func (m Mapping) TOML() string { return m.stored("") }
 
 func (m Mapping) stored(folder string) string {
+	if beside, err := filepath.Rel(disk.FolderOf(m.File), m.GroundTruth); err == nil && filepath.IsAbs(m.GroundTruth) {
+		m.GroundTruth = filepath.ToSlash(beside)
+	}
 	if m.File != "" {
 		m.File, _ = filepath.Rel(disk.FolderOf(m.File), m.File) // a path is always relative to its folder
 	}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/naming"
 )
@@ -78,7 +80,7 @@ func (f pathForm) readAll(paths []string) (pictures []Picture) {
 
 // plain drops a number's leading zeros.
 func plain(number string) string {
-	if n, err := strconv.Atoi(number); err == nil {
+	if n, err := strconv.Atoi(norm.NFKC.String(number)); err == nil {
 		return strconv.Itoa(n)
 	}
 	return number

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"path"
@@ -48,6 +49,7 @@ func readList(t tree.Tree, name string, limit int) (l list, err error) {
 	defer file.Close()
 	text := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	text.Buffer(nil, longestLine)
+	text.Split(anyLines)
 	l.name = name
 	var (
 		head      []string
@@ -74,6 +76,14 @@ func readList(t tree.Tree, name string, limit int) (l list, err error) {
 		l.header = splitFields(head[len(head)-1], delimiter)
 	}
 	return l, text.Err()
+}
+
+// anyLines is bufio.ScanLines, but a carriage return alone ends a line too.
+func anyLines(text []byte, atEnd bool) (advance int, line []byte, err error) {
+	if i := bytes.IndexAny(text, "\r\n"); i >= 0 && i+1 < len(text) && text[i] == '\r' && text[i+1] != '\n' {
+		return i + 1, text[:i], nil
+	}
+	return bufio.ScanLines(text, atEnd)
 }
 
 // delimiterOf returns the mark that cuts a picture's name off from the rest of a line.

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -44,6 +45,9 @@ func FromList(t tree.Tree, name string) (Set, error) {
 		return Set{}, nil
 	}
 	set, err := readLists(t, slices.DeleteFunc(slices.Clone(t.Data), func(other string) bool { return Family(other) != Family(name) }))
+	if inner := errors.Unwrap(err); inner != nil && strings.HasPrefix(err.Error(), name+": ") {
+		err = inner // the caller names this file
+	}
 	if err == nil && !slices.Contains(set.Files, name) {
 		err = fmt.Errorf("line %d: there is no picture %q; paths are relative to the list", l.lines[0].number, l.lines[0].columns(c.path - 1)[c.path-1])
 	}

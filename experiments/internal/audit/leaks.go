@@ -133,6 +133,9 @@ func sharedIdentities(s Subject) *Finding {
 
 func queriesInGallery(s Subject) *Finding {
 	const tried = 32
+	if g := s.Data.GroundTruth; g != nil && !g.Revisited { // that is the classic rule
+		return nil
+	}
 	split, original := s.Split, s.Survey.original
 	hasCopy := make([]bool, len(original))
 	for _, row := range split.Queries {

@@ -9,7 +9,7 @@ import (
 )
 
 func tooFewClasses(s Subject) *Finding {
-	if s.Survey.classes >= 2 {
+	if s.Survey.classes >= 2 || s.Data.GroundTruth != nil {
 		return nil
 	}
 	return stop(nil, "there are fewer than two classes among its %d rows, so every ranking would score the same: check the labels", s.Data.Len())

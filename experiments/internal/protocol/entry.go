@@ -11,7 +11,7 @@ import (
 
 // Entries declares the protocols. Code outside an entry asks it what it does,
 // never what it is called.
-var Entries = []Entry{landmark, singleShot, multiShot, market, leaveOneOut}
+var Entries = []Entry{landmark, singleShot, multiShot, market, leaveOneOut, revisited, classic}
 
 // Entry declares a protocol. The fields marked optional may be left out.
 type Entry struct {
@@ -36,6 +36,9 @@ type Entry struct {
 	// IgnoresJunk leaves the class −1 out of rankings and, under the camera rule,
 	// the matches from a query's own camera.
 	IgnoresJunk bool
+	// Listed says that a ground truth lists each query's matches, and labels play no part.
+	// A query's own row is then searched like any other.
+	Listed bool
 	// NoQueries tells a user whose data gives no queries what it takes.
 	NoQueries string
 
@@ -53,6 +56,9 @@ type Entry struct {
 	claim    func(d *data.Dataset, task algos.Task) claim // optional
 	check    func(Protocol) error                         // optional: why it cannot run on the data
 	notes    func(Protocol) []string                      // optional: what it leaves out or decides
+	// conditions (optional) words, for a caption, what sets the score apart from others on the same benchmark.
+	conditions func(Protocol) []string
+	alsoScored []string // optional: metrics that every run has, besides the standard ones and Metrics
 	// ownSplits (optional) returns splits that its options fix, in place of the data's.
 	ownSplits func(Protocol) []data.Split
 	// metricsFor (optional) returns the scores to show, where Metrics does not suit the data.
@@ -72,10 +78,11 @@ type splitter interface {
 type claim int
 
 const (
-	unclaimed claim = iota
-	byTask          // it is the usual one for this kind of method
-	byData          // the data is divided as it expects
-	byName          // the data names it
+	unclaimed     claim = iota
+	byTask              // it is the usual one for this kind of method
+	byData              // the data is divided as it expects
+	byName              // the data names it
+	byGroundTruth       // no other can score the data
 )
 
 // claimIf returns c if the condition holds.

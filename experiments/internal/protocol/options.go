@@ -74,6 +74,7 @@ func (p Protocol) Idle(option string, validation bool) string {
 		{option == queriesPerClass.Name && len(own) > 0 && !validation, "the data brings its own queries"},
 		{option == testIdentities.Name && len(own) > 0, "the data brings its own split"},
 		{option == TrainSize.Name && p.Options.Int(option) >= len(p.whole(0).Train), "the training side has no more rows than that"},
+		{option == distractors.Name && (d.GroundTruth == nil || d.GroundTruth.Distractors == nil), "the data has no distractors"},
 		{option == cameraRule.Name && d.Cameras == nil, "the data has no cameras"},
 		{(option == vocabulary.Name || option == untagged.Name) && len(d.Tags.Index) == 0, "the data has no tags"},
 		{option == vocabulary.Name && d.DenseText, "the data's text is vectors, which are used whole"},
@@ -97,7 +98,7 @@ func (p Protocol) Scoring() metrics.Options {
 		Form:       metrics.Form(p.Options.Choice("ap")),
 		Scope:      p.Options.Int("k"),
 		ByRelevant: p.Options.Choice("divisor") == "relevant",
-		Further:    p.Metrics,
+		Further:    slices.Concat(p.Metrics, p.alsoScored),
 	}
 }
 

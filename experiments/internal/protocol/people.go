@@ -83,5 +83,5 @@ func probePerCamera(p Protocol, images []int) (probes, gallery []int) {
 type fixedGallery struct{ acrossClasses }
 
 func (fixedGallery) test(p Protocol, own *data.Split, rng *rand.Rand) Split {
-	return Split{shuffled(Classed(p.Data, own.Train), rng), own.Query, shuffled(own.Gallery, rng)}
+	return Split{Train: shuffled(Classed(p.Data, own.Train), rng), Queries: own.Query, Gallery: shuffled(own.Gallery, rng)}
 }

@@ -29,6 +29,7 @@ type Protocol struct {
 // order, which breaks ties and hides any sorting of the file by class.
 type Split struct {
 	Train, Queries, Gallery []int
+	lists                   []int // under a ground truth, which of its queries' lists each query has
 }
 
 func hasFixedGallery(d *data.Dataset) bool {
@@ -37,7 +38,9 @@ func hasFixedGallery(d *data.Dataset) bool {
 
 // Check reports why the protocol cannot be applied to the data, if so.
 func (p Protocol) Check() error {
-	switch {
+	switch err := p.Fits(p.Data); {
+	case err != nil:
+		return err
 	case p.FixedSplit && !hasFixedGallery(p.Data):
 		return fmt.Errorf("the %s protocol needs a fixed query and gallery, and %s has none: use single-shot or multi-shot", p.Name, p.Data.Name)
 	case p.Options.Bool("ignore_group") && p.Data.Groups == nil:
@@ -106,13 +109,21 @@ func (p Protocol) Validation(split int, crossValidate bool) []Split {
 
 // Notes says what the protocol leaves out of the data or decides about it.
 func (p Protocol) Notes() (notes []string) {
-	if p.notes != nil {
+	if p.notes != nil && p.Fits(p.Data) == nil {
 		notes = p.notes(p)
 	}
 	if len(p.Data.Splits) > 0 && len(p.OwnSplits()) == 0 {
 		notes = append(notes, "the data's own split has the same classes on both sides, so identities are split at random instead")
 	}
 	return append(notes, p.noteDistractors()...)
+}
+
+// Conditions words what a caption must say besides the protocol's name and options.
+func (p Protocol) Conditions() []string {
+	if p.conditions == nil || p.Fits(p.Data) != nil {
+		return nil
+	}
+	return p.conditions(p)
 }
 
 // Task returns a split as a task to score, all but its distances.

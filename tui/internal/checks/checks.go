@@ -33,8 +33,14 @@ func Counts(s *look.Styles, d *data.Dataset, r data.Report, width int) look.Bloc
 		text := count + ": " + strings.Join(names[:min(len(names), width/2)], ", ")
 		return look.Clip(s.Text(text), max(width-len("own splits  "), look.Width(count)+1))
 	}
+	queries := ""
+	if g := d.GroundTruth; g != nil {
+		if queries = look.Thousands(len(g.Queries)) + ", by a " + d.Protocol + " ground truth"; g.Distractors != nil {
+			queries += "; " + look.Count(len(g.Distractors), "distractor")
+		}
+	}
 	return s.Facts([][2]string{
-		{"images", images}, {"classes", named(classes, d.ClassNames)}, {"features", some(r.Features)},
+		{"images", images}, {"queries", queries}, {"classes", named(classes, d.ClassNames)}, {"features", some(r.Features)},
 		{"cameras", named(some(r.Cameras), d.CameraNames)}, {"tags", named(some(r.Tags), d.Vocabulary)},
 		{"groups", some(r.Groups)}, {"own splits", some(r.Splits)}, {"known as", d.Layout},
 	}, width)

@@ -134,7 +134,7 @@ func (dr *Draft) protocolParams() []algos.Param {
 	method := dr.Method()
 	usual := experiments.DefaultProtocol(dr.Dataset, method)
 	protocols := slices.DeleteFunc(experiments.Protocols(), func(name string) bool {
-		return name != usual && experiments.Feeds(dr.feeder(), method, name) != nil
+		return name != usual && (!experiments.Scores(name, dr.Dataset) || experiments.Feeds(dr.feeder(), method, name) != nil)
 	})
 	return []algos.Param{
 		{Name: "protocol", Type: algos.Choice, Choices: protocols, Default: usual,

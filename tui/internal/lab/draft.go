@@ -14,6 +14,7 @@ import (
 	"ranklab/internal/outside"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/task"
+	"ranklab/tui/internal/widget/browser"
 )
 
 // Draft is the experiment being edited, with its data.
@@ -29,6 +30,7 @@ type Draft struct {
 
 	desk             *Desk
 	work             *Work
+	truth            string // the ground truth that Dataset was opened with, if one was named
 	opening          *Job
 	whenOpen, edited func()
 	usual            usual
@@ -125,7 +127,7 @@ const OwnName = "."
 // UseData opens a data set, and keeps the method if it suits it. Given a name, it
 // also adds the set to the list.
 func (dr *Draft) UseData(ref, name string) {
-	dr.open(ref, func(d *data.Dataset) {
+	dr.open(ref, "", func(d *data.Dataset) {
 		if dr.adopt(dr.specFor(d, dr.Spec, "")); name == OwnName {
 			name = data.NameFor(d.Name)
 		}
@@ -142,6 +144,21 @@ func (dr *Draft) UseData(ref, name string) {
 	})
 }
 
+// PickGroundTruth asks for lists of each query's matches, and scores the data by them.
+func (dr *Draft) PickGroundTruth() {
+	dr.BrowseGroundTruth(dr.Dataset.Source, func(path string) {
+		dr.open(dr.Dataset.Source, path, func(d *data.Dataset) {
+			dr.adopt(dr.specFor(d, dr.Spec, ""))
+			dr.desk.Say(look.Good, d.Name+" is scored by "+filepath.Base(path)+", under the "+dr.Spec.Protocol+" protocol.")
+		})
+	})
+}
+
+// BrowseGroundTruth opens the file browser for a ground truth, beside some data.
+func (dr *Draft) BrowseGroundTruth(source string, choose func(path string)) {
+	dr.desk.Open(browser.New("Ground truth: a .pkl or .mat file, or a folder of text lists", filepath.Dir(source), dr.work.Tasks, data.CanOpen, choose))
+}
+
 // UseSpec takes a whole spec into the editor, opening its data if need be, and
 // then calls then, if it is set.
 func (dr *Draft) UseSpec(spec experiments.Spec, then func()) {
@@ -154,8 +171,8 @@ func (dr *Draft) UseSpec(spec experiments.Spec, then func()) {
 			then()
 		}
 	}
-	if dr.Dataset == nil || dr.Dataset.Source != spec.Data {
-		dr.open(spec.Data, use)
+	if dr.Dataset == nil || dr.Dataset.Source != spec.Data || dr.truth != spec.GroundTruth {
+		dr.open(spec.Data, spec.GroundTruth, use)
 		return
 	}
 	dr.opening.Cancel()
@@ -164,7 +181,7 @@ func (dr *Draft) UseSpec(spec experiments.Spec, then func()) {
 
 // open reads a data set in the background. If that fails, all stays as it was;
 // with no data set yet, the demo steps in.
-func (dr *Draft) open(ref string, opened func(*data.Dataset)) {
+func (dr *Draft) open(ref, truth string, opened func(*data.Dataset)) {
 	dr.opening.Cancel()
 	fallBack := func() {
 		if dr.whenOpen = nil; dr.Dataset == nil && ref != firstData {
@@ -174,7 +191,12 @@ func (dr *Draft) open(ref string, opened func(*data.Dataset)) {
 	var d *data.Dataset
 	runner := dr.work.Runner
 	dr.opening = dr.work.Start(&Job{Title: "reading " + filepath.Base(ref), Stopped: func() { dr.whenOpen = nil }}, func(ctx context.Context, _ *task.Task) (err error) {
-		d, err = runner.Open(ctx, ref)
+		if truth != "" {
+			if truth, err = filepath.Abs(truth); err != nil {
+				return err
+			}
+		}
+		d, err = runner.OpenData(ctx, experiments.Spec{Data: ref, GroundTruth: truth})
 		return err
 	}, func(err error) {
 		if err != nil {
@@ -186,7 +208,7 @@ func (dr *Draft) open(ref string, opened func(*data.Dataset)) {
 			}
 			return
 		}
-		dr.Dataset = d
+		dr.Dataset, dr.truth = d, truth
 		opened(d)
 		if then := dr.whenOpen; then != nil {
 			dr.whenOpen = nil
@@ -209,8 +231,8 @@ func (dr *Draft) specFor(d *data.Dataset, old experiments.Spec, named string) ex
 			method, err = candidate, nil
 		}
 	}
-	if d.Source != old.Data {
-		old = experiments.Spec{Seed: old.Seed, Side: old.Side}
+	if d.Source != old.Data || dr.truth != old.GroundTruth {
+		old = experiments.Spec{GroundTruth: dr.truth, Seed: old.Seed, Side: old.Side}
 		if d.Synthetic {
 			old.Splits = demoSplits
 		}
@@ -252,7 +274,7 @@ func Asks(spec, run experiments.Spec) bool {
 	if len(spec.Columns) > 0 && !slices.Equal(spec.Columns, run.KeyMetrics()) || spec.Post != run.Post || !maps.Equal(spec.PostParams, run.PostParams) {
 		return false
 	}
-	return spec.Data == run.Data && spec.TrainData == run.TrainData && spec.Method == run.Method && spec.Protocol == run.Protocol && spec.Seed == run.Seed &&
+	return spec.Data == run.Data && spec.GroundTruth == run.GroundTruth && spec.TrainData == run.TrainData && spec.Method == run.Method && spec.Protocol == run.Protocol && spec.Seed == run.Seed &&
 		spec.Side == run.Side && spec.FirstSplit == run.FirstSplit && cmp.Or(spec.Splits, run.Splits) == run.Splits &&
 		cmp.Or(spec.Features, run.Features) == run.Features && maps.Equal(spec.Params, run.Params) && maps.Equal(spec.Options, run.Options)
 }
@@ -269,7 +291,7 @@ func (dr *Draft) reopen(c Config, left experiments.Spec) {
 		ref = "demo-people"
 	}
 	dr.adopt(experiments.Spec{Data: ref})
-	dr.open(ref, func(d *data.Dataset) {
+	dr.open(ref, c.GroundTruth, func(d *data.Dataset) {
 		if dr.adopt(dr.specFor(d, left, c.Method)); outside.Is(c.Method) {
 			dr.load(outside.Absolute(c.Method, ""), func() {})
 		}

@@ -59,9 +59,9 @@ type Lab struct {
 
 // Config says how the lab starts. Data, Method and Theme override what was remembered.
 type Config struct {
-	Home, Dir           string
-	Data, Method, Theme string
-	Profile             termenv.Profile
+	Home, Dir                        string
+	Data, GroundTruth, Method, Theme string
+	Profile                          termenv.Profile
 }
 
 // New returns the lab as it was left, and starts to read its data and runs. Its

@@ -80,6 +80,7 @@ func (d *screen) Keys() keys.Table {
 		{Keys: "enter", Short: enter, Help: "open it, or go on to Train", Off: e.Kind == data.Published, Do: d.open},
 		{Keys: "b", Short: "browse", Help: "browse to a file or folder", Do: d.browse},
 	}, keys.Sideways(more, "page through the summary", d.about.Turn), keys.Table{
+		{Keys: "G", Short: "ground truth", Help: "score it by lists of matches, as Oxford and Paris", Off: d.draft.Dataset == nil || d.draft.Dataset.Synthetic, Do: d.draft.PickGroundTruth},
 		{Keys: "C", Short: "check pictures", Help: "check that every picture decodes", Off: d.report == nil || d.checked.Pictures == nil, Do: d.checkPictures},
 		{Keys: "D delete", Short: "forget", Help: "forget a set; its files stay", Off: e.Kind != data.Added, Do: func() { d.forget(e) }},
 	})

@@ -96,6 +96,7 @@ func (m *screen) Keys() keys.Table {
 	}
 	leaving := keys.Table{
 		{Keys: "enter", Short: "save", Help: "save the mapping and use the set", Do: m.save},
+		{Keys: "G", Short: "ground truth", Help: "take lists of matches for the labels, as of Oxford", Do: m.pickGroundTruth},
 		{Keys: "esc", Short: "cancel", Help: "leave without saving", Do: func() { m.trying.Cancel(); m.desk.Screen = lab.DataScreen }},
 	}
 	if m.asked.Pictures != nil {
@@ -111,6 +112,14 @@ func (m *screen) Keys() keys.Table {
 			{Keys: "e", Short: "type", Help: "type a name, or another file", Do: func() { m.ask(r) }},
 			{Keys: "backspace delete", Label: "del", Help: "leave the role empty", Do: func() { m.assign(r, "") }},
 		})
+}
+
+// pickGroundTruth starts the mapping anew, since what was guessed was guessed for labels.
+func (m *screen) pickGroundTruth() {
+	m.draft.BrowseGroundTruth(m.mapping.File, func(path string) {
+		m.mapping = data.Mapping{File: m.mapping.File, GroundTruth: path}
+		m.try()
+	})
 }
 
 // values lists what a role can be given, starting with nothing.
@@ -206,7 +215,7 @@ func (m *screen) checksPanel(s *look.Styles, width, height int) look.Block {
 	case m.problem != "":
 		verdict = s.Bullet(look.Bad, "✗", m.problem, inner)
 	}
-	if m.set != nil { // what a guess was made for stays in view, since a wrong one may read well
+	if m.set != nil && m.mapping.GroundTruth == "" { // what a guess was made for stays in view, since a wrong one may read well
 		verdict = slices.Concat(s.Bullet(look.Warning, "?", m.asked.Reason, inner), verdict)
 	}
 	return s.Panel(look.Panel{Title: "Checks"}, verdict.Head(height-2, inner), width, height)

@@ -25,7 +25,7 @@ func (m *screen) askPattern() {
 		if _, err := data.MatchPattern(text, m.asked.Pictures); err != nil {
 			return errors.New("mend the pattern first: see below")
 		}
-		m.mapping.Pattern = strings.TrimSpace(text)
+		m.mapping.Pattern, m.mapping.GroundTruth = strings.TrimSpace(text), ""
 		m.try()
 		return nil
 	})
@@ -72,6 +72,9 @@ func (m *screen) patternView(s *look.Styles, width, height int) look.Block {
 	inner, upper := width-4, height/2
 	line := s.Clickable(s.Row(s.Text("pattern  ")+s.Paint(look.Good, m.mapping.Pattern), true, inner), func(int) { m.askPattern() })
 	content := append(look.Block{line}, m.preview(s, m.mapping.Pattern, inner, upper-3)...)
+	if truth := m.mapping.GroundTruth; truth != "" {
+		content, upper = look.Block{s.Text("ground truth  ") + look.ClipStart(s.Paint(look.Good, truth), inner-14)}, 3
+	}
 	return append(s.Panel(look.Panel{Title: "Import " + filepath.Base(m.mapping.File) + ": what do the paths say?", Focused: true, Foot: s.Hint("e", "edits the pattern")}, content, width, upper),
 		m.checksPanel(s, width, height-upper)...)
 }

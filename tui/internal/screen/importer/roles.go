@@ -24,6 +24,7 @@ func rolesOf(m *data.Mapping) []role {
 		{"paths", "The pictures' files, relative to this one, in place of features.", &m.Paths, nil},
 		{"names", "An id or file name for each image.", &m.Names, nil},
 		{"split", "Says train, test, query or gallery for each image.", &m.Split, nil},
+		{"ground truth", "In place of labels, a file or folder that lists each query's matches, as for Oxford and Paris. G browses to it.", &m.GroundTruth, nil},
 	}
 	samples := role{"samples are", "Whether images are the matrix's rows or its columns. Left empty, the number of labels decides.", &m.Samples, []string{"rows", "columns"}}
 	var used, unused []role

@@ -8,15 +8,15 @@ import (
 	"ranklab/internal/parallel"
 )
 
-// groundTruth lists, for each query, rows of the gallery that are said to be its nearest.
-type groundTruth struct {
+// nearestLists lists, for each query, rows of the gallery that are said to be its nearest.
+type nearestLists struct {
 	queries, gallery linalg.Matrix
 	lists            [][]int
 	first            int // the number of the gallery's first row
 }
 
 // fits reports whether every number is that of a row.
-func (t *groundTruth) fits() bool {
+func (t *nearestLists) fits() bool {
 	return !slices.ContainsFunc(t.lists, func(list []int) bool {
 		return slices.ContainsFunc(list, func(n int) bool { return n < t.first || n >= t.first+t.gallery.Rows })
 	})
@@ -39,7 +39,7 @@ func (a agreement) isChance() bool { return a.queries >= 5 && a.rank > 0.3 }
 
 // agreement searches evenly spaced rows of the gallery for evenly spaced queries, so that
 // it takes a small part of a second whatever their numbers.
-func (t *groundTruth) agreement(distance string) (a agreement) {
+func (t *nearestLists) agreement(distance string) (a agreement) {
 	const mostQueries, mostValues = 32, 1 << 22
 	step := 1 + t.gallery.Rows*t.gallery.Cols/mostValues
 	ranks := make([]float64, min(mostQueries, len(t.lists)))
@@ -54,7 +54,7 @@ func (t *groundTruth) agreement(distance string) (a agreement) {
 }
 
 // rankOfListed is agreement's rank for one query.
-func (t *groundTruth) rankOfListed(query int, distance string, step int) float64 {
+func (t *nearestLists) rankOfListed(query int, distance string, step int) float64 {
 	x, isListed := t.queries.Row(query), map[int]bool{}
 	var listed []float64
 	for _, n := range t.lists[query] {
