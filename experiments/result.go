@@ -138,6 +138,10 @@ type QueryScores struct {
 	AP    []float64 `json:"ap"`
 	// FirstMatch is the rank of the first relevant item, or 0 if there is none.
 	FirstMatch []int `json:"first_match"`
+	// PrecisionScope and PrecisionRecall are this split's curves, at the places of
+	// Result.Curves. Runs of release 1.0 lack them.
+	PrecisionScope  []float64 `json:"precision_scope,omitempty"`
+	PrecisionRecall []float64 `json:"precision_recall,omitempty"`
 }
 
 // TraceOf returns the trace of one split.

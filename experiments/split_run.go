@@ -53,6 +53,7 @@ func (s *splitRun) run() (err error) {
 	s.scores = meanScores(parts)
 	s.summary.Queries, s.summary.ValidQueries = len(s.queries.Rows), s.scores.Valid
 	s.queries.AP, s.queries.FirstMatch = s.scores.AP, s.scores.FirstMatch
+	s.queries.PrecisionScope, s.queries.PrecisionRecall = s.scores.PrecisionScope, s.scores.PrecisionRecall
 	return nil
 }
 

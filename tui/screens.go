@@ -22,7 +22,7 @@ func screens(l *lab.Lab) []shell.Entry {
 	return []shell.Entry{
 		{Name: lab.DataScreen, Screen: datasets.New(l.Desk, l.Work, l.Draft)},
 		{Name: lab.TrainScreen, Screen: train.New(l.Desk, l.Work, l.Draft, l.Runs, l.Trainer, l.Memory, exports)},
-		{Name: lab.ResultsScreen, Screen: results.New(l.Draft, l.Runs, l.Trainer, l.Memory, exports)},
+		{Name: lab.ResultsScreen, Screen: results.New(l.Desk, l.Draft, l.Runs, l.Trainer, l.Memory, exports)},
 		{Name: "Ablate", Screen: ablate.New(l.Desk, l.Work, l.Draft, l.Runs, l.Trainer, l.Memory, exports)},
 		{Name: lab.SweepScreen, Screen: sweeps.New(l.Desk, l.Work, l.Draft, l.Runs, l.Memory, exports)},
 		{Name: inspect.Name, Screen: inspect.New(l.Desk, l.Work, l.Runs, l.Trainer, l.Memory)},

@@ -45,7 +45,7 @@ func TestTuneAndCompareWithAPinnedRun(t *testing.T) {
 	if err != nil || d.lab.Runs.Current.Params["beta"] != 0.05 {
 		t.Fatalf("β is %v; %v", d.lab.Runs.Current.Params["beta"], err)
 	}
-	d.sees("this run · β=0.05", "pinned · β=0.7", "╍", "rank-1 "+report.ScaleOf(first.Protocol).Signed(difference.Mean))
+	d.sees("this run · β=0.05", "pinned · β=0.7", "╍□", "rank-1 "+report.ScaleOf(first.Protocol).Signed(difference.Mean))
 	d.lacks("changed:")
 	d.press("g")
 	d.sees("─ reconstruction")

@@ -88,6 +88,19 @@ func (t Table) Footer(s *look.Styles, width int) string {
 	return strings.Join(hints, "  ")
 }
 
+// Beyond returns the bindings that a Footer of that width has no room for.
+func (t Table) Beyond(s *look.Styles, width int) Table {
+	for i, b := range t {
+		if b.Off || b.Short == "" {
+			continue
+		}
+		if width -= look.Width(s.Hint(b.Shown(), b.Short)) + 2; width < -2 {
+			return t[i:]
+		}
+	}
+	return nil
+}
+
 // Help lists every binding that has a phrase.
 func (t Table) Help(s *look.Styles, width int) look.Block {
 	const keyWidth = 5

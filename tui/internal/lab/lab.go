@@ -99,6 +99,7 @@ func New(ctx context.Context, c Config) (*Lab, error) {
 		theme = themes.Dark()
 	}
 	desk.Styles, desk.Screen, trainer.AutoRun = look.New(theme, c.Profile), cmp.Or(left.Screen, TrainScreen), left.AutoRun
+	desk.Styles.PlainPlots = left.Plain
 	if c.Data != "" || c.Method != "" || desk.Screen == ImportScreen {
 		desk.Screen = TrainScreen
 	}

@@ -30,6 +30,7 @@ type state struct {
 	Spec     experiments.Spec `json:"spec"`
 	Settings familySettings   `json:"settings"`
 	AutoRun  bool             `json:"auto_run"`
+	Plain    bool             `json:"plain_plots,omitempty"`
 	Current  string           `json:"current"`
 	Pinned   string           `json:"pinned"`
 	Earlier  []string         `json:"earlier"`
@@ -110,7 +111,7 @@ func (m *Memory) unwritten() []byte {
 		return run.ID
 	}
 	now := state{Format: stateFormat, Screen: l.Desk.Screen, Theme: l.Desk.Styles.Theme.Name, Spec: l.Draft.Spec, Settings: l.Draft.settings,
-		AutoRun: l.Trainer.AutoRun, Current: id(l.Runs.Current), Pinned: id(l.Runs.Pinned), Screens: map[string]json.RawMessage{}}
+		AutoRun: l.Trainer.AutoRun, Plain: l.Desk.Styles.PlainPlots, Current: id(l.Runs.Current), Pinned: id(l.Runs.Pinned), Screens: map[string]json.RawMessage{}}
 	for _, run := range l.Runs.Earlier {
 		now.Earlier = append(now.Earlier, run.ID)
 	}

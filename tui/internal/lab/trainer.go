@@ -24,6 +24,7 @@ type Trainer struct {
 	runs        *Runs
 	training    *Job
 	monitor     *experiments.Monitor
+	ahead       lookAhead
 	triedOnTest map[string][]string // settings, by data and method
 }
 

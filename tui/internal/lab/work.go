@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"slices"
+	"time"
 
 	"ranklab/data"
 	"ranklab/experiments"
@@ -21,21 +22,34 @@ type Work struct {
 
 	desk   *Desk
 	jobs   []*Job
+	aside  *Job
 	queued chan struct{} // closed when the last queued write has ended
 }
 
 // Start runs work as a job of the screen on show, and later calls done on the
 // screen's goroutine, unless the job was stopped.
 func (w *Work) Start(job *Job, work func(context.Context, *task.Task) error, done func(error)) *Job {
+	w.aside.Cancel()
 	job.screen, job.share, job.task = w.desk.Screen, -1, w.Tasks.Go(work, done)
 	w.jobs = append(w.jobs, job)
 	return job
+}
+
+// startAside is Start for work that the user has not asked for. It gives way to any
+// other job, and comes onto the status line only once it has lasted a second.
+func (w *Work) startAside(job *Job, work func(context.Context, *task.Task) error, done func(error)) {
+	w.aside, job.share = job, -1
+	job.task = w.Tasks.Go(func(ctx context.Context, t *task.Task) error {
+		defer time.AfterFunc(time.Second, func() { t.Post(func() { w.jobs = append(w.jobs, job) }) }).Stop()
+		return work(ctx, t)
+	}, done)
 }
 
 // Stop is Cancel at the user's wish.
 func (w *Work) Stop(job *Job) {
 	if job.Running() {
 		w.desk.Say(look.Muted, "Stopped.")
+		job.dismissed = true
 		job.Cancel()
 	}
 }

@@ -40,6 +40,8 @@ type Styles struct {
 	Theme themes.Theme
 	// Mono says that colour is off, by NO_COLOR or the terminal's lack of it.
 	Mono bool
+	// PlainPlots draws curves in line characters, for fonts whose braille is poor.
+	PlainPlots bool
 
 	renderer *lipgloss.Renderer
 	// These hold the escape sequences that switch each look on.
@@ -122,6 +124,11 @@ func (s *Styles) Inverted(text string) string { return paint(s.invert, text) }
 
 // Series returns text in the colour of curve i.
 func (s *Styles) Series(i int, text string) string { return paint(s.series[i%len(s.series)], text) }
+
+// StrongSeries is Series in bold, for the curve that is selected.
+func (s *Styles) StrongSeries(i int, text string) string {
+	return paint(s.tone[Strong]+s.series[i%len(s.series)], text)
+}
 
 // Colored returns text in any two colours, as heat maps and pictures need.
 func (s *Styles) Colored(ink, ground themes.Color, text string) string {

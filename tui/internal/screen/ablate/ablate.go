@@ -38,6 +38,7 @@ type screen struct {
 	results []*experiments.Result
 	job     *lab.Job
 
+	curves   plotView
 	sheets   []sheet
 	sheet    int
 	building *task.Task
@@ -51,6 +52,8 @@ func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trai
 	a := &screen{desk: desk, work: work, draft: draft, shown: shown, trainer: trainer, exports: exports}
 	a.grid.Open = a.showRun
 	memory.Keep("ablate", &a.kept)
+	a.curves.Log = true // variants differ most among the first results
+	memory.Keep("ablate-plot", &a.curves)
 	work.Load(a.kept.Runs, func(runs []*experiments.Result) {
 		if a.job == nil {
 			a.setResults(runs)
@@ -90,6 +93,7 @@ func (a *screen) Keys() keys.Table {
 	return slices.Concat(keys.Table{
 		{Keys: "enter", Short: "run", Help: "run them all on the same splits", Off: a.job.Running(), Do: a.run},
 		{Keys: "esc", Short: "stop", Off: !a.job.Running(), Do: func() { a.work.Stop(a.job) }},
+	}, a.plotKeys(), keys.Table{
 		{Keys: "g", Short: "metric", Help: "next metric's table", Off: len(a.sheets) < 2, Do: func() { a.sheet, a.gridFor = (a.sheet+1)%len(a.sheets), [2]int{} }},
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: len(a.sheets) == 0 || a.job.Running(), Do: func() { a.exports.Runs("comparison", a.results) }},
 		{Keys: "m", Help: "choose any methods", Do: a.pickMethods},

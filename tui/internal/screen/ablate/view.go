@@ -7,11 +7,8 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
-	"ranklab/experiments/report"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
-	"ranklab/tui/internal/scores"
-	"ranklab/tui/internal/widget/chart"
 )
 
 func (a *screen) View(s *look.Styles, width, height int) look.Block {
@@ -46,9 +43,9 @@ func (a *screen) View(s *look.Styles, width, height int) look.Block {
 	}
 	frame := append(setup, s.Panel(panel, content, width, top)...)
 	if !plotted {
-		return append(frame, a.detail(s, sh, width, height-top)...)
+		return append(frame, a.detail(s, sh, plotted, width, height-top)...)
 	}
-	return append(frame, look.Beside(a.detail(s, sh, width*2/5, height-top), a.plot(s, sh, width-width*2/5, height-top))...)
+	return append(frame, look.Beside(a.detail(s, sh, plotted, width*2/5, height-top), a.plot(s, width-width*2/5, height-top))...)
 }
 
 // setup draws the line that says what is compared, and how to change it.
@@ -101,7 +98,7 @@ func (a *screen) plan(s *look.Styles, width, height int) look.Block {
 	return s.Panel(look.Panel{Title: "Ablate", Focused: true}, lines.Head(height-2, inner), width, height)
 }
 
-func (a *screen) detail(s *look.Styles, sh sheet, width, height int) look.Block {
+func (a *screen) detail(s *look.Styles, sh sheet, plotted bool, width, height int) look.Block {
 	row, inner := max(a.selectedRow(), 0), width-4
 	method, _ := algos.Lookup(sh.Rows[row].Method)
 	lines := sh.sentences(s, row, inner)
@@ -113,48 +110,8 @@ func (a *screen) detail(s *look.Styles, sh sheet, width, height int) look.Block 
 	if len(lines) > height-2 {
 		panel.Foot = s.Hint("n", "all notes")
 	}
+	if !plotted {
+		panel.Note = s.Clickable(s.Hint("z", "see the curves"), func(int) { a.explore().Do() })
+	}
 	return s.Panel(panel, lines.Head(height-2, inner), width, height)
-}
-
-// plot draws every row, or the selected one and the base if there are too many
-// to tell apart.
-func (a *screen) plot(s *look.Styles, sh sheet, width, height int) look.Block {
-	plot := scores.Plots(sh.Runs[0].Protocol)[0]
-	c, title := plot.Chart(sh.Runs[0].Protocol, false), plot.Title
-	if sh.byLength() {
-		c, title = chart.Chart{X: chart.Axis{Label: "bits", Log: true}, Y: chart.Axis{Label: sh.Title}, Dots: true}, sh.Title+" by code length"
-		for _, column := range sh.Columns {
-			c.X.Ticks = append(c.X.Ticks, float64(column.Bits))
-		}
-	}
-	selected := max(a.selectedRow(), 0)
-	rows := slices.Compact([]int{selected, sh.base})
-	few := len(sh.Rows) <= chart.Styles
-	for i := range sh.Rows {
-		if few && !slices.Contains(rows, i) {
-			rows = append(rows, i)
-		}
-	}
-	for style, i := range rows {
-		name := sh.Rows[i].Label
-		if few {
-			style, name = i, "" // the table is the legend
-		}
-		if sh.byLength() {
-			c.Series = append(c.Series, sh.line(sh.Rows[i], name, style))
-		} else if run := sh.Rows[i].Cells[0].Run; run != nil {
-			plot.Add(&c, run, name, style)
-		}
-	}
-	return s.Panel(look.Panel{Title: title}, c.View(s, width-4, height-2), width, height)
-}
-
-func (sh sheet) line(row report.Row, name string, style int) chart.Series {
-	series := chart.Series{Name: name, Style: style}
-	for j, cell := range row.Cells {
-		if cell.Status == experiments.Done {
-			series.X, series.Y = append(series.X, float64(sh.Columns[j].Bits)), append(series.Y, scores.Scaled(cell.Mean, sh.Scale))
-		}
-	}
-	return series
 }

@@ -24,13 +24,14 @@ type page struct {
 }
 
 type screen struct {
+	desk    *lab.Desk
 	shown   *lab.Runs
 	trainer *lab.Trainer
 	exports export.Dialogs
 	board   scores.Board
 	view    struct {
 		Page string
-		Log  bool
+		scores.Curves
 	}
 	// plotsApart says that the window is large enough to show all plots at once.
 	plotsApart bool
@@ -38,8 +39,8 @@ type screen struct {
 }
 
 // New returns the screen.
-func New(draft *lab.Draft, shown *lab.Runs, trainer *lab.Trainer, memory *lab.Memory, exports export.Dialogs) lab.Screen {
-	r := &screen{shown: shown, trainer: trainer, exports: exports, board: scores.Board{Draft: draft, Runs: shown}}
+func New(desk *lab.Desk, draft *lab.Draft, shown *lab.Runs, trainer *lab.Trainer, memory *lab.Memory, exports export.Dialogs) lab.Screen {
+	r := &screen{desk: desk, shown: shown, trainer: trainer, exports: exports, board: scores.Board{Draft: draft, Runs: shown}}
 	memory.Keep("results", &r.view)
 	return r
 }
@@ -67,7 +68,8 @@ func (r *screen) Keys() keys.Table {
 		keys.Table{
 			{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: func() { r.exports.Peers(r.shown) }},
 			{Keys: "p", Short: "pin", Help: "pin this run, to compare with", Off: !finished, Do: func() { r.shown.TogglePin(r.shown.Current) }},
-			{Keys: "l", Short: "log", Help: "log axis, over every rank", Do: func() { r.view.Log = !r.view.Log }},
+			r.explore(),
+		}, r.viewKeys(), keys.Table{
 			{Keys: "c", Help: "clear the earlier runs", Do: func() { r.shown.Earlier = nil }},
 		})
 }
@@ -85,19 +87,11 @@ func (r *screen) View(s *look.Styles, width, height int) look.Block {
 		var panels []look.Block
 		for i, plot := range scores.Plots(r.shown.Current.Protocol) {
 			size, high := width*(i+1)/3-width*i/3, (height-len(frame))*11/20
-			panels = append(panels, s.Panel(look.Panel{Title: plot.Title}, r.plot(s, plot, peers, size-4, high-2), size, high))
+			panels = append(panels, r.chart(plot, peers).Panel(s, nil, size, high))
 		}
 		frame = append(frame, look.Beside(panels...)...)
 	}
 	return append(frame, r.page(s, peers, width, height-len(frame))...)
-}
-
-func (r *screen) plot(s *look.Styles, plot scores.Plot, peers []lab.Peer, width, height int) look.Block {
-	c := plot.Chart(peers[0].Protocol, r.view.Log)
-	for _, peer := range peers {
-		plot.Add(&c, peer.Result, "", peer.Style) // the table above is the legend
-	}
-	return c.View(s, width, height)
 }
 
 func (r *screen) page(s *look.Styles, peers []lab.Peer, width, height int) look.Block {
@@ -108,7 +102,11 @@ func (r *screen) page(s *look.Styles, peers []lab.Peer, width, height int) look.
 	}
 	panel := look.Panel{Tabs: s.Tabs(titles, chosen, func(i int) { r.show(pages[i]) })}
 	if pages[chosen].plot != nil {
-		return s.Panel(panel, r.plot(s, *pages[chosen].plot, peers, width-4, height-2), width, height)
+		c := r.chart(*pages[chosen].plot, peers)
+		if c.Note != "" {
+			panel.Foot = s.Muted(look.Dotted(strings.TrimPrefix(c.Title, pages[chosen].title+" "), c.Note))
+		}
+		return s.Panel(panel, c.View(s, width-4, height-2), width, height)
 	}
 	return r.pager.Panel(s, panel, pages[chosen].text(s, peers[0].Result, width-4), width, height)
 }

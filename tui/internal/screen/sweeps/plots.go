@@ -79,7 +79,8 @@ func (w *screen) movingKeys() keys.Table {
 	case w.plotKind() == linePlot:
 		line := w.line()
 		step := func(by int) { w.choose(line[min(max(slices.Index(line, at)+by, 0), len(line)-1)]) }
-		return append(keys.Sideways("choose", "choose a trial", step), keys.Table{{Keys: "up", Do: func() { step(-1) }}, {Keys: "down", Do: func() { step(1) }}}...)
+		return append(keys.Sideways("choose", "choose a trial", step), keys.Table{{Keys: "up", Do: func() { step(-1) }}, {Keys: "down", Do: func() { step(1) }},
+			chart.Explore(w.desk.Styles, w.desk.Open, chart.Explorer{Chart: w.chart})}...)
 	}
 	across := len(w.outcome.Request.Axes[1].Values) // a grid's last axis varies fastest
 	return append(keys.Sideways("choose", "choose a trial; ↑↓ too", func(by int) { w.choose(at - at%across + min(max(at%across+by, 0), across-1)) }),
@@ -137,19 +138,29 @@ func (w *screen) heatFigure() report.HeatMap {
 	return f
 }
 
+// chart draws a sweep of one number.
+func (w *screen) chart() (c chart.Chart) {
+	if w.plotKind() != linePlot {
+		return c
+	}
+	f := w.lineFigure()
+	curve := f.Series[0]
+	c = chart.Chart{Title: f.Title, X: chart.Axis{Label: f.X, Log: f.LogX, Include: curve.X}, Y: chart.Axis{Label: f.Y}, Dots: true,
+		Series: []chart.Series{{Name: w.outcome.Request.Base.Method, X: curve.X, Y: curve.Y}}, NoLegend: true, Format: scores.Format(w.scale(), false)}
+	if len(curve.X) <= 9 {
+		c.X.Ticks = slices.Compact(slices.Clone(curve.X))
+	}
+	c.Focus, _ = w.x(w.selected())
+	return c
+}
+
 func (w *screen) plot(s *look.Styles, width, height int) look.Block {
 	at := w.selected()
 	if w.plotKind() == linePlot {
-		f := w.lineFigure()
-		curve := f.Series[0]
-		c := chart.Chart{X: chart.Axis{Label: f.X, Log: f.LogX, Include: curve.X}, Y: chart.Axis{Label: f.Y}, Dots: true}
-		if len(curve.X) <= 9 {
-			c.X.Ticks = slices.Compact(slices.Clone(curve.X))
+		c := w.chart()
+		if i, curve := slices.Index(w.line(), at), c.Series[0]; i >= 0 {
+			c.Series = slices.Insert(c.Series, 0, chart.Series{X: curve.X[i : i+1], Y: curve.Y[i : i+1], Style: 1, Point: '◆'})
 		}
-		if i := slices.Index(w.line(), at); i >= 0 {
-			c.Series = []chart.Series{{X: curve.X[i : i+1], Y: curve.Y[i : i+1], Style: 1, Point: '◆'}}
-		}
-		c.Series = append(c.Series, chart.Series{X: curve.X, Y: curve.Y})
 		return c.View(s, width, height)
 	}
 	f, best := w.heatFigure(), w.outcome.Best()

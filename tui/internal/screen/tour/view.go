@@ -135,8 +135,8 @@ func (t *screen) live(s *look.Styles, run *experiments.Result, width int) look.B
 // plots draws the objective beside the retrieval curve, for the step's run and its paper's first.
 func (t *screen) plots(s *look.Styles, st step, width, height int) look.Block {
 	now, first := t.trial(t.at), baseOf(t.at)
-	objective := chart.Chart{X: chart.Axis{Label: "iteration", Whole: true}, Y: chart.Axis{Label: "objective"}, NoLegend: true}
-	var curves chart.Chart
+	objective := chart.Chart{X: chart.Axis{Label: "iteration", Whole: true}, Y: chart.Axis{Label: "objective"}, NoLegend: true, Plain: true}
+	var lines []scores.Line
 	var metric string
 	var legend, gauges look.Block
 	for _, tr := range slices.Compact([]trial{now, first}) {
@@ -155,11 +155,7 @@ func (t *screen) plots(s *look.Styles, st step, width, height int) look.Block {
 			series.X, series.Y = append(series.X, float64(point.Iteration)), append(series.Y, point.Objective)
 		}
 		objective.Series, objective.X.Include = append(objective.Series, series), []float64{0, run.Params.Float("iterations")}
-		plot := scores.Plots(run.Protocol)[0]
-		if len(legend) == 0 {
-			curves = plot.Chart(run.Protocol, false)
-		}
-		plot.Add(&curves, run, "", style)
+		lines = append(lines, scores.Line{Run: run, Style: style})
 		name := chart.Swatch(s, style) + " " + s.Text(cmp.Or(steps[tr.step].changes[tr.change].label, st.paper.title))
 		if run.Status == experiments.Done {
 			name += "  " + s.Strong(scoreOf(run))
@@ -172,6 +168,7 @@ func (t *screen) plots(s *look.Styles, st step, width, height int) look.Block {
 	if len(legend) == 0 {
 		return t.samples(s, st.paper, width, height)
 	}
+	curves := new(scores.Curves).Chart(scores.Plots(lines[0].Run.Protocol)[0], lines, 0)
 	if left := width - width/3 - 4; height < 14 { // too low for two curves to be told apart
 		return look.Beside(objective.View(s, left, height).Fit(left+4, height), append(look.Block{s.Muted(metric)}, gauges...).Fit(width/3, height))
 	}

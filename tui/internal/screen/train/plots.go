@@ -9,6 +9,7 @@ import (
 	"ranklab/algos"
 	"ranklab/experiments"
 	"ranklab/internal/outside"
+	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/chart"
@@ -49,7 +50,7 @@ func valueOf(point experiments.TracePoint, quantity string) (float64, bool) {
 func (t *screen) chart(peers []lab.Peer, quantity string) chart.Chart {
 	current := peers[0]
 	split := current.Trace[len(current.Trace)-1].Split
-	c := chart.Chart{X: chart.Axis{Label: "iteration", Whole: true}, Y: chart.Axis{Log: t.plot.Log}, NoLegend: true}
+	c := chart.Chart{X: chart.Axis{Label: "iteration", Whole: true}, Y: chart.Axis{Log: t.plot.Log}, NoLegend: true, Plain: true}
 	// The axis holds still while the curve grows, unless the limit is a distant one.
 	if total := t.trainer.Progress.Iterations; current.Status == experiments.Running && 0 < total && total <= 200 {
 		c.X.Include = []float64{float64(total)}
@@ -58,7 +59,7 @@ func (t *screen) chart(peers []lab.Peer, quantity string) chart.Chart {
 		if peer.Method != current.Method && lab.Family(peer.Method) != lab.Family(current.Method) {
 			continue
 		}
-		series := chart.Series{Style: peer.Style}
+		series := chart.Series{Name: peer.Title(), Style: peer.Style}
 		for _, point := range peer.TraceOf(split) {
 			if value, ok := valueOf(point, quantity); ok {
 				series.X, series.Y = append(series.X, float64(point.Iteration)), append(series.Y, value)
@@ -67,6 +68,34 @@ func (t *screen) chart(peers []lab.Peer, quantity string) chart.Chart {
 		c.Series = append(c.Series, series)
 	}
 	return c
+}
+
+// plotted returns the chosen quantity if a run has it, and otherwise "" for the objective.
+func (t *screen) plotted(run *experiments.Result) string {
+	if terms, stats := quantities(run); !slices.Contains(append(terms, stats...), t.plot.Quantity) {
+		return ""
+	}
+	return t.plot.Quantity
+}
+
+// explore returns the binding that enlarges the plot.
+func (t *screen) explore() keys.Binding {
+	traced := func() bool { return t.shown.Current != nil && len(t.shown.Current.Trace) > 0 }
+	b := chart.Explore(t.desk.Styles, t.desk.Open, chart.Explorer{
+		Chart: func() (c chart.Chart) {
+			if traced() {
+				quantity := t.plotted(t.shown.Current)
+				c = t.chart(t.shown.Peers(chart.Styles), quantity)
+				c.Title, c.Plain = cmp.Or(quantity, "Objective"), false
+			}
+			return c
+		},
+		More: func() keys.Table {
+			return keys.Table{{Keys: "g", Short: "terms", Off: !traced(), Do: t.nextQuantity}, {Keys: "l", Short: "log", Do: func() { t.plot.Log = !t.plot.Log }}}
+		},
+	})
+	b.Off = !traced()
+	return b
 }
 
 // plots draws the objective, and below it each term if there is room.
@@ -84,11 +113,8 @@ func (t *screen) plots(s *look.Styles, peers []lab.Peer, width, height int) look
 		return s.Panel(look.Panel{Title: "Objective"}, append(t.waiting(s, inner, height-2-len(remarks)), remarks...), width, height)
 	}
 	run := peers[0].Result
-	terms, stats := quantities(run)
-	quantity := t.plot.Quantity
-	if !slices.Contains(terms, quantity) && !slices.Contains(stats, quantity) {
-		quantity = ""
-	}
+	terms, _ := quantities(run)
+	quantity := t.plotted(run)
 	last := run.Trace[len(run.Trace)-1]
 	var below, values look.Block
 	if len(terms) > 1 && height >= 28 && width/len(terms) >= 24 {
@@ -168,7 +194,7 @@ func (t *screen) waiting(s *look.Styles, width, height int) look.Block {
 		return s.Notice("No data", "Choose a data set on the Data screen.", width, height)
 	}
 	return s.Notice("Press enter to train "+outside.Short(t.draft.Spec.Method)+" on "+t.draft.Dataset.Name,
-		"The objective is drawn here as it falls. Then change a value and run again, to see both curves and both scores.", width, height)
+		"The objective is drawn here as it falls. Then move a slider with ← → and run again, to see both curves and both scores. After a, every move runs by itself.", width, height)
 }
 
 // remarks returns what the user should read about the current run.

@@ -58,14 +58,8 @@ func (t *screen) sync() {
 		e.Fields = append(e.Fields, editor.Fields(t.draft.Spec.DeclaredPostParams())...)
 		e.Select(was.Name)
 	}
-	e.Values, e.Resolved, e.Stale = lab.Values(t.draft.Spec), map[string]float64{}, t.trainer.Edited()
-	if run := t.shown.Current; run != nil && run.Method == t.draft.Spec.Method && run.Data == t.draft.Spec.Data {
-		for name, value := range run.Resolved {
-			if run.Params[name] == t.draft.Spec.Params[name] {
-				e.Resolved[name] = value
-			}
-		}
-	}
+	known := t.trainer.InEffect()
+	e.Values, e.Resolved, e.Stale, e.Pending = lab.Values(t.draft.Spec), known.Values, known.Stale, known.Pending
 }
 
 func fields(method algos.Method) []editor.Field {
@@ -121,6 +115,7 @@ func (t *screen) Keys() keys.Table {
 		{Keys: "m", Short: "method", Off: t.draft.Dataset == nil, Do: t.draft.PickMethod},
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: !finished, Do: t.board.Export},
 		{Keys: "g", Short: "terms", Help: "plot the next term", Off: t.shown.Current == nil, Do: t.nextQuantity},
+		t.explore(),
 		{Keys: "l", Short: "log", Help: "log or linear axis", Do: func() { t.plot.Log = !t.plot.Log }},
 		{Keys: "a", Short: "auto-run", Help: "run whenever a value changes", Do: t.toggleAutoRun},
 		{Keys: "c", Help: "clear the earlier curves", Do: func() { t.shown.Earlier = nil }},

@@ -1,15 +1,13 @@
-// Package chart draws line plots. It is the only user of asciigraph, which it
-// hands finite values already scaled to rows and columns.
+// Package chart draws line plots: on a braille canvas, whose eight dots to a cell
+// keep close curves apart, or in the plain style, with asciigraph's line characters.
 package chart
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/guptarohit/asciigraph"
-
+	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
 )
 
@@ -17,9 +15,12 @@ import (
 type Series struct {
 	Name string
 	X, Y []float64 // X ascends
+	// Low and High, if set, bound an interval around each Y. It is shaded while the
+	// series is the selected one.
+	Low, High []float64
 	// Style picks the curve's colour and glyphs.
 	Style int
-	// Point, if set, marks the points in place of a dot.
+	// Point, if set, marks the points in place of the style's marker.
 	Point rune
 }
 
@@ -36,44 +37,54 @@ type Axis struct {
 	Include []float64
 }
 
-// Chart is a line plot. Earlier series are drawn over later ones.
+// Chart is a line plot.
 type Chart struct {
 	Series []Series
-	X, Y   Axis
+	// Selected is the series on top. Of the others, earlier ones lie over later ones.
+	Selected int
+	X, Y     Axis
 	// Dots marks each point, for curves measured at few places.
 	Dots bool
 	// NoLegend leaves the legend to the caller, who can draw it with Swatch.
 	NoLegend bool
+	// Plain asks for line characters whatever the user's style, as suits a live curve.
+	Plain bool
+
+	// Title, Note and Format serve Panel and an Explorer. Note qualifies the curves, and Format,
+	// if set, writes the values at the cursor.
+	Title, Note string
+	Format      func(float64) string
+	// Focus is the x near which an Explorer's cursor starts.
+	Focus float64
 }
 
-// strokes gives each style's glyphs: level, upright, then the four corners.
-var strokes = [][]rune{
-	[]rune("─│╭╮╰╯"), []rune("╍╏┏┓┗┛"), []rune("······"), []rune("╌╎┌┐└┘"),
-	[]rune("═║╔╗╚╝"), []rune("++++++"), []rune("××××××"), []rune("∘∘∘∘∘∘"),
+// strokes gives each style's line characters: level, upright, then the four corners.
+var strokes = [Styles][]rune{
+	[]rune("─│╭╮╰╯"), []rune("╍╏┏┓┗┛"), []rune("······"), []rune("╌╎┌┐└┘"), []rune("═║╔╗╚╝"),
+	[]rune("┉┋┏┓┗┛"), []rune("┄┆╭╮╰╯"), []rune("━┃┏┓┗┛"), []rune("~~~~~~"), []rune("-|..''"),
 }
+
+// markers stand along the curves, and tell them apart without colour.
+var markers = [Styles]rune{'●', '□', '△', '◆', '×', '○', '■', '+', '▽', '◇'}
 
 // Styles is the number of curves that can be told apart.
-const Styles = 8
+const Styles = 10
 
-// Swatch returns a sample of a style's line.
+// Swatch returns two cells that show a style's line and marker.
 func Swatch(s *look.Styles, style int) string {
-	return s.Series(style, strings.Repeat(string(strokes[style%Styles][0]), 2))
+	return s.Series(style, string([]rune{strokes[style%Styles][0], markers[style%Styles]}))
 }
 
 // View draws the chart at exactly that size.
 func (c Chart) View(s *look.Styles, width, height int) look.Block {
-	var xs, ys []float64
-	for _, series := range c.Series {
-		for i := range min(len(series.X), len(series.Y)) {
-			if finite(series.X[i]) && finite(series.Y[i]) {
-				xs, ys = append(xs, series.X[i]), append(ys, series.Y[i])
-			}
-		}
-	}
-	if len(xs) == 0 {
+	return c.draw(s, &lens{}, width, height)
+}
+
+func (c Chart) draw(s *look.Styles, through *lens, width, height int) look.Block {
+	if len(c.places()) == 0 {
 		return look.Block{s.Muted("nothing to plot yet")}.Center(width, height)
 	}
-	x, y := newScale(c.X, xs), newScale(c.Y, ys)
+	x, y := through.scales(c)
 	head := c.heading(s, y.label, width, height)
 	rows := height - len(head) - 2
 	y = y.aligned(rows)
@@ -86,15 +97,85 @@ func (c Chart) View(s *look.Styles, width, height int) look.Block {
 	if rows < 2 || columns < 8 {
 		return look.Block{s.Muted("no room to plot")}.Center(width, height)
 	}
+	area := newCanvas(x, y, columns, rows)
+	area.plot(c, c.Plain || s.PlainPlots)
+	if through.columns = columns; through.reading {
+		area.rule(through.cursor)
+	}
 	lines := head
-	for i, cells := range c.trace(x, y, columns, rows) {
+	for i, cells := range area.cells {
 		label, axis := yTicks[rows-1-i], " │"
 		if label != "" {
 			axis = " ┤"
 		}
-		lines = append(lines, look.FitRight(s.Muted(label), margin)+s.Paint(look.Border, axis)+paintCells(s, cells))
+		line := paintCells(s, cells)
+		if through.reading {
+			line = s.Clickable(line, func(column int) { through.point(c, x.value(float64(column)/float64(columns-1))) })
+		}
+		lines = append(lines, look.FitRight(s.Muted(label), margin)+s.Paint(look.Border, axis)+line)
 	}
 	return append(lines, xAxis(s, x, margin+1, columns)...).Fit(width, height)
+}
+
+// Panel draws the chart in a frame, with its title, its note and some keys' hints.
+func (c Chart) Panel(s *look.Styles, hints keys.Table, width, height int) look.Block {
+	panel := look.Panel{Title: c.Title, Foot: hints.Footer(s, width-8)}
+	if look.Width(c.Title)+look.Width(c.Note)+12 <= width {
+		panel.Note = s.Muted(c.Note)
+	}
+	return s.Panel(panel, c.View(s, width-4, height-2), width, height)
+}
+
+// Bound gives point i an interval. Points before it that have none keep none.
+func (series *Series) Bound(i int, low, high float64) {
+	for len(series.Low) <= i {
+		series.Low, series.High = append(series.Low, math.NaN()), append(series.High, math.NaN())
+	}
+	series.Low[i], series.High[i] = low, high
+}
+
+// has reports whether a series has a point i that can be drawn.
+func (series Series) has(i int) bool {
+	return i < min(len(series.X), len(series.Y)) && finite(series.X[i]) && finite(series.Y[i])
+}
+
+// bounded reports whether point i has an interval.
+func (series Series) bounded(i int) bool {
+	return series.has(i) && i < min(len(series.Low), len(series.High)) && finite(series.Low[i]) && finite(series.High[i])
+}
+
+// places returns each x at which some series has a point, in order.
+func (c Chart) places() (xs []float64) {
+	for _, series := range c.Series {
+		for i, x := range series.X {
+			if series.has(i) {
+				xs = append(xs, x)
+			}
+		}
+	}
+	slices.Sort(xs)
+	return slices.Compact(xs)
+}
+
+// selected returns the series on top, which is empty if there is no such series.
+func (c Chart) selected() Series {
+	if c.Selected < 0 || c.Selected >= len(c.Series) {
+		return Series{}
+	}
+	return c.Series[c.Selected]
+}
+
+// stacked returns the numbers of the series from the bottom to the top.
+func (c Chart) stacked() (order []int) {
+	for i := range slices.Backward(c.Series) {
+		if i != c.Selected {
+			order = append(order, i)
+		}
+	}
+	if len(order) < len(c.Series) {
+		order = append(order, c.Selected)
+	}
+	return order
 }
 
 // heading returns the vertical axis' label and the legend.
@@ -115,113 +196,6 @@ func (c Chart) heading(s *look.Styles, label string, width, height int) look.Blo
 		entries = slices.Insert(entries, 0, s.Muted(label))
 	}
 	return look.Flow(entries, "  ", width).Head(max(height/4, 1), width)
-}
-
-type cell struct {
-	glyph rune // zero if empty
-	style int
-}
-
-// asciigraph draws each series with its own private-use characters, from which
-// the series and the shape of every cell are read back.
-const (
-	firstCode = 0xF0000
-	shapes    = 8
-)
-
-func codes(series int) asciigraph.CharSet {
-	code := func(shape int) string { return string(rune(firstCode + series*shapes + shape)) }
-	return asciigraph.CharSet{
-		Horizontal: code(0), VerticalLine: code(1), ArcDownRight: code(2), ArcDownLeft: code(3),
-		ArcUpRight: code(4), ArcUpLeft: code(5), EndCap: code(0), StartCap: code(6),
-	}
-}
-
-// trace returns the cells of the plot area, the top row first.
-func (c Chart) trace(x, y scale, columns, rows int) [][]cell {
-	var heights [][]float64
-	var sets []asciigraph.CharSet
-	for i, series := range slices.Backward(c.Series) {
-		if len(series.Y) == 1 { // it is drawn as a point, below
-			series = Series{}
-		}
-		heights, sets = append(heights, resample(series, x, y, columns, rows)), append(sets, codes(i))
-	}
-	top := float64(rows - 1)
-	plot := asciigraph.PlotMany(heights, asciigraph.Height(rows-1), asciigraph.LowerBound(0), asciigraph.UpperBound(top),
-		asciigraph.SeriesChars(sets...), asciigraph.YAxisValueFormatter(func(float64) string { return "" }))
-	grid := make([][]cell, rows)
-	for row, line := range strings.Split(plot, "\n") {
-		grid[row] = make([]cell, columns)
-		glyphs := []rune(line)
-		for column, glyph := range glyphs[slices.IndexFunc(glyphs, func(r rune) bool { return r == '┤' || r == '┼' })+1:] {
-			if code := int(glyph - firstCode); code >= 0 && code%shapes < 6 {
-				style := c.Series[code/shapes].Style
-				grid[row][column] = cell{strokes[style%Styles][code%shapes], style}
-			}
-		}
-	}
-	for _, series := range slices.Backward(c.Series) {
-		for i := range min(len(series.X), len(series.Y)) {
-			if (c.Dots || len(series.Y) == 1) && finite(series.X[i]) && finite(series.Y[i]) {
-				grid[rows-1-y.cell(series.Y[i], rows)][x.cell(series.X[i], columns)] = cell{cmp.Or(series.Point, '●'), series.Style}
-			}
-		}
-	}
-	return grid
-}
-
-// resample returns a curve's height in rows at each column, and NaN where it has
-// none. Of several points in a column the one furthest from the column before is
-// kept, so that no spike is lost. One more NaN ends the curve, since asciigraph
-// draws the steps between values.
-func resample(series Series, x, y scale, columns, rows int) []float64 {
-	heights := make([]float64, columns+1)
-	for i := range heights {
-		heights[i] = math.NaN()
-	}
-	last, before := -1, math.NaN()
-	for i := range min(len(series.X), len(series.Y)) {
-		if !finite(series.X[i]) || !finite(series.Y[i]) {
-			last = -1
-			continue
-		}
-		column, height := x.cell(series.X[i], columns), y.share(series.Y[i])*float64(rows-1)
-		if column == last {
-			if math.Abs(height-before) > math.Abs(heights[column]-before) {
-				heights[column] = height
-			}
-			continue
-		}
-		if before = height; last >= 0 {
-			before = heights[last]
-			for between := last + 1; between < column; between++ {
-				heights[between] = before + (height-before)*float64(between-last)/float64(column-last)
-			}
-		}
-		heights[column], last = height, column
-	}
-	for i, height := range heights {
-		heights[i] = math.Round(height)
-	}
-	return heights
-}
-
-func paintCells(s *look.Styles, cells []cell) string {
-	var line strings.Builder
-	for len(cells) > 0 {
-		first := cells[0]
-		var run []rune
-		for len(cells) > 0 && cells[0].style == first.style && (cells[0].glyph == 0) == (first.glyph == 0) {
-			run, cells = append(run, cells[0].glyph), cells[1:]
-		}
-		if first.glyph == 0 {
-			line.WriteString(look.Spaces(len(run)))
-		} else {
-			line.WriteString(s.Series(first.style, string(run)))
-		}
-	}
-	return line.String()
 }
 
 // xAxis draws the axis, which ends in its label, and the numbers below it.

@@ -32,7 +32,7 @@ func TestASpikeSurvivesThinning(t *testing.T) {
 	for at := 1; at < 5000; at += 499 {
 		ys := make([]float64, 5000)
 		ys[at] = 10
-		top, _, _ := strings.Cut(looktest.Text(Chart{Series: []Series{series("", 0, ys...)}}.View, 40, 13), "\n")
+		top, _, _ := strings.Cut(looktest.Text(Chart{Series: []Series{series("", 0, ys...)}, Plain: true}.View, 40, 13), "\n")
 		if !strings.HasPrefix(top, "10 ┤") || !strings.ContainsAny(top, "╭╮") {
 			t.Errorf("spike at %d: the top row is %q", at, top)
 		}
@@ -42,10 +42,10 @@ func TestASpikeSurvivesThinning(t *testing.T) {
 func TestLabelsLegendAndGlyphs(t *testing.T) {
 	c := Chart{
 		Series: []Series{series("new", 0, 1000, 100, 10, 1), series("old", 1, 1000, 1000, 1000, 1000)},
-		X:      Axis{Label: "iteration", Whole: true}, Y: Axis{Label: "objective", Log: true},
+		X:      Axis{Label: "iteration", Whole: true}, Y: Axis{Label: "objective", Log: true}, Plain: true,
 	}
 	screen := looktest.Text(c.View, 60, 10)
-	looktest.Shows(t, screen, "objective (log)", "iteration", "── new", "╍╍ old", "╍╍╍╍╍╍╍╍")
+	looktest.Shows(t, screen, "objective (log)", "iteration", "─● new", "╍□ old", "╍╍╍╍□╍╍╍╍")
 	// Seven rows span three decades, so a decade is two rows.
 	for row, label := range map[int]string{1: "1000 ┤", 3: " 100 ┤", 5: "  10 ┤", 7: "   1 ┤"} {
 		if line := strings.Split(screen, "\n")[row]; !strings.HasPrefix(line, label) {

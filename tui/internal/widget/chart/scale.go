@@ -29,22 +29,45 @@ func newScale(axis Axis, values []float64) scale {
 	return sc
 }
 
-// share returns where a value lies, from 0 to 1. Halving first keeps the
-// differences of the largest numbers finite.
-func (sc scale) share(value float64) float64 {
+// place returns where a value lies: from 0 to 1 if it is on the axis. Halving first
+// keeps the differences of the largest numbers finite.
+func (sc scale) place(value float64) float64 {
+	const far = 1e6
 	low, high := sc.low, sc.high
 	if sc.log {
-		value, low, high = math.Log(value), math.Log(low), math.Log(high)
+		value, low, high = math.Log(max(value, 0)), math.Log(low), math.Log(high)
 	}
 	span := high/2 - low/2
 	if !(span > 0) {
 		return 0.5
 	}
-	return min(max((value/2-low/2)/span, 0), 1)
+	return min(max((value/2-low/2)/span, -far), far)
 }
 
+// value is the inverse of place.
+func (sc scale) value(place float64) float64 {
+	if sc.log {
+		return math.Pow(sc.low, 1-place) * math.Pow(sc.high, place)
+	}
+	return sc.low*(1-place) + sc.high*place
+}
+
+func (sc scale) holds(value float64) bool { return math.Abs(sc.place(value)-0.5) <= 0.5+1e-9 }
+
 func (sc scale) cell(value float64, cells int) int {
-	return int(math.Round(sc.share(value) * float64(cells-1)))
+	return int(math.Round(min(max(sc.place(value), 0), 1) * float64(cells-1)))
+}
+
+// zoomed returns the scale halved so many times, as nearly around a value as its ends allow.
+func (sc scale) zoomed(halvings int, around float64) scale {
+	if halvings == 0 {
+		return sc
+	}
+	size := math.Ldexp(1, -halvings)
+	from := min(max(sc.place(around)-size/2, 0), 1-size)
+	sc.low, sc.high = sc.value(from), sc.value(from+size)
+	sc.given = slices.DeleteFunc(slices.Clone(sc.given), func(tick float64) bool { return !sc.holds(tick) })
+	return sc
 }
 
 // aligned widens a linear scale a little, so that round values fall exactly on

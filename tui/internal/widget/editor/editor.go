@@ -37,8 +37,9 @@ type Editor struct {
 	Presets []algos.Preset
 	// Resolved holds the numbers in effect for values that are auto or were capped.
 	Resolved map[string]float64
-	// Stale says that Resolved comes from a run with other values.
-	Stale bool
+	// Stale says that Resolved was found for other values, and Pending that it is
+	// being worked out. An auto value cannot be stepped until it is known.
+	Stale, Pending bool
 	// Change receives the values with the user's change made.
 	Change func(algos.Params)
 	// Open shows a dialog.
@@ -71,7 +72,7 @@ func (e *Editor) Keys() keys.Table {
 	return slices.Concat(
 		keys.Move(&e.cursor, len(e.Fields), e.height, "choose", "choose a parameter"),
 		keys.Sideways("adjust", "adjust it", func(by int) {
-			if ok {
+			if ok && !e.awaits(field) {
 				e.set(algos.Params{field.Name: step(field.Param, e.Values[field.Name], e.resolved(field), by)})
 			}
 		}),
@@ -89,6 +90,10 @@ func (e *Editor) resolved(field Field) float64 {
 		return value
 	}
 	return math.NaN()
+}
+
+func (e *Editor) awaits(field Field) bool {
+	return e.Pending && field.Type != algos.Choice && e.Values.IsAuto(field.Name) && math.IsNaN(e.resolved(field))
 }
 
 func (e *Editor) set(changes algos.Params) {

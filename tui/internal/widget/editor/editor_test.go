@@ -69,7 +69,7 @@ func TestZeroLiesBelowALogScale(t *testing.T) {
 func TestView(t *testing.T) {
 	e := sample(nil)
 	looktest.Sizes(t, e.View)
-	looktest.Shows(t, looktest.Text(e.View, 40, 10), "▸ β", "auto → 250", "in tprl")
+	looktest.Shows(t, looktest.Text(e.View, 40, 10), "▸ β", "K  auto 250     ─", "in tprl")
 	looktest.Shows(t, looktest.Text(func(s *look.Styles, w, h int) look.Block { return e.Help(s, w, h) }, 40, 3), "Weighs ranking.", "paper 0.7")
 	if looktest.Click(t, e.View, "─"); e.Values["beta"] != 0.0 {
 		t.Errorf("a click on the slider's start gave %v", e.Values["beta"])

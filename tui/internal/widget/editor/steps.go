@@ -46,6 +46,9 @@ func number(p algos.Param, value any) (float64, bool) {
 
 func logStops(p algos.Param) []float64 {
 	usual, _ := number(p, p.Default)
+	if paper, given := number(p, p.Paper); given && p.Default == algos.Auto {
+		usual = paper
+	}
 	low, high := p.Min, min(p.Max, 1e12)
 	if low <= 0 {
 		if low = min(1e-4, high/1e4); usual > 0 {
@@ -96,9 +99,6 @@ func step(p algos.Param, value any, resolved float64, by int) any {
 		return value != true
 	case algos.Choice:
 		if len(p.Choices) == 0 { // any word, which must be typed
-			return value
-		}
-		if len(p.Choices) == 0 { // it takes any word, which can only be typed
 			return value
 		}
 		name, _ := value.(string)

@@ -3,6 +3,8 @@ package editor
 import (
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"ranklab/algos"
 	"ranklab/tui/internal/look"
@@ -37,21 +39,46 @@ func (e *Editor) line(s *look.Styles, i, labelWidth, room int) string {
 		return look.Fit(s.Muted(field.Label()), labelWidth) + " " + s.Muted(field.Absent)
 	}
 	value := e.Values[field.Name]
-	line, text := look.Fit(s.Text(field.Label()), labelWidth)+" ", s.Text(Show(value))
+	label, text := s.Text(field.Label()), s.Text(Show(value))
 	if usual, _ := field.Parse(field.Default); value != usual {
 		text = s.Paint(look.Warning, Show(value)+"*")
 	}
-	if resolved := e.resolved(field); !math.IsNaN(resolved) && value != resolved {
-		link := " → "
+	number, slides := value.(float64)
+	switch resolved := e.resolved(field); {
+	case e.awaits(field):
+		text += s.Muted(" …")
+	case math.IsNaN(resolved) || value == resolved:
+	case slides: // it was capped
+		text += s.Muted("→" + look.Number(resolved))
+	default:
+		tone, sign := look.Plain, "~"
 		if e.Stale {
-			link = " was "
+			tone = look.Muted
 		}
-		return line + text + s.Muted(look.Fitting(room-look.Width(text), link+look.Number(resolved), link+look.Digits(resolved, 2), ""))
+		if gap := labelWidth - look.Width(label) - len(algos.Auto); gap > 0 {
+			label, sign = label+look.Spaces(gap)+s.Muted(algos.Auto), ""
+		}
+		text, number, slides = s.Paint(tone, sign+brief(resolved)), resolved, true
 	}
-	if number, ok := value.(float64); ok && look.Width(text) < valueWidth {
-		return line + look.Fit(text, valueWidth) + e.slider(s, i, number, min(room-valueWidth, 24))
+	line := look.Fit(label, labelWidth) + " "
+	if !slides {
+		return line + text
 	}
-	return line + text
+	used := max(valueWidth, look.Width(text)+1)
+	return line + look.Fit(text, used) + e.slider(s, i, number, min(room, valueWidth+24)-used)
+}
+
+// brief writes a worked-out value: whole, or to two digits.
+func brief(value float64) string {
+	if value == math.Trunc(value) || math.Abs(value) >= 100 {
+		return Show(math.Round(value))
+	}
+	rounded, _ := strconv.ParseFloat(look.Digits(value, 2), 64)
+	if math.Abs(rounded) < 1e-3 {
+		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(rounded, 'e', -1, 64), "e-")
+		return mantissa + "e-" + strings.TrimLeft(exponent, "0")
+	}
+	return Show(rounded)
 }
 
 // Show writes a value briefly and exactly.
@@ -123,6 +150,11 @@ func (e *Editor) Help(s *look.Styles, width, height int) look.Block {
 	facts := []string{s.Muted("default ") + s.Text(shown(field.Default))}
 	if field.Paper != nil {
 		facts = slices.Insert(facts, 0, s.Muted("paper ")+s.Text(shown(field.Paper)))
+	}
+	if resolved := e.resolved(field); e.awaits(field) {
+		facts = slices.Insert(facts, 0, s.Muted("working it out; ")+s.Hint("e", "types"))
+	} else if !math.IsNaN(resolved) && e.Values[field.Name] != resolved {
+		facts = slices.Insert(facts, 0, s.Muted("now ")+s.Text(look.Number(resolved)))
 	}
 	help := s.Wrap(look.Muted, field.Help, width)
 	if field.Type != algos.Bool {
