@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -48,46 +49,54 @@ const lastRank = 30
 // draws precision-scope under the landmark protocol, and CMC under the others.
 // It refuses runs that could not share a table.
 func Curves(results []*experiments.Result, kind FigureKind) (LineFigure, error) {
-	if err := kind.check(); err != nil {
+	if divided := groups(results); len(divided) > 1 {
+		return LineFigure{}, errMixed(divided[0], divided[1])
+	}
+	k, err := Style{}.curves(results, kind)
+	if err != nil {
 		return LineFigure{}, err
 	}
+	figure, err := k.plot(k.panels[0])
+	figure.Caption = withNotes(k.setup(), k.cautions())
+	return figure, err
+}
+
+// curves is Curves with a panel for each data set.
+func (s Style) curves(results []*experiments.Result, kind FigureKind) (*sketch, error) {
+	if err := kind.check(); err != nil {
+		return nil, err
+	}
 	if kind == Ranked {
-		return LineFigure{}, usage.Errorf("the figure %s is no curve", kind)
+		return nil, usage.Errorf("the figure %s is no curve", kind)
 	}
-	divided := groups(results)
-	switch {
-	case len(divided) == 0:
-		return LineFigure{}, errNoRuns
-	case len(divided) > 1:
-		return LineFigure{}, usage.Errorf("a figure never mixes data, protocols or splits: export the runs on (%s) apart from those on (%s), or as .html",
-			caption(divided[0]), caption(divided[1]))
+	k, err := s.sketch(results, func(runs []*experiments.Result) []Row { return rowPerRun(runs, len(runs) == len(results)) })
+	if err != nil {
+		return nil, err
 	}
-	runs := divided[0]
-	protocolName := leadOf(runs).Protocol
-	if kind == "" {
-		kind = UsualFigures(protocolName)[0]
+	kind = cmp.Or(kind, UsualFigures(leadOf(k.parts[0].runs).Protocol)[0])
+	if k.plot = kind.plot; kind == Convergence {
+		k.plot, k.facts = convergence, []string{"objective on the first split"}
 	}
-	if kind == Convergence {
-		return convergence(runs)
-	}
-	figure, scale := LineFigure{Frame: Frame{Caption: withFootnotes(caption(runs), runs), X: "recall", Y: "precision"}}, ScaleOf(protocolName)
-	switch kind {
+	return k, nil
+}
+
+func (k FigureKind) plot(t Table) (LineFigure, error) {
+	figure := LineFigure{Frame: Frame{X: "recall", Y: "precision"}}
+	switch k {
 	case CMC:
 		figure.X, figure.Y = "rank", "matching rate"
 	case PrecisionScope:
 		figure.X = "scope (images returned)"
 	}
-	if scale.Percent {
-		figure.Y += " (%)"
-	}
-	for i, label := range markedLabels(runs) {
-		if s := curveOf(runs[i], kind, scale); len(s.X) > 0 {
-			s.Label = label
+	figure.Y = t.Scale.titled(figure.Y)
+	for _, row := range t.Rows {
+		if s := curveOf(row.runs[0], k, t.Scale); len(s.X) > 0 {
+			s.Label = row.curveLabel()
 			figure.Series = append(figure.Series, s)
 		}
 	}
 	if len(figure.Series) == 0 {
-		return figure, fmt.Errorf("none of these runs finished a split, so there is no %s curve", kind)
+		return figure, fmt.Errorf("none of these runs finished a split, so there is no %s curve", k)
 	}
 	return figure, nil
 }
@@ -100,15 +109,12 @@ func UsualFigures(protocolName string) []FigureKind {
 	return []FigureKind{CMC, Convergence}
 }
 
-// markedLabels says which runs have not finished.
-func markedLabels(runs []*experiments.Result) []string {
-	labels := Labels(runs)
-	for i, run := range runs {
-		if status := statusOf(run); status != experiments.Done {
-			labels[i] += " (" + string(status) + ")"
-		}
+// curveLabel also says if the row's run has not finished.
+func (r Row) curveLabel() string {
+	if status := statusOf(r.runs[0]); status != experiments.Done {
+		return r.words() + " (" + string(status) + ")"
 	}
-	return labels
+	return r.words()
 }
 
 func curveOf(run *experiments.Result, kind FigureKind, scale Scale) (s Series) {
@@ -129,17 +135,17 @@ func curveOf(run *experiments.Result, kind FigureKind, scale Scale) (s Series) {
 
 // convergence draws the first split's objective. Different methods minimise
 // different things, so theirs are each divided by their largest size.
-func convergence(runs []*experiments.Result) (LineFigure, error) {
-	figure := LineFigure{Frame: Frame{Caption: withFootnotes(caption(runs)+" · objective on the first split", runs), X: "iteration", Y: "objective"}}
+func convergence(t Table) (LineFigure, error) {
+	figure := LineFigure{Frame: Frame{X: "iteration", Y: "objective"}}
 	var methods []string
-	for i, label := range markedLabels(runs) {
-		s := Series{Label: label}
-		for _, point := range runs[i].TraceOf(runs[i].FirstSplit) {
+	for _, row := range t.Rows {
+		s, run := Series{Label: row.curveLabel()}, row.runs[0]
+		for _, point := range run.TraceOf(run.FirstSplit) {
 			s.X, s.Y = append(s.X, float64(point.Iteration)), append(s.Y, point.Objective)
 		}
 		// An empty series is not drawn, but keeps the others' colours as in other figures.
 		if figure.Series = append(figure.Series, s); len(s.X) > 0 {
-			methods = append(methods, outside.Short(runs[i].Method))
+			methods = append(methods, outside.Short(run.Method))
 		}
 	}
 	if len(methods) == 0 {

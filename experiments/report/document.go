@@ -38,13 +38,13 @@ type Section struct {
 
 func (s Section) sheets() []sheet.Sheet {
 	if len(s.Listing) == 0 {
-		return sheetsOf(s.Tables)
+		return sheetsOf(s.Tables, false)
 	}
 	listing := sheet.Sheet{Header: s.Listing[0], Prose: true}
 	for _, row := range s.Listing[1:] {
 		listing.Rows = append(listing.Rows, sheet.Plain(row...))
 	}
-	return append([]sheet.Sheet{listing}, sheetsOf(s.Tables)...)
+	return append([]sheet.Sheet{listing}, sheetsOf(s.Tables, false)...)
 }
 
 // Write writes the document by the path's ending: whole as .html, without its
@@ -77,10 +77,14 @@ func (d Document) commandLines(prefix string) string {
 
 const madeBy = "Made by ranklab " + version.Number + " with:"
 
+func (d Document) latexHead(packages string) string {
+	return `% Needs \usepackage{` + packages + "}.\n% " + madeBy + "\n" + d.commandLines("%   ")
+}
+
 func (d Document) latex() []byte {
-	parts := []string{"% Needs \\usepackage{booktabs}.\n% " + madeBy + "\n" + d.commandLines("%   ")}
+	parts := []string{d.latexHead("booktabs,graphicx")}
 	for _, section := range d.Sections {
-		for _, s := range sheetsOf(section.Tables) {
+		for _, s := range sheetsOf(section.Tables, true) {
 			parts = append(parts, s.LaTeX())
 		}
 	}
@@ -124,7 +128,11 @@ var page = sync.OnceValue(func() *template.Template {
 		"line":   safetext.Line,
 		"sheets": Section.sheets,
 		"frame":  Figure.frame,
-		"link":   fileURL,
+		"heading": func(s sheet.Sheet) (h struct{ Title, Caption string }) {
+			h.Title, h.Caption = s.Heading()
+			return h
+		},
+		"link": fileURL,
 		// As an image, a figure can run no script whatever its labels hold.
 		"image": func(figure Figure) (template.URL, error) {
 			content, err := encodeFigure(".svg", figure, nil)

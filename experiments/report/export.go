@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -33,6 +34,16 @@ type ExportOptions struct {
 	Split int
 	// Ranked holds the choices of the figure Ranked.
 	Ranked RankedOptions
+	// Against names a setting, such as bits, beta, aqe.k or train_size. The figure then
+	// shows the main metric against it, and a sweep that varied it stands for its trials.
+	Against string
+	// Float is the name by which a LaTeX document will find a .pdf or .png figure. If it is
+	// set, the picture has no caption, and a .tex file beside it holds a float with both.
+	Float string
+	// Style applies to tables and figures. CSV takes its rows and base, and JSON its base.
+	Style Style
+	// Commands, if any, are recorded as those that make the file again.
+	Commands []string
 }
 
 // Export writes results in the form that the path's ending names. The file is
@@ -41,49 +52,75 @@ type ExportOptions struct {
 // run. The runner may be nil, except for .npz, which restores the model.
 func Export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) (err error) {
 	results = slices.Concat(groups(results)...)
-	if err := checkExport(path, results, options); err != nil {
-		return err
-	}
 	if runner == nil {
 		if runner, err = experiments.NewRunner(experiments.Config{}); err != nil {
 			return err
 		}
 	}
+	if len(options.Commands) == 0 {
+		options.Commands = append(Commands(results), exportCommand(path, results, options))
+	}
+	if options.Against != "" {
+		if results, err = withTrials(runner.Store(), results, options.Against); err != nil {
+			return err
+		}
+	}
+	if err := options.Check(path, results); err != nil {
+		return err
+	}
 	var runs []experiments.Summary
 	for _, result := range results {
 		runs = append(runs, result.Summary)
 	}
-	return runner.WriteOutput(ctx, path, runs, func(path string) error { return export(ctx, runner, path, results, options) })
+	write := func(string) error {
+		return runner.WriteOutput(ctx, path, runs, func(path string) error { return export(ctx, runner, path, results, options) })
+	}
+	if options.Float != "" {
+		return runner.WriteOutput(ctx, floatPath(path), runs, write)
+	}
+	return write(path)
 }
 
 func export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) error {
-	commands := append(Commands(results), exportCommand(path, results, options))
+	commands := options.Commands
 	switch kind := ending(path); kind {
-	case ".tex", ".md":
-		return Document{Sections: []Section{{Tables: Tables(results)}}, Commands: commands}.Write(path)
-	case ".html":
-		return fullReport(results, commands).Write(path)
+	case ".tex", ".md", ".html":
+		tables, err := options.Style.Tables(results)
+		if err != nil {
+			return err
+		}
+		if kind == ".html" {
+			return fullReport(results, tables, commands).Write(path)
+		}
+		return Document{Sections: []Section{{Tables: tables}}, Commands: commands}.Write(path)
 	case ".csv":
-		return writeCSV(path, results)
+		return writeCSV(path, results, options.Style)
 	case ".json":
-		return writeJSON(path, results, commands)
+		return writeJSON(path, results, options.Style, commands)
 	case ".toml":
 		return experiments.WriteSpec(path, results[0].Spec)
 	case ".npz":
 		return writeArrays(ctx, runner, path, results[0], options.Split, commands)
 	}
-	if options.Figure == Ranked {
-		figure, err := RankedPictures(ctx, runner, results, options.Ranked)
-		if err != nil {
-			return err
-		}
-		return WriteFigure(path, figure, commands...)
-	}
-	figure, err := Curves(results, options.Figure)
-	if err != nil {
+	return options.writeFigure(ctx, runner, path, results, commands)
+}
+
+// Check refuses what Export would, as far as that does not depend on the scores. So it
+// can be given runs that have yet to start, as Tables can.
+func (o ExportOptions) Check(path string, results []*experiments.Result) error {
+	if err := cmp.Or(checkExport(path, results, o), o.Style.check()); err != nil {
 		return err
 	}
-	return WriteFigure(path, figure, commands...)
+	var err error
+	switch {
+	case !isFigure(ending(path)):
+		_, err = o.Style.Tables(results)
+	case o.Figure == Ranked:
+		_, err = o.rankedRows(results)
+	default:
+		_, err = o.sketch(results)
+	}
+	return err
 }
 
 func checkExport(path string, results []*experiments.Result, options ExportOptions) error {
@@ -97,6 +134,12 @@ func checkExport(path string, results []*experiments.Result, options ExportOptio
 		return usage.Errorf("a %s file holds one run, and %d were given", kind, len(results))
 	case (kind == ".npz" || kind == ".toml") && isTuned(results[0]):
 		return usage.Errorf("%s joins the winners of a sweep, which are runs of their own: export one of those", results[0].ID)
+	case options.Against != "" && (options.Figure != "" || !isFigure(kind)):
+		return usage.Errorf("a score against %s is a figure of its own: write it as .pdf, .svg or .png, and name no other", options.Against)
+	case options.Float != "" && kind != ".pdf" && kind != ".png":
+		return usage.Errorf("a float holds a .pdf or .png figure, and %s is neither", path)
+	case strings.ContainsAny(filepath.ToSlash(options.Float), "%#{}\\\"~\n"):
+		return usage.Errorf("LaTeX cannot read a file called %s: leave %% # { } \\ \" and ~ out of its name", options.Float)
 	}
 	return options.Figure.check()
 }
@@ -116,15 +159,29 @@ func exportCommand(path string, results []*experiments.Result, options ExportOpt
 	if options.Split != 0 && ending(path) == ".npz" {
 		args = append(args, "--split", fmt.Sprint(options.Split))
 	}
-	return Command(args...)
+	if options.Against != "" {
+		args = append(args, "--against", options.Against)
+	}
+	if options.Float != "" {
+		args = append(args, "--float")
+	}
+	if len(results) > 0 && len(results[0].Columns) > 0 && !slices.ContainsFunc(results, func(run *experiments.Result) bool { return !slices.Equal(run.Columns, results[0].Columns) }) {
+		args = append(args, "--metrics", strings.Join(results[0].Columns, ","))
+	}
+	return Command(append(args, options.Style.args()...)...)
 }
 
-// fullReport has each group's tables and figures, then every run's settings.
-func fullReport(results []*experiments.Result, commands []string) Document {
+// fullReport has the tables of several data sets, each group's own tables and figures,
+// and then every run's settings.
+func fullReport(results []*experiments.Result, tables []Table, commands []string) Document {
 	d := Document{Title: "ranklab report", Commands: commands}
+	if joined := slices.DeleteFunc(slices.Clone(tables), func(t Table) bool { return len(t.parts) == 1 }); len(joined) > 0 {
+		d.Sections = []Section{{Tables: joined}}
+	}
 	for _, runs := range groups(results) {
 		lead := leadOf(runs)
-		d.Sections = append(d.Sections, Section{Title: lead.DataName + ", " + lead.Protocol, Tables: Tables(runs), Figures: figuresOf(runs)})
+		own := slices.DeleteFunc(slices.Clone(tables), func(t Table) bool { return !slices.Equal(t.Runs, runs) })
+		d.Sections = append(d.Sections, Section{Title: lead.DataName + ", " + lead.Protocol, Tables: own, Figures: figuresOf(runs)})
 		var reported []Table
 		for _, t := range Reported() {
 			shared := slices.ContainsFunc(runs, func(run *experiments.Result) bool {
@@ -151,6 +208,10 @@ func figuresOf(runs []*experiments.Result) (figures []Figure) {
 	sets := [][]*experiments.Result{runs}
 	if hasSeveralLengths(runs) {
 		sets = nil
+		if c, err := (ExportOptions{Against: bitsParam}).curveFigure(runs); err == nil {
+			c.words.Caption = withNotes(c.setup, c.cautions)
+			figures = append(figures, c.Figure)
+		}
 		for _, bits := range lengthsOf(runs) {
 			sets = append(sets, slices.DeleteFunc(slices.Clone(runs), func(run *experiments.Result) bool {
 				return bitsOf(run) != bits && bitsOf(run) != 0

@@ -92,7 +92,7 @@ func TestARefusedExportLeavesTheFileAlone(t *testing.T) {
 		"a.tex":    {0, ExportOptions{}, "no run"},
 		"a.toml":   {2, ExportOptions{}, "one run"},
 		"a.npz":    {1, ExportOptions{Split: 2}, "between 0 and 1"},
-		"data.npz": {1, ExportOptions{}, "is the data"},
+		"data.npz": {1, ExportOptions{}, "is made from"},
 		"a.pdf":    {1, ExportOptions{Figure: "cmcc"}, "cmc"},
 		"a.svg":    {2, ExportOptions{Figure: Convergence}, "objective"},
 	} {

@@ -14,9 +14,12 @@ type Frame struct {
 	// Caption is printed below the figure: give the data, the protocol and the seed.
 	Caption string
 	X, Y    string // the axes' labels
+	// Inches is the width at which it will be printed, with type to match a paper's. At 0
+	// it is 4.6 inches wide, with larger type.
+	Inches float64
 }
 
-// Figure is a LineFigure or a HeatMap.
+// Figure is a LineFigure, Panels, a HeatMap or a RankedFigure.
 type Figure interface {
 	frame() Frame
 	layOut() (draw.Picture, error)
@@ -28,7 +31,7 @@ func (f Frame) frame() Frame { return f }
 type Series struct {
 	Label string
 	X, Y  []float64
-	// Spread, if given, holds the half-height of a bar at each point.
+	// Spread, if given, holds the half-height of an error band at each point.
 	Spread []float64
 }
 
@@ -38,14 +41,39 @@ type LineFigure struct {
 	Frame
 	LogX   bool
 	Series []Series
+	// Ticks, if given, replace those that X would get.
+	Ticks []Tick
+}
+
+// Tick is a labelled place on an axis.
+type Tick struct {
+	Value float64
+	Label string
 }
 
 func (f LineFigure) layOut() (draw.Picture, error) {
-	series := make([]draw.Series, len(f.Series))
-	for i, s := range f.Series {
-		series[i] = draw.Series(s)
+	return Panels{f.Frame, []LineFigure{f}}.layOut()
+}
+
+// Panels is several plots with one legend and one caption. A label has the same style
+// in all of them. Of each plot's Frame, only the title and the axes' labels count.
+type Panels struct {
+	Frame
+	Plots []LineFigure
+}
+
+func (f Panels) layOut() (draw.Picture, error) {
+	panels := make([]draw.Panel, len(f.Plots))
+	for i, plot := range f.Plots {
+		panels[i] = draw.Panel{Title: plot.Title, X: plot.X, Y: plot.Y, LogX: plot.LogX}
+		for _, s := range plot.Series {
+			panels[i].Series = append(panels[i].Series, draw.Series(s))
+		}
+		for _, tick := range plot.Ticks {
+			panels[i].Ticks = append(panels[i].Ticks, draw.Tick(tick))
+		}
 	}
-	return draw.Lines(draw.Frame(f.Frame), series, f.LogX)
+	return draw.Lines(draw.Frame(f.Frame), panels)
 }
 
 // HeatMap is a grid of scores.
@@ -76,7 +104,7 @@ func encodeFigure(kind string, figure Figure, commands []string) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	description := strings.Join(append([]string{figure.frame().Caption}, commands...), "\n")
+	description := strings.TrimPrefix(strings.Join(append([]string{figure.frame().Caption}, commands...), "\n"), "\n")
 	switch kind {
 	case ".svg":
 		return picture.SVG(description)

@@ -16,13 +16,15 @@ import (
 
 // Labels returns a distinct label for each run: the name that the user gave it,
 // its method, and the settings in which it differs from that method's other runs.
-func Labels(runs []*experiments.Result) []string {
+func Labels(runs []*experiments.Result) []string { return labelsOfRuns(runs, true) }
+
+func labelsOfRuns(runs []*experiments.Result, named bool) []string {
 	labels, severalLengths := settingLabels(runs), len(lengthsOf(runs)) > 1
 	for i, run := range runs {
 		if bits := bitsOf(run); severalLengths && bits > 0 {
 			labels[i] += ", " + counted(bits, "bit")
 		}
-		if run.Name != "" && run.Name != run.Method {
+		if named && run.Name != "" && run.Name != run.Method {
 			labels[i] = run.Name + " (" + labels[i] + ")"
 		}
 	}

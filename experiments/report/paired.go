@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ranklab/experiments"
@@ -205,20 +206,20 @@ func (t Table) Differences(base, column int) []*Difference {
 	return differences
 }
 
-// contrast is a row's difference from the first row of its table.
+// contrast is a row's difference from the base row of its table.
 type contrast struct {
 	Row, Column int
 	Difference
 }
 
-// contrasts sets the rows against the first: on the main metric, or at each code
-// length.
+// contrasts sets the rows against the base: on each data set's main metric, or at each
+// code length.
 func (t Table) contrasts() (contrasts []contrast) {
 	for j, column := range t.Columns {
-		if column.Metric != t.Columns[0].Metric {
+		if main := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Data == column.Data }); column.Metric != t.Columns[main].Metric {
 			continue
 		}
-		for i, d := range t.Differences(0, j) {
+		for i, d := range t.Differences(t.base, j) {
 			if d != nil {
 				contrasts = append(contrasts, contrast{i, j, *d})
 			}

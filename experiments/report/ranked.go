@@ -64,7 +64,7 @@ func (f *RankedFigure) layOut() (draw.Picture, error) {
 // restores their models, and so needs their data. A text, or a row of a set without
 // pictures, is shown in words.
 func RankedPictures(ctx context.Context, runner *experiments.Runner, runs []*experiments.Result, o RankedOptions) (*RankedFigure, error) {
-	o.Count, o.Top, o.Inches = cmp.Or(o.Count, 4), cmp.Or(o.Top, 10), cmp.Or(o.Inches, 7)
+	o = o.filled()
 	if err := o.check(runs); err != nil {
 		return nil, err
 	}
@@ -94,6 +94,11 @@ func RankedPictures(ctx context.Context, runner *experiments.Runner, runs []*exp
 	}
 	f.Caption += fmt.Sprintf(", from split %d. Green: a match. Red, with a cross: none. %s", split, withFootnotes(caption(runs), runs))
 	return f, nil
+}
+
+func (o RankedOptions) filled() RankedOptions {
+	o.Count, o.Top, o.Inches = cmp.Or(o.Count, 4), cmp.Or(o.Top, 10), cmp.Or(o.Inches, 7)
+	return o
 }
 
 func (o RankedOptions) check(runs []*experiments.Result) error {

@@ -9,20 +9,29 @@ import (
 	"ranklab/experiments"
 )
 
-// ComparedRun is a result with its differences from the first row of its table.
+// ComparedRun is a result with its differences from the base row of its table.
 type ComparedRun struct {
 	*experiments.Result
 	// Paired has an entry per key metric. For a method without codes in a table of
 	// code lengths, it has one per metric and length.
 	Paired []Difference `json:"paired,omitempty"`
+	// Marks has a word for each mark of its row, such as "supervised" or "reconstruction".
+	Marks []string `json:"marks,omitempty"`
 }
 
 // WithDifferences returns the results in their order, for writing as JSON.
 func WithDifferences(results []*experiments.Result) []ComparedRun {
+	compared, _ := Style{}.WithDifferences(results) // the zero style asks for nothing that can fail
+	return compared
+}
+
+// WithDifferences is the function WithDifferences with the style's base.
+func (s Style) WithDifferences(results []*experiments.Result) ([]ComparedRun, error) {
+	tables, err := s.Tables(results)
 	paired := map[*experiments.Result][]Difference{}
-	for _, t := range Tables(results) {
+	for _, t := range tables {
 		for j := range t.Columns {
-			for i, d := range t.Differences(0, j) {
+			for i, d := range t.Differences(t.base, j) {
 				if run := t.Rows[i].Cells[j].Run; d != nil {
 					paired[run] = append(paired[run], *d)
 				}
@@ -31,9 +40,23 @@ func WithDifferences(results []*experiments.Result) []ComparedRun {
 	}
 	compared := make([]ComparedRun, len(results))
 	for i, run := range results {
-		compared[i] = ComparedRun{run, paired[run]}
+		compared[i] = ComparedRun{run, paired[run], markWords(run)}
 	}
-	return compared
+	return compared, err
+}
+
+// markWords lists all that a table marks a run with.
+func markWords(run *experiments.Result) (words []string) {
+	method := run.Declared()
+	for _, m := range marks {
+		if m.applies(run.Spec, method) {
+			words = append(words, m.word)
+		}
+	}
+	if newRow(run, "").Mark() != "" {
+		words = append(words, string(method.Origin))
+	}
+	return words
 }
 
 // Remarks returns the runs' notes and advice, each once, but not their warnings. One
@@ -59,12 +82,30 @@ func footnotes(results []*experiments.Result) (notes []string) {
 
 // withFootnotes returns a caption followed by the runs' warnings.
 func withFootnotes(caption string, results []*experiments.Result) string {
-	return strings.Join(append([]string{caption}, footnotes(results)...), " · ")
+	return withNotes(caption, footnotes(results))
+}
+
+// labelsAcross is Labels for runs that may be on several data sets, which it then names.
+func labelsAcross(results []*experiments.Result) []string {
+	labels := make([]string, len(results))
+	for i, run := range results {
+		if labels[i] != "" {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(results), func(other *experiments.Result) bool { return !sameData(run, other) })
+		for k, label := range Labels(own) {
+			if len(own) < len(results) {
+				label += " on " + run.DataName
+			}
+			labels[slices.Index(results, own[k])] = label
+		}
+	}
+	return labels
 }
 
 func gathered(results []*experiments.Result, textsOf func(*experiments.Result) []string) (remarks []string) {
 	concerned := map[string][]string{}
-	for i, label := range Labels(results) {
+	for i, label := range labelsAcross(results) {
 		for _, text := range textsOf(results[i]) {
 			if text != "" && concerned[text] == nil {
 				remarks = append(remarks, text)

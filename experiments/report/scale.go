@@ -30,6 +30,16 @@ func (s Scale) apply(fraction float64) float64 {
 	return fraction
 }
 
+const percentSign = " (%)"
+
+// titled returns the name of some scores with their unit.
+func (s Scale) titled(name string) string {
+	if s.Percent {
+		return name + percentSign
+	}
+	return name
+}
+
 // Score writes a fraction, as "0.344" or "34.4".
 func (s Scale) Score(fraction float64) string {
 	return fmt.Sprintf("%.*f", s.Digits, s.apply(fraction))

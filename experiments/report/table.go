@@ -2,12 +2,12 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/report/internal/sheet"
 	"ranklab/experiments/report/internal/stats"
 )
 
@@ -26,13 +26,19 @@ type Table struct {
 	// the figures are reported.
 	Runs   []*experiments.Result
 	Source *Source
+
+	// Style.Tables sets these.
+	style Style
+	parts []part
+	base  int // the row that the others are tested against
 }
 
 // Column is a metric, at one code length if Bits is not zero.
 type Column struct {
 	Metric   string
 	Bits     int
-	Reported bool // its figures come from a paper
+	Reported bool   // its figures come from a paper
+	Data     string // names its data set, in a table of several
 }
 
 // Title returns the column's heading.
@@ -54,6 +60,14 @@ type Row struct {
 	TrainSeconds float64
 	// Doubt says why a reported row may be misprinted.
 	Doubt string
+
+	runs     []*experiments.Result
+	authored bool // the label holds a name from a Style
+}
+
+// words returns the label with its Mark, for any form but LaTeX.
+func (r Row) words() string {
+	return sheet.Cell{Text: r.Label + r.Mark(), Authored: r.authored}.Words()
 }
 
 // Mark returns the sign that follows the label, which Table.Notes explains.
@@ -76,6 +90,7 @@ type Cell struct {
 	Status experiments.Status
 	Reason string
 	Best   bool                // highest in its column, leaving out runs with an advantage
+	Second bool                // the next highest, of three or more
 	Run    *experiments.Result // nil if the figure is reported
 }
 
@@ -101,7 +116,7 @@ func (c Cell) Text(scale Scale) string {
 func Tables(results []*experiments.Result) (tables []Table) {
 	for _, runs := range groups(results) {
 		if !hasSeveralLengths(runs) {
-			tables = append(tables, byMetric(runs))
+			tables = append(tables, byMetric(runs, true))
 			continue
 		}
 		for _, metric := range metricsOf(runs) {
@@ -114,7 +129,7 @@ func Tables(results []*experiments.Result) (tables []Table) {
 // ByMetric is Tables with a row per run and a column per metric.
 func ByMetric(results []*experiments.Result) (tables []Table) {
 	for _, runs := range groups(results) {
-		tables = append(tables, byMetric(runs))
+		tables = append(tables, byMetric(runs, true))
 	}
 	return tables
 }
@@ -130,20 +145,24 @@ func ByLength(results []*experiments.Result, metric string) (tables []Table) {
 
 func newTable(title string, runs []*experiments.Result) Table {
 	lead := leadOf(runs)
-	t := Table{Title: title, Caption: caption(runs), Synthetic: lead.Synthetic, Scale: ScaleOf(lead.Protocol), Runs: runs}
-	if t.Scale.Percent {
-		t.Title += " (%)"
-	}
-	return t
+	scale := ScaleOf(lead.Protocol)
+	return Table{Title: scale.titled(title), Caption: caption(runs), Synthetic: lead.Synthetic, Scale: scale, Runs: runs}
 }
 
-func byMetric(runs []*experiments.Result) Table {
+// rowPerRun leaves the runs' own names out of the labels, unless named is set.
+func rowPerRun(runs []*experiments.Result, named bool) (rows []Row) {
+	for i, label := range labelsOfRuns(runs, named) {
+		rows = append(rows, newRow(runs[i], label))
+	}
+	return rows
+}
+
+func byMetric(runs []*experiments.Result, named bool) Table {
 	t := newTable("Scores", runs)
 	for _, metric := range metricsOf(runs) {
 		t.Columns = append(t.Columns, Column{Metric: metric})
 	}
-	for i, label := range Labels(runs) {
-		row := newRow(runs[i], label)
+	for i, row := range rowPerRun(runs, named) {
 		for _, column := range t.Columns {
 			row.Cells = append(row.Cells, newCell(runs[i], column.Metric))
 		}
@@ -166,6 +185,8 @@ func byLength(runs []*experiments.Result, metric string) Table {
 		if at < 0 {
 			at, t.Rows = len(t.Rows), append(t.Rows, newRow(runs[i], label))
 			t.Rows[at].Cells = make([]Cell, len(t.Columns))
+		} else {
+			t.Rows[at].runs = append(t.Rows[at].runs, runs[i])
 		}
 		for j, column := range t.Columns {
 			if bits := bitsOf(runs[i]); bits == 0 || bits == column.Bits {
@@ -179,7 +200,7 @@ func byLength(runs []*experiments.Result, metric string) Table {
 
 func newRow(run *experiments.Result, label string) Row {
 	method := run.Declared()
-	return Row{Method: run.Method, Label: label, Origin: method.Origin}
+	return Row{Method: run.Method, Label: label, Origin: method.Origin, runs: []*experiments.Result{run}}
 }
 
 func newCell(run *experiments.Result, metric string) Cell {
@@ -203,68 +224,86 @@ func statusOf(run *experiments.Result) experiments.Status {
 	return experiments.Running
 }
 
-// finish works out the training times, and marks the best of each column that
-// has a contest.
+// finish works out the training times, and marks the best of each column that has a
+// contest, and the second best among three or more.
 func (t *Table) finish() {
-	for i, row := range t.Rows {
-		var sum, timed float64
-		for _, cell := range row.Cells {
-			if cell.Run != nil && cell.Run.TrainSeconds > 0 {
-				sum, timed = sum+cell.Run.TrainSeconds, timed+1
-			}
-		}
-		t.Rows[i].TrainSeconds = sum / max(timed, 1)
-	}
+	t.timeRows()
 	for j := range t.Columns {
-		best, final := math.Inf(-1), 0
+		var scores []float64
 		for _, row := range t.Rows {
 			if cell := row.Cells[j]; t.competes(cell) {
-				best, final = max(best, cell.Mean), final+1
+				scores = append(scores, cell.Mean)
 			}
 		}
 		for _, row := range t.Rows {
-			cell := &row.Cells[j]
-			cell.Best = final > 1 && t.competes(*cell) && cell.Mean >= best-stats.Tie
+			cell, above := &row.Cells[j], 0
+			for _, score := range scores {
+				if score > cell.Mean+stats.Tie {
+					above++
+				}
+			}
+			cell.Best = t.competes(*cell) && above == 0 && len(scores) > 1
+			cell.Second = t.competes(*cell) && above == 1 && len(scores) > 2
 		}
 	}
 }
 
-// Notes gives the runs' warnings, explains the table's marks, gives the changed parameters that its labels
-// leave out, and the reason for each score that is missing.
+func (t *Table) timeRows() {
+	for i, row := range t.Rows {
+		t.Rows[i].TrainSeconds = meanOf(costs[0].values(row.Cells))
+	}
+}
+
+// Notes gives the runs' warnings, explains the table's marks, gives the settings that its
+// caption and labels leave out, and the reason for each score that is missing.
 func (t Table) Notes() (notes []string) {
-	add := func(note string) {
-		if !slices.Contains(notes, note) {
-			notes = append(notes, note)
-		}
+	parts := t.parts
+	if parts == nil && len(t.Runs) > 0 {
+		parts = []part{{runs: t.Runs}}
 	}
-	notes = footnotes(t.Runs)
-	for _, row := range t.Rows {
-		switch row.Mark() {
-		case "?":
-			add("? " + row.Label + ": " + row.Doubt)
-		case "†":
-			add("† A reconstruction: parts of it were not checked against a source.")
-		case "‡":
-			add("‡ ranklab's own method, not a published one.")
-		}
-	}
-	for _, note := range slices.Concat(t.markNotes(), sharedSettings(t.Runs)) {
-		add(note)
+	all := slices.Concat(notesOfEach(parts, footnotes), t.markLegend())
+	if len(parts) > 0 && !t.style.Brief {
+		_, setups := setupOf(parts)
+		all = slices.Concat(all, setups, notesOfEach(parts, sharedSettings))
 	}
 	for _, row := range t.Rows {
 		for j, cell := range row.Cells {
 			if cell.Reason != "" {
-				add(fmt.Sprintf("%s (%s): %s", t.place(row, j), cell.Status, cell.Reason))
+				all = append(all, fmt.Sprintf("%s (%s): %s", sheet.Cell{Text: t.place(row, j), Authored: row.authored}.Words(), cell.Status, cell.Reason))
 			}
+		}
+	}
+	for _, note := range all {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
 		}
 	}
 	return notes
 }
 
-// place names a row, with the column's code length if that picks the run.
-func (t Table) place(row Row, column int) string {
-	if c := t.Columns[column]; c.Bits > 0 {
-		return row.Label + ", " + c.Title()
+// markLegend explains the marks of the rows, some perhaps twice.
+func (t Table) markLegend() (notes []string) {
+	for _, row := range t.Rows {
+		switch row.Mark() {
+		case "?":
+			notes = append(notes, "? "+row.Label+": "+row.Doubt)
+		case "†":
+			notes = append(notes, "† A reconstruction: parts of it were not checked against a source.")
+		case "‡":
+			notes = append(notes, "‡ ranklab's own method, not a published one.")
+		}
 	}
-	return row.Label
+	return append(notes, t.markNotes()...)
+}
+
+// place names a row, with the column's data and code length where those pick the run.
+func (t Table) place(row Row, column int) string {
+	c, words := t.Columns[column], []string{row.Label}
+	if c.Data != "" {
+		words = append(words, c.Data)
+	}
+	if c.Bits > 0 {
+		words = append(words, c.Title())
+	}
+	return strings.Join(words, ", ")
 }

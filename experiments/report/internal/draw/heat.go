@@ -16,12 +16,13 @@ type heat struct {
 	values    [][]float64
 	low, high float64
 	format    func(float64) string
+	tickSize  vg.Length
 }
 
 // Heat lays out values[row][column], with the first row lowest. A value that is
 // not finite is shown as missing.
 func Heat(frame Frame, columns, rows []string, values [][]float64, format func(float64) string) (Picture, error) {
-	h := heat{values, math.Inf(1), math.Inf(-1), format}
+	h := heat{values, math.Inf(1), math.Inf(-1), format, frame.sizes().tick}
 	for _, row := range values {
 		if len(row) != len(columns) || len(values) != len(rows) {
 			return Picture{}, errors.New("the heat map's values do not match its labels")
@@ -35,11 +36,12 @@ func Heat(frame Frame, columns, rows []string, values [][]float64, format func(f
 	if h.low > h.high {
 		return Picture{}, errors.New("there is no value to draw")
 	}
-	p := frame.newPlot()
+	z := frame.sizes()
+	p := z.newPlot(frame.Title, frame.X, frame.Y, z.inner())
 	p.Add(h)
 	name(&p.X, columns, 8)
 	name(&p.Y, rows, 14)
-	return frame.picture(p, 26, h.paintScale), nil
+	return frame.picture([]*plot.Plot{p}, 1, 26, h.paintScale), nil
 }
 
 // name labels an axis with at most so many of the names.
@@ -81,7 +83,7 @@ func (h heat) paintScale(c draw.Canvas) {
 		c.SetColor(theme.HeatColor(float64(i) / (steps - 1)))
 		c.Fill(vg.Rectangle{Min: vg.Point{X: from, Y: middle - height/2}, Max: vg.Point{X: left + width, Y: middle + height/2}}.Path())
 	}
-	s := style(tickSize, theme.Text)
+	s := style(h.tickSize, theme.Text)
 	s.YAlign = draw.YCenter
 	c.FillText(s, vg.Point{X: left + width + 4, Y: middle}, h.format(h.high))
 	s.XAlign = draw.XRight

@@ -55,7 +55,7 @@ func Tiles(caption string, searches []Search, results int, inches float64) Pictu
 	size := vg.Point{X: (inner - queryGap - vg.Length(results-1)*tileGap) / vg.Length(results+1)}
 	size.Y = size.X / vg.Length(typicalAspect(searches))
 	heading, small := style(captionSize, theme.Text), style(captionSize, theme.Muted)
-	caption = strings.Join(linesOf(small, caption, inner), "\n")
+	caption = wrap(small, caption, inner)
 	stripHeight, height := headingHeight+size.Y+tileGap, 2*tileMargin+small.Height(caption)
 	for _, s := range searches {
 		height += vg.Length(len(s.Strips))*stripHeight + searchGap

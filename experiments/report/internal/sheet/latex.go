@@ -2,129 +2,172 @@ package sheet
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"ranklab/internal/safetext"
 )
 
-// rowsPerFloat keeps a table within a page.
-const rowsPerFloat = 40
+// linesPerFloat keeps a table within a page.
+const linesPerFloat = 44
 
-// LaTeX returns the sheet as table floats that need the booktabs package alone.
+// plusMinus stands between a mean and its deviation.
+const plusMinus = " ± "
+
+// fitBox scales box 0 down if the document's line is shorter than was planned for.
+const fitBox = `\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi`
+
+// LaTeX returns the sheet as table floats. They need the booktabs package, and use
+// graphicx, if it is loaded, on a page that is narrower than the table.
 func (s Sheet) LaTeX() string {
-	var floats []string
-	for from := 0; from < len(s.Rows); from += rowsPerFloat {
-		part := s
-		part.Rows = s.Rows[from:min(from+rowsPerFloat, len(s.Rows))]
-		if from > 0 {
-			part.Title += " (continued)"
+	l := s.fit()
+	var floats [][]string
+	used := linesPerFloat
+	for _, block := range l.blocks {
+		for rest := s.Rows; len(rest) > 0; {
+			n, lines := 0, 3 // for the headings
+			for ; n < len(rest) && (n == 0 || lines+l.linesOf(rest[n]) <= linesPerFloat); n++ {
+				lines += l.linesOf(rest[n])
+			}
+			if used += lines; used > linesPerFloat {
+				floats, used = append(floats, nil), lines
+			}
+			floats[len(floats)-1] = slices.Concat(floats[len(floats)-1], []string{`\smallskip`}, s.tabular(l, block, rest[:n]))
+			rest = rest[n:]
 		}
-		if from+rowsPerFloat < len(s.Rows) {
-			part.Notes = nil
-		}
-		floats = append(floats, part.float())
 	}
-	return strings.Join(floats, "\n")
+	texts := make([]string, len(floats))
+	for i, body := range floats {
+		var notes []string
+		if i == len(floats)-1 {
+			notes = latexNotes(s.PrintedNotes())
+		}
+		size := fmt.Sprintf(`%s\setlength{\tabcolsep}{%gpt}`, l.size, l.padding)
+		texts[i] = environment("table", l.wide, slices.Concat(s.latexCaption(s.Title, s.Caption, i > 0), []string{size}, body, notes))
+	}
+	return strings.Join(texts, "\n")
 }
 
-func (s Sheet) float() string {
-	size := `\footnotesize\setlength{\tabcolsep}{4pt}`
-	if len(s.Header) > 8 {
-		size = `\scriptsize\setlength{\tabcolsep}{2.5pt}`
+// Figure returns a figure float for a picture file, as wide as its column or page.
+// It needs the graphicx package.
+func (f Float) Figure(file, title, caption string, notes []string) string {
+	picture := `\centerline{\includegraphics[width=\linewidth]{` + file + `}}`
+	if len(notes) > 0 {
+		notes = append([]string{`\footnotesize`}, latexNotes(notes)...)
 	}
-	caption := s.Title + "."
-	if s.Caption != "" {
-		caption += " " + strings.ReplaceAll(s.Caption, " · ", ", ") + "."
-	}
-	lines := []string{`\begin{table}[htbp]`, `\caption{` + escapeLaTeX(caption) + `}`, `\smallskip` + size,
-		`\centerline{\begin{tabular}{@{}l` + strings.Repeat("r", len(s.Header)-1) + `@{}}`, `\toprule`}
-	lines = append(append(lines, s.latexBands()...), latexRow(Plain(s.Header...)), `\midrule`)
-	for _, row := range s.Rows {
-		lines = append(lines, latexRow(row))
-	}
-	lines = append(lines, `\bottomrule`, `\end{tabular}}`)
-	for _, note := range s.Notes {
-		lines = append(lines, `\smallskip\noindent `+escapeLaTeX(note)+`\par`)
-	}
-	return strings.Join(append(lines, `\end{table}`, ""), "\n")
+	return environment("figure", f.Inches > widestColumn, slices.Concat([]string{picture}, f.latexCaption(title, caption, false), notes))
 }
 
-func (s Sheet) latexBands() []string {
-	if len(s.Bands) == 0 {
+func environment(name string, wide bool, lines []string) string {
+	place := "[htbp]"
+	if wide { // such a float can stand only at the top of a page, or on a page of floats
+		name, place = name+"*", "[tp]"
+	}
+	return `\begin{` + name + `}` + place + "\n" + strings.Join(lines, "\n") + "\n" + `\end{` + name + "}\n"
+}
+
+// latexCaption keeps the title and the caption as a comment where the author has a caption.
+func (f Float) latexCaption(title, caption string, continued bool) (lines []string) {
+	text := title + "."
+	if caption != "" {
+		text += " " + strings.TrimSuffix(strings.ReplaceAll(caption, " · ", ", "), ".") + "."
+	}
+	if f.OwnCaption != "" {
+		lines, text = []string{"% " + safetext.Line(text)}, escapeAuthored(f.OwnCaption)
+	} else {
+		text = escapeLaTeX(text)
+	}
+	if continued {
+		return []string{`\caption{` + text + ` (continued)}`}
+	}
+	if lines = append(lines, `\caption{`+text+`}`); f.Label != "" {
+		lines = append(lines, `\label{`+f.Label+`}`)
+	}
+	return lines
+}
+
+func latexNotes(notes []string) (lines []string) {
+	if len(notes) > 0 {
+		lines = []string{`\smallskip\raggedright`}
+	}
+	for _, note := range notes {
+		lines = append(lines, escapeLaTeX(note)+`\par`)
+	}
+	return lines
+}
+
+func hasDeviation(c Cell) bool { return strings.Contains(c.Text, plusMinus) }
+
+// wraps reports whether a label is too wide for one line.
+func (l layout) wraps(label Cell) bool { return label.width(false)*l.scale > l.labelWidth }
+
+func (l layout) linesOf(row []Cell) int {
+	lines := int(math.Ceil(max(1, row[0].width(false)*l.scale/l.labelWidth)))
+	if l.stacked && slices.ContainsFunc(row[1:], hasDeviation) {
+		lines++
+	}
+	return lines
+}
+
+func (s Sheet) tabular(l layout, block span, rows [][]Cell) []string {
+	lines := []string{`\sbox0{\begin{tabular}{@{}l` + strings.Repeat("r", block.to-block.from) + `}`, `\toprule`}
+	lines = slices.Concat(lines, s.latexBands(block), l.latexRow(Plain(s.Header...), block), []string{`\midrule`})
+	for _, row := range rows {
+		lines = append(lines, l.latexRow(row, block)...)
+	}
+	return append(lines, `\bottomrule`, `\end{tabular}}%`, fitBox, `\centerline{\usebox0}`)
+}
+
+func (s Sheet) latexBands(block span) []string {
+	titles, rules := []string{""}, ""
+	for _, b := range s.bandsIn(block) {
+		titles = append(titles, fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, b.to-b.from, escapeLaTeX(b.title)))
+		if b.title != "" {
+			rules += fmt.Sprintf(`\cmidrule(l){%d-%d}`, b.from-block.from+2, b.to-block.from+1)
+		}
+	}
+	if rules == "" {
 		return nil
-	}
-	var titles []string
-	rules, at := "", 1
-	for _, band := range s.Bands {
-		titles = append(titles, fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, band.Columns, escapeLaTeX(band.Title)))
-		if band.Title != "" {
-			rules += fmt.Sprintf(`\cmidrule(l){%d-%d}`, at, at+band.Columns-1)
-		}
-		at += band.Columns
 	}
 	return []string{strings.Join(titles, " & ") + ` \\`, rules}
 }
 
+// latexRow returns a row's line, and under it that of its deviations if they are stacked.
+func (l layout) latexRow(row []Cell, block span) []string {
+	label := escapeLaTeX(row[0].Text)
+	if row[0].Authored {
+		label = escapeAuthored(row[0].Text)
+	}
+	if l.wraps(row[0]) {
+		label = fmt.Sprintf(`\parbox[t]{%.0fpt}{\raggedright %s\strut}`, l.labelWidth, label)
+	}
+	above, below := []string{label}, []string{""}
+	for _, cell := range row[block.from:block.to] {
+		under := ""
+		if mean, deviation, found := strings.Cut(cell.Text, plusMinus); found && l.stacked {
+			cell.Text, under = mean, `{\scriptsize$\pm$`+escapeLaTeX(deviation)+`}`
+		}
+		above, below = append(above, latexCell(cell)), append(below, under)
+	}
+	if strings.Join(below, "") == "" {
+		return []string{strings.Join(above, " & ") + ` \\`}
+	}
+	return []string{strings.Join(above, " & ") + ` \\[-1pt]`, strings.Join(below, " & ") + ` \\[1pt]`}
+}
+
 var minusSign = regexp.MustCompile(`(^| )-`)
 
-func latexRow(cells []Cell) string {
-	texts := make([]string, len(cells))
-	for j, cell := range cells {
-		texts[j] = escapeLaTeX(cell.Text)
-		if j > 0 {
-			texts[j] = strings.ReplaceAll(minusSign.ReplaceAllString(texts[j], "$1$$-$$"), ` $\pm$ `, `$\pm$`)
-		}
-		if cell.Best {
-			texts[j] = `\textbf{` + texts[j] + `}`
-		}
+func latexCell(cell Cell) string {
+	text := strings.ReplaceAll(minusSign.ReplaceAllString(escapeLaTeX(cell.Text), "$1$$-$$"), ` $\pm$ `, `$\pm$`)
+	if cell.Best {
+		text = `\textbf{` + text + `}`
+	} else if cell.Second {
+		text = `\underline{` + text + `}`
 	}
-	return strings.Join(texts, " & ") + ` \\`
-}
-
-var latexSymbols = map[rune]string{
-	'\\': `\textbackslash{}`, '{': `\{`, '}': `\}`, '$': `\$`, '&': `\&`, '#': `\#`, '%': `\%`, '_': `\_`,
-	'^': `\textasciicircum{}`, '~': `\textasciitilde{}`, '<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`,
-	'[': `{[}`, ']': `{]}`, '*': `{*}`, '"': `\texttt{"}`, '`': "{`}", // after \\, [ and * would be its options
-	'±': `$\pm$`, '–': `--`, '—': `---`, '−': `$-$`, '·': `$\cdot$`, '×': `$\times$`, '≥': `$\geq$`, '≤': `$\leq$`,
-	'†': `$^\dagger$`, '‡': `$^\ddagger$`, 'ℓ': `$\ell$`, '₁': `$_1$`, '₂': `$_2$`, '²': `$^2$`, '…': `\ldots{}`, '’': `'`,
-	'ß': `\ss{}`, 'ø': `\o{}`, 'Ø': `\O{}`, 'æ': `\ae{}`, 'Æ': `\AE{}`, 'œ': `\oe{}`, 'ł': `\l{}`, 'Ł': `\L{}`, 'µ': `$\mu$`,
-}
-
-var latexAccents = map[rune]string{
-	0x300: "\\`", 0x301: `\'`, 0x302: `\^`, 0x303: `\~`, 0x304: `\=`, 0x306: `\u`, 0x307: `\.`,
-	0x308: `\"`, 0x30a: `\r`, 0x30b: `\H`, 0x30c: `\v`, 0x327: `\c`,
-}
-
-// greek holds the commands for α to ω, in order.
-var greek = strings.Fields(`\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o
-	\pi \rho \varsigma \sigma \tau \upsilon \varphi \chi \psi \omega`)
-
-// escapeLaTeX returns ASCII that pdflatex sets as the text. A character that its
-// standard fonts lack is written as its code point.
-func escapeLaTeX(text string) string {
-	var b strings.Builder
-	runes := []rune(norm.NFC.String(safetext.Line(text)))
-	for i, r := range runes {
-		parts := []rune(norm.NFD.String(string(r)))
-		switch {
-		case latexSymbols[r] != "":
-			b.WriteString(latexSymbols[r])
-		case i > 0 && r == runes[i-1] && slices.Contains([]rune("-',"), r): // no ligature
-			b.WriteString("{}" + string(r))
-		case r <= unicode.MaxASCII:
-			b.WriteRune(r)
-		case r >= 'α' && r <= 'ω':
-			b.WriteString("$" + greek[r-'α'] + "$")
-		case len(parts) == 2 && parts[0] <= unicode.MaxASCII && unicode.IsLetter(parts[0]) && latexAccents[parts[1]] != "":
-			fmt.Fprintf(&b, "%s{%c}", latexAccents[parts[1]], parts[0])
-		default:
-			fmt.Fprintf(&b, "{[}%U{]}", r)
-		}
+	if cell.Sign != "" {
+		text += `\rlap{\textsuperscript{` + escapeLaTeX(cell.Sign) + `}}`
 	}
-	return b.String()
+	return text
 }

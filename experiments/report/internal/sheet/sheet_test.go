@@ -10,7 +10,7 @@ import (
 
 func TestTextAlignsWideCharactersAndKeepsToItsWidth(t *testing.T) {
 	s := Sheet{Title: "T", Header: []string{"method", "a", "b"},
-		Rows: [][]Cell{{{Text: "漢字"}, {"1.0", true}, {Text: "2"}}, Plain("x\x1b[31m", "10.0", "3")}}
+		Rows: [][]Cell{{{Text: "漢字"}, {Text: "1.0", Best: true}, {Text: "2"}}, Plain("x\x1b[31m", "10.0", "3")}}
 	want := "T\n\nmethod     a   b\n漢字     1.0*  2\nx\ufffd[31m  10.0   3\n\n* Best in its column.\n"
 	if got := s.Text(100); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -41,13 +41,13 @@ func TestEscapes(t *testing.T) {
 	if got, want := EscapeMarkdown("a|b\n<i>[x](y)*"), `a\|b &lt;i&gt;\[x\](y)\*`; got != want {
 		t.Errorf("Markdown is %q, want %q", got, want)
 	}
-	if got, want := latexRow([]Cell{{Text: "dhpe-i"}, {Text: "rank-1"}, {"-1 to -2", true}}), `dhpe-i & rank-1 & \textbf{$-$1 to $-$2} \\`; got != want {
+	if got, want := (layout{setting: settings[0], labelWidth: 99}).latexRow([]Cell{{Text: "dhpe-i"}, {Text: "rank-1"}, {Text: "-1 to -2", Best: true}}, span{1, 3})[0], `dhpe-i & rank-1 & \textbf{$-$1 to $-$2} \\`; got != want {
 		t.Errorf("the row is %q, want %q", got, want)
 	}
 }
 
 func TestALongTableIsCutIntoFloats(t *testing.T) {
-	s := Sheet{Header: []string{"a", "b"}, Rows: slices.Repeat([][]Cell{Plain("x", "y")}, 2*rowsPerFloat+1), Notes: []string{"note"}}
+	s := Sheet{Header: []string{"a", "b"}, Rows: slices.Repeat([][]Cell{Plain("x", "y")}, 2*linesPerFloat), Notes: []string{"note"}}
 	text := s.LaTeX()
 	if strings.Count(text, `\begin{table}`) != 3 || strings.Count(text, "x & y") != len(s.Rows) || strings.Count(text, "note\\par") != 1 {
 		t.Error(text)

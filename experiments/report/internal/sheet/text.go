@@ -12,64 +12,98 @@ const (
 	gap = 2
 	// labelRoom is the width that labels keep before columns move to a further block.
 	labelRoom = 12
+	// longestTitle is the most that a band's columns widen to.
+	longestTitle = 40
 )
 
 // Text returns the sheet for a terminal of that width. A label that is too long
 // gets lines of its own, and columns that do not fit follow in another block.
 func (s Sheet) Text(width int) string {
 	var b strings.Builder
-	heading := s.Title
-	if s.Caption != "" {
-		heading += " · " + s.Caption
+	title, caption := s.Heading()
+	if title != "" && caption != "" {
+		title += " · "
 	}
-	b.WriteString(Wrap(heading, width))
-	lines, widths, marked := s.layOut()
-	for from := 1; from < len(widths); {
-		room, to := width-gap-widths[from], from+1
-		for ; to < len(widths) && room-gap-widths[to] >= min(widths[0], labelRoom); to++ {
-			room -= gap + widths[to]
-		}
-		b.WriteByte('\n')
+	b.WriteString(Wrap(title+caption, width))
+	lines, widths := s.layOut()
+	needs := make([]float64, len(widths))
+	for j, w := range widths {
+		needs[j] = float64(gap + w)
+	}
+	for _, block := range s.blocks(needs, float64(width-min(widths[0], labelRoom))) {
+		labelWidth := max(0, min(widths[0], width-int(sum(needs[block.from:block.to]))))
+		b.WriteString("\n" + s.textBands(block, labelWidth, needs))
 		for _, line := range lines {
-			b.WriteString(textLine(line[0], min(widths[0], room), line[from:to], widths[from:to], width))
+			b.WriteString(textLine(line[0], labelWidth, line[block.from:block.to], widths[block.from:block.to], width))
 		}
-		from = to
 	}
-	if marked || len(s.Notes) > 0 {
+	notes := s.Notes
+	if s.hasCell(func(c Cell) bool { return c.Second }) {
+		notes = append([]string{"* Best in its column. ° Second best."}, notes...)
+	} else if s.hasCell(func(c Cell) bool { return c.Best }) {
+		notes = append([]string{"* Best in its column."}, notes...)
+	}
+	if len(notes) > 0 {
 		b.WriteByte('\n')
 	}
-	if marked {
-		b.WriteString("* Best in its column.\n")
-	}
-	for _, note := range s.Notes {
+	for _, note := range notes {
 		b.WriteString(Wrap(note, width))
 	}
 	return b.String()
 }
 
-// layOut returns the header and the rows as safe text, each column's width, and
-// whether any cell is marked. Cells beside a marked one leave room for its star.
-func (s Sheet) layOut() (lines [][]string, widths []int, marked bool) {
-	starred := make([]bool, len(s.Header))
+// textBands returns the line that rules each band's title over its columns.
+func (s Sheet) textBands(block span, labelWidth int, needs []float64) string {
+	line := padding("", labelWidth)
+	for _, b := range s.bandsIn(block) {
+		width, title := int(sum(needs[b.from:b.to]))-gap, safetext.Line(b.title)
+		if title = ansi.Truncate(title, width, "…"); title != "" && ansi.StringWidth(title)+1 < width {
+			title += " " + strings.Repeat("─", width-ansi.StringWidth(title)-1)
+		}
+		line += padding("", gap) + title + padding(title, width)
+	}
+	if line = strings.TrimRight(line, " "); line == "" {
+		return ""
+	}
+	return line + "\n"
+}
+
+// textMarks returns what follows a cell in plain text.
+func (c Cell) textMarks() string {
+	switch {
+	case c.Best:
+		return "*" + c.Sign
+	case c.Second:
+		return "°" + c.Sign
+	}
+	return c.Sign
+}
+
+// layOut returns the header and the rows as safe text, and each column's width. Cells
+// beside a marked one leave room for its marks, and columns widen to hold their band's title.
+func (s Sheet) layOut() (lines [][]string, widths []int) {
+	marks, widths := make([]int, len(s.Header)), make([]int, len(s.Header))
 	for _, row := range s.Rows {
 		for j, cell := range row {
-			starred[j], marked = starred[j] || cell.Best, marked || cell.Best
+			marks[j] = max(marks[j], ansi.StringWidth(cell.textMarks()))
 		}
 	}
-	widths = make([]int, len(s.Header))
-	for _, row := range append([][]Cell{Plain(s.flatHeader()...)}, s.Rows...) {
+	for _, row := range append([][]Cell{Plain(s.Header...)}, s.Rows...) {
 		line := make([]string, len(row))
 		for j, cell := range row {
-			if line[j] = safetext.Line(cell.Text); cell.Best {
-				line[j] += "*"
-			} else if starred[j] {
-				line[j] += " "
-			}
+			line[j] = safetext.Line(cell.Words()) + cell.textMarks() + padding(cell.textMarks(), marks[j])
 			widths[j] = max(widths[j], ansi.StringWidth(line[j]))
 		}
 		lines = append(lines, line)
 	}
-	return lines, widths, marked
+	for _, b := range s.bandsIn(span{1, len(widths)}) {
+		lacking := min(ansi.StringWidth(b.title), longestTitle) + gap
+		for _, width := range widths[b.from:b.to] {
+			lacking -= gap + width
+		}
+		widths[b.from] += max(0, lacking)
+	}
+	return lines, widths
 }
 
 func textLine(label string, labelWidth int, cells []string, widths []int, width int) string {
