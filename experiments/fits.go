@@ -106,7 +106,7 @@ type heldFit struct {
 // fitOnce is fit, unless the run may take a model that was trained earlier. It
 // also returns what the training cost when it was done; elapsed times this fold.
 func (f *fold) fitOnce(ctx context.Context, observer algos.Observer, elapsed func() time.Duration) (algos.Stop, time.Duration, error) {
-	if f.fits == "" {
+	if f.fits == nil {
 		stop, err := f.fit(ctx, observer)
 		return stop, elapsed() + stages.Saved(f.scope), err
 	}

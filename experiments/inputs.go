@@ -111,6 +111,8 @@ func (r *Runner) recordInputs(p *plan) {
 // learn its files.
 type inputLists struct{ cache store.Cache }
 
+const inputListBytes = 1 << 30
+
 func (l inputLists) list(key string) []string {
 	return strings.FieldsFunc(string(l.cache.Read(digest(key))), func(r rune) bool { return r == 0 })
 }

@@ -56,10 +56,10 @@ type plan struct {
 	findings audit.Findings
 	centres  bool // the rows lie so far from the origin that they must be centred
 
-	trainingID     string      // like id, but the same whatever the steps and the range of splits
-	fits           store.Cache // where models are kept for other settings of the steps; "" if nowhere
-	fresh, unsaved bool        // as in RunOptions
-	firstModel     *Pipeline   // the first split's, if it need not be trained
+	trainingID     string       // like id, but the same whatever the steps and the range of splits
+	fits           *store.Cache // where models are kept for other settings of the steps; nil if nowhere
+	fresh, unsaved bool         // as in RunOptions
+	firstModel     *Pipeline    // the first split's, if it need not be trained
 }
 
 // plan returns what it has worked out so far even with an error.
@@ -110,7 +110,7 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 	training.FirstSplit, training.Splits = 0, 0
 	p.id, p.trainingID = p.identity(p.Spec), p.identity(training)
 	if p.stepsText() != "" && p.method.Revision > 0 && p.given == nil {
-		p.fits = r.fits
+		p.fits = &r.store.models
 	}
 	return p, p.checkSplits(ctx)
 }

@@ -42,7 +42,6 @@ type Runner struct {
 	inputs   inputLists
 	specFile string
 	stages   *stages.Cache
-	fits     store.Cache
 	inMemory *sync.Map // the sets given to Use, by their Source
 	host     *outside.Host
 	consent  Consent
@@ -64,12 +63,11 @@ func NewRunner(config Config) (*Runner, error) {
 	}
 	return &Runner{
 		home:     config.Home,
-		store:    &Store{store.Runs{Dir: filepath.Join(dirs.Data, "runs"), Listing: filepath.Join(dirs.Cache, "run-listing")}},
+		store:    &Store{store.Runs{Dir: filepath.Join(dirs.Data, "runs"), Listing: filepath.Join(dirs.Cache, "run-listing")}, newModelCache(dirs, config.Home)},
 		datasets: &datasetCache{held: stages.NewScope(stages.NewCache(memory.Limit()/2), ""), origins: map[string]*origin{}},
-		inputs:   inputLists{store.Cache(filepath.Join(dirs.Cache, "inputs"))},
+		inputs:   inputLists{store.NewCache(dirs.Cache, "inputs", inputListBytes)},
 		specFile: config.SpecFile,
 		stages:   stages.NewCache(config.StageBytes),
-		fits:     store.Cache(filepath.Join(dirs.Cache, "fits")),
 		inMemory: new(sync.Map),
 		host:     new(outside.Host),
 		consent:  config.Consent,

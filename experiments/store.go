@@ -1,10 +1,8 @@
 package experiments
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -16,7 +14,10 @@ import (
 
 // Store keeps runs as plain files, a folder each. Any number of processes may
 // share one: a folder appears whole or not at all, and needs no lock.
-type Store struct{ runs store.Runs }
+type Store struct {
+	runs   store.Runs
+	models store.Cache // of large models, and of those kept for other settings of the steps
+}
 
 // Dir returns the folder that holds the runs.
 func (s *Store) Dir() string { return s.runs.Dir }
@@ -62,27 +63,6 @@ func (s *Store) List() (runs []Summary, damage []Damage, err error) {
 	return runs, damage, err
 }
 
-// Pipeline returns the stored model of a run's first split. Only finished runs
-// on the test side have one; Runner.Restore gives any other.
-func (s *Store) Pipeline(ref string) (*Pipeline, error) {
-	id, err := s.Find(ref)
-	if err != nil {
-		return nil, err
-	}
-	rec, err := s.record(id)
-	if err != nil {
-		return nil, err
-	}
-	if _, stored := rec.Checksums[modelFile]; !stored {
-		return nil, fmt.Errorf("run %s has no stored model", id)
-	}
-	content, err := s.runs.Read(id, modelFile, rec.Checksums)
-	if err != nil {
-		return nil, damaged(id, err)
-	}
-	return LoadPipeline(bytes.NewReader(content))
-}
-
 // label returns a run's label. One that cannot be read counts as none.
 func (s *Store) label(id string) (label Label) {
 	if text, err := os.ReadFile(s.runs.Path(id, labelFile)); err == nil {
@@ -91,13 +71,16 @@ func (s *Store) label(id string) (label Label) {
 	return label
 }
 
-// SetLabel names or pins a run.
+// SetLabel names or pins a run. Its model is then kept, however large.
 func (s *Store) SetLabel(ref string, label Label) error {
 	id, err := s.Find(ref)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(s.runs.Path(id, labelFile), asJSON(labelContent{runFormat, label}))
+	if err := atomicfile.Write(s.runs.Path(id, labelFile), asJSON(labelContent{runFormat, label})); err != nil {
+		return err
+	}
+	return s.moveLargeModel(id)
 }
 
 // Delete removes a run, damaged or not.
@@ -106,5 +89,6 @@ func (s *Store) Delete(ref string) error {
 	if err != nil {
 		return err
 	}
+	_ = os.Remove(s.models.Path(id + ".gob")) // there may be none
 	return s.runs.Remove(id)
 }

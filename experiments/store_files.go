@@ -32,12 +32,13 @@ const (
 type record struct {
 	Format int `json:"format"`
 	Summary
-	Resolved  map[string]float64 `json:"resolved"`
-	Notes     []string           `json:"notes,omitempty"`
-	Advice    string             `json:"advice,omitempty"`
-	PerSplit  []SplitResult      `json:"per_split"`
-	Audited   bool               `json:"audited,omitempty"`
-	Checksums store.Checksums    `json:"checksums"`
+	Resolved   map[string]float64 `json:"resolved"`
+	Notes      []string           `json:"notes,omitempty"`
+	Advice     string             `json:"advice,omitempty"`
+	PerSplit   []SplitResult      `json:"per_split"`
+	Audited    bool               `json:"audited,omitempty"`
+	LargeModel bool               `json:"large_model,omitempty"` // so its file may lie in the cache, or nowhere
+	Checksums  store.Checksums    `json:"checksums"`
 }
 
 type traceLine struct {
@@ -105,12 +106,18 @@ func (s *Store) write(r *Result, model *Pipeline) error {
 	}
 	r.addOutsideFiles(files)
 	r.given.addTo(files)
-	if model != nil {
+	large, modelChecksum := model != nil && s.isLarge(r.ID, model), uint32(0)
+	if large {
+		modelChecksum = s.putLargeModel(r.ID, model)
+	} else if model != nil {
 		files[modelFile] = model.Save
 	}
 	return s.runs.Write(r.ID, files, func(checksums store.Checksums) store.Content {
 		delete(checksums, specName) // it is a copy for people, who may edit it or point it at moved data
-		return asJSON(record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, r.audited, checksums})
+		if large {
+			checksums[modelFile] = modelChecksum
+		}
+		return asJSON(record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, r.audited, large, checksums})
 	})
 }
 

@@ -50,9 +50,13 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 	if split == run.FirstSplit && observer == nil {
 		if stored, err := r.store.Pipeline(run.ID); err == nil {
 			f.transform, f.model = stored.transform, stored.model
+		} else if rec, _ := r.store.record(run.ID); rec.LargeModel && p.id != run.ID {
+			return nil, fmt.Errorf("the model of run %s has left the cache, and %s or its protocol has been revised since ranklab %s: run it again",
+				run.ID, run.Method, run.Version)
 		}
 	}
-	if f.model == nil {
+	retrained := f.model == nil
+	if retrained {
 		if _, err := f.fit(ctx, cmp.Or(observer, algos.Discard)); err != nil {
 			return nil, err
 		}
@@ -65,6 +69,9 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 		return nil, err
 	}
 	t = &Trained{p.protocol.Data, f.pipeline(), f.rows.Train, f.rows.Queries, f.rows.Gallery, f.tags().Columns, f.queries, f.gallery, task}
+	if retrained && split == run.FirstSplit && observer == nil {
+		r.store.renewModel(run.ID, t.Pipeline)
+	}
 	if f.foreign() {
 		t.Train, t.TagColumns = nil, nil
 	}

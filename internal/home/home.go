@@ -12,7 +12,7 @@ import (
 // Dirs separates what must be kept from what can be made again.
 type Dirs struct {
 	Data  string // runs, sweeps, added data sets, the app's state
-	Cache string // descriptors; safe to delete
+	Cache string // descriptors and large models; safe to delete
 }
 
 // Own lists the files and folders that ranklab keeps. Data itself is not among
