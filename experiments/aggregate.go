@@ -1,6 +1,8 @@
 package experiments
 
 import (
+	"maps"
+
 	"gonum.org/v1/gonum/stat"
 
 	"ranklab/experiments/internal/metrics"
@@ -16,7 +18,7 @@ func newStat(values []float64) Stat {
 
 func namedStats(parts []metrics.Scores) map[string]Stat {
 	stats := map[string]Stat{}
-	for name := range parts[0].Named {
+	for name := range parts[len(parts)-1].Named { // splits from the store may have more
 		values := make([]float64, len(parts))
 		for i, part := range parts {
 			values[i] = part.Named[name]
@@ -42,19 +44,17 @@ func meanScores(parts []metrics.Scores) metrics.Scores {
 			mean.Scopes = part.Scopes
 		}
 	}
-	// A curve that ends early stays at its last value.
+	// A curve that ends early stays at its last value. The mean is a running one, so
+	// that it comes to the same when the first parts are replaced by their own mean.
 	average := func(points int, of func(metrics.Scores) []float64) []float64 {
-		sums := make([]float64, points)
-		for _, part := range parts {
+		means := make([]float64, points)
+		for n, part := range parts {
 			curve := of(part)
-			for i := range sums {
-				sums[i] += curve[min(i, len(curve)-1)]
+			for i := range means {
+				means[i] += (curve[min(i, len(curve)-1)] - means[i]) / float64(n+1)
 			}
 		}
-		for i := range sums {
-			sums[i] /= float64(len(parts))
-		}
-		return sums
+		return means
 	}
 	mean.CMC = average(longestCMC, func(s metrics.Scores) []float64 { return s.CMC })
 	mean.PrecisionScope = average(len(mean.Scopes), func(s metrics.Scores) []float64 { return s.PrecisionScope })
@@ -77,28 +77,40 @@ func curvesOf(s metrics.Scores) Curves {
 	}
 }
 
+// splitScores returns the scores of each split of a finished run, all with its mean curves.
+func (r *Result) splitScores() []metrics.Scores {
+	parts := make([]metrics.Scores, r.Splits)
+	for i := range parts {
+		parts[i] = metrics.Scores{Named: map[string]float64{}, CMC: r.Curves.CMC.Y,
+			PrecisionScope: r.Curves.PrecisionScope.Y, PrecisionRecall: r.Curves.PrecisionRecall.Y}
+		for name, score := range r.Metrics {
+			parts[i].Named[name] = score.Values[i]
+		}
+		for _, scope := range r.Curves.PrecisionScope.X {
+			parts[i].Scopes = append(parts[i].Scopes, int(scope))
+		}
+	}
+	return parts
+}
+
 // Join returns finished runs of one split each as a single result over all their
 // splits, which must follow each other. The rest is taken from the first.
 func Join(runs []*Result) *Result {
 	joined := *runs[0]
 	joined.Splits, joined.TrainSeconds, joined.Reused, joined.Label = len(runs), 0, false, Label{}
 	joined.PerSplit, joined.Queries, joined.Trace, joined.QuerySeconds = nil, nil, []TracePoint{}, 0
-	parts := make([]metrics.Scores, len(runs))
-	for i, run := range runs {
-		parts[i] = metrics.Scores{Named: map[string]float64{}, CMC: run.Curves.CMC.Y,
-			PrecisionScope: run.Curves.PrecisionScope.Y, PrecisionRecall: run.Curves.PrecisionRecall.Y}
-		for name, score := range run.Metrics {
-			parts[i].Named[name] = score.Mean
-		}
-		for _, scope := range run.Curves.PrecisionScope.X {
-			parts[i].Scopes = append(parts[i].Scopes, int(scope))
-		}
+	var parts []metrics.Scores
+	for _, run := range runs {
+		parts = append(parts, run.splitScores()...)
 		joined.PerSplit, joined.Queries = append(joined.PerSplit, run.PerSplit...), append(joined.Queries, run.Queries...)
 		joined.warn(run.Warnings...)
 		joined.Trace = append(joined.Trace, run.Trace...)
 		joined.TrainSeconds += run.TrainSeconds / float64(len(runs))
 		joined.QuerySeconds += run.QuerySeconds / float64(len(runs))
 		joined.CodeBytes = max(joined.CodeBytes, run.CodeBytes)
+	}
+	for _, part := range parts { // a stored run may have gained scores that the others lack
+		maps.DeleteFunc(parts[len(parts)-1].Named, func(name string, _ float64) bool { _, scored := part.Named[name]; return !scored })
 	}
 	joined.Metrics, joined.Curves = namedStats(parts), curvesOf(meanScores(parts))
 	return &joined

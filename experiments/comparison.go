@@ -37,6 +37,9 @@ type Comparison struct {
 	// the owner is a method, a step or "protocol". A bare name applies to every
 	// method that has it, and is refused where it means different things to them.
 	Set []string
+	// AutoSplits takes as many splits as the table's tests need to be able to reach a
+	// verdict, unless the base has more.
+	AutoSplits bool
 }
 
 // Expand returns a comparison's runs, method by method. It refuses a method that
@@ -59,6 +62,7 @@ func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
 			return nil, err
 		}
 	}
+	scored := d
 	if base.TrainData != "" { // it is that set which must feed the methods
 		if d, err = r.Open(ctx, base.TrainData); err != nil {
 			return nil, err
@@ -83,6 +87,12 @@ func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
 	})
 	if len(specs) == 0 {
 		return nil, usage.Errorf("no method that %s can feed suits these steps and options", d.Name)
+	}
+	if c.AutoSplits {
+		splits := max(base.Splits, enoughSplits(scored, specs))
+		for i := range specs {
+			specs[i].Splits = splits
+		}
 	}
 	return atEachLength(specs, c.Bits)
 }

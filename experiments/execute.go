@@ -30,6 +30,7 @@ type execution struct {
 	head   int
 	result Result           // up to the head
 	scores []metrics.Scores // of the splits before the head
+	tally  tally
 	err    error
 	// Totals over the models that have been trained and scored.
 	fitted             int
@@ -53,8 +54,12 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (r *Result, first *
 	for i := range p.Splits {
 		e.splits = append(e.splits, &splitRun{execution: e, index: i, shown: make(chan struct{})})
 	}
+	if p.earlier != nil {
+		e.continueFrom(p.earlier)
+	}
 	e.showHead()
 	var next atomic.Int64
+	next.Store(int64(e.head))
 	parallel.Each(e.workers, func(int) {
 		for i := int(next.Add(1)) - 1; i < p.Splits; i = int(next.Add(1)) - 1 {
 			e.finish(e.splits[i], e.splits[i].run())
@@ -67,7 +72,8 @@ func execute(ctx context.Context, p *plan, monitor *Monitor) (r *Result, first *
 	if r.Status = StatusOf(e.err); e.err != nil {
 		r.Error = e.err.Error()
 	} else {
-		first = e.splits[0].model
+		e.tally.Advice = r.Advice
+		first, r.tally = e.splits[0].model, new(e.tally)
 	}
 	if r.Advice == "" || r.Status == Diverged {
 		r.Advice = advise(r, p.method)
@@ -89,7 +95,7 @@ func (e *execution) finish(s *splitRun, err error) {
 			e.cancel()
 			return
 		}
-		e.scores = append(e.scores, head.scores)
+		e.scores, e.tally.Separation = append(e.scores, head.scores), e.tally.Separation.Plus(head.scores.Separation)
 		r := &e.result
 		r.PerSplit, r.Queries = append(r.PerSplit, head.summary), append(r.Queries, head.queries)
 		r.Metrics, r.Curves = namedStats(e.scores), curvesOf(meanScores(e.scores))

@@ -60,6 +60,7 @@ type plan struct {
 	fits           *store.Cache // where models are kept for other settings of the steps; nil if nowhere
 	fresh, unsaved bool         // as in RunOptions
 	firstModel     *Pipeline    // the first split's, if it need not be trained
+	earlier        *Result      // a stored run of the first splits, if they need not be run
 }
 
 // plan returns what it has worked out so far even with an error.

@@ -84,6 +84,8 @@ type Result struct {
 	// TunedBy is set on a sweep's tuned result, whose parameters were chosen inside
 	// each split. It holds the arguments of the command that makes it again.
 	TunedBy []string `json:"tuned_by,omitempty"`
+	// Tuning says how they were chosen. Results that release 1.0 stored lack it.
+	Tuning *Tuning `json:"tuning,omitempty"`
 	// Queries has an entry per split.
 	Queries []QueryScores `json:"-"`
 	// Source holds the files that an outside method ran from, its own first, and Log
@@ -92,9 +94,23 @@ type Result struct {
 	Log    string       `json:"-"`
 	// Reused says that the result came from the store, not from training.
 	Reused bool `json:"-"`
+	// ReusedSplits counts the first splits that came from a stored run with fewer.
+	ReusedSplits int `json:"-"`
 
 	given   *rankings // to be stored with it
+	tally   *tally    // nil unless it finished, and was stored by a release that can continue it
 	audited bool      // its rankings went through the audit, which release 1.0 did not have
+}
+
+// Tuning records the search behind a tuned result.
+type Tuning struct {
+	Metric string   `json:"metric"` // which the winners maximise on the validation side
+	Trials int      `json:"trials"`
+	Params []string `json:"params"`
+	// Start has the method's parameters as they were before the search.
+	Start algos.Params `json:"start"`
+	// Settings has each split's winner.
+	Settings []algos.Params `json:"settings"`
 }
 
 // SplitResult gives the sizes of a split, and how its training ended. Under

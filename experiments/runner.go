@@ -157,6 +157,9 @@ func (r *Runner) Run(ctx context.Context, spec Spec, options RunOptions) (*Resul
 		if stored, err := r.reuse(ctx, p, options.Monitor); stored != nil {
 			return stored, err
 		}
+		if p.earlier = r.earlierRun(p); p.earlier != nil {
+			p.firstModel, _ = r.store.Pipeline(p.earlier.ID) // without it, the model is trained when it is needed
+		}
 	}
 	result, first, err := execute(ctx, p, options.Monitor)
 	if result.Status == Stopped && len(result.Trace)+len(result.PerSplit) == 0 || options.Unsaved {

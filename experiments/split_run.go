@@ -162,7 +162,7 @@ func (s *splitRun) Note(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.describes() && !slices.Contains(s.result.Notes, text) {
-		s.result.Notes = append(s.result.Notes, text)
+		s.result.Notes, s.tally.Notes = append(s.result.Notes, text), append(s.tally.Notes, text)
 	}
 }
 

@@ -38,6 +38,7 @@ type record struct {
 	PerSplit   []SplitResult      `json:"per_split"`
 	Audited    bool               `json:"audited,omitempty"`
 	LargeModel bool               `json:"large_model,omitempty"` // so its file may lie in the cache, or nowhere
+	Tally      *tally             `json:"tally,omitempty"`
 	Checksums  store.Checksums    `json:"checksums"`
 }
 
@@ -117,7 +118,7 @@ func (s *Store) write(r *Result, model *Pipeline) error {
 		if large {
 			checksums[modelFile] = modelChecksum
 		}
-		return asJSON(record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, r.audited, large, checksums})
+		return asJSON(record{runFormat, r.Summary, r.Resolved, r.Notes, r.Advice, r.PerSplit, r.audited, large, r.tally, checksums})
 	})
 }
 
@@ -164,7 +165,7 @@ func (s *Store) load(id string) (*Result, error) {
 		}
 	}
 	r := &Result{Summary: rec.Summary, Resolved: rec.Resolved, Notes: rec.Notes, Advice: rec.Advice,
-		PerSplit: rec.PerSplit, Curves: curves.Curves, Trace: []TracePoint{}, Queries: queries.Splits, audited: rec.Audited}
+		PerSplit: rec.PerSplit, Curves: curves.Curves, Trace: []TracePoint{}, Queries: queries.Splits, audited: rec.Audited, tally: rec.Tally}
 	content, err := s.runs.Read(id, traceFile, rec.Checksums)
 	if err != nil {
 		return nil, damaged(id, err)

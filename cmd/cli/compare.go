@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/experiments/compare"
 )
 
 func newCompareCommand() *cobra.Command {
@@ -14,6 +15,7 @@ func newCompareCommand() *cobra.Command {
 		Short: "Run several methods on the same splits",
 		Example: `  ranklab compare --data demo-landmarks --methods dhpe,itq,lsh --bits 16,64
   ranklab compare --data VIPeR --methods tprl,xqda --set tprl.beta=0.3
+  ranklab compare --data VIPeR --methods tprl,xqda,nfst --tune 20 --splits auto
   ranklab compare --data VIPeR --methods mine.py,xqda,py:sklearn.decomposition.PCA --set PCA.n_components=50
   ranklab compare --data photos.npz --methods all --set protocol.database=encoded
   ranklab compare --data photos.npz --methods cosine --post none --post aqe --post whiten+diffusion`,
@@ -35,23 +37,23 @@ func newCompareCommand() *cobra.Command {
 type tableFlags struct {
 	*specFlags
 	bits    *[]int
+	tune    *int
 	fresh   *bool
 	cluster *slurmFlags
 }
 
 func addTableFlags(cmd *cobra.Command) tableFlags {
-	return tableFlags{addSpecFlags(cmd), cmd.Flags().IntSlice("bits", nil, "code lengths, such as 16,64"), addFreshFlag(cmd), addSlurmFlags(cmd)}
+	return tableFlags{addSpecFlags(cmd), cmd.Flags().IntSlice("bits", nil, "code lengths, such as 16,64"), addTuneFlag(cmd), addFreshFlag(cmd), addSlurmFlags(cmd)}
 }
 
 func (f tableFlags) runTable(runner *experiments.Runner, base experiments.Spec, methods []string) error {
-	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: methods, Bits: *f.bits, Post: f.post, Set: f.set})
-	if err != nil {
+	comparison := experiments.Comparison{Base: base, Methods: methods, Bits: *f.bits, Post: f.post, Set: f.set, AutoSplits: f.splits.auto}
+	monitor, stop := follow(f.cmd, "checking")
+	plan, err := compare.New(f.cmd.Context(), runner, compare.Request{Comparison: comparison, Tune: *f.tune}, monitor)
+	if stop(); err != nil {
 		return err
 	}
-	if err := planAll(f.cmd, runner, specs); err != nil {
-		return err
-	}
-	results, err := runAll(f.cmd, runner, specs, *f.fresh, f.cluster)
+	results, err := runPlan(f.cmd, runner, plan, *f.fresh, f.cluster)
 	if len(results) == 0 {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,7 +12,6 @@ import (
 
 	"ranklab/experiments"
 	"ranklab/internal/suggest"
-	"ranklab/internal/usage"
 )
 
 // specFlags holds the flags that every command that trains has in common.
@@ -19,9 +19,28 @@ type specFlags struct {
 	cmd                     *cobra.Command
 	given                   experiments.Spec
 	file                    string
+	splits                  splitsValue
 	set, post               []string
 	validate, crossValidate bool
 	json                    bool
+}
+
+// splitsValue is the value of --splits.
+type splitsValue struct {
+	number int
+	auto   bool
+}
+
+func (v *splitsValue) Type() string { return "number" }
+
+func (v *splitsValue) String() string { return "" }
+
+func (v *splitsValue) Set(text string) error {
+	number, _ := strconv.Atoi(text)
+	if *v = (splitsValue{number, strings.EqualFold(text, "auto")}); number < 1 && !v.auto {
+		return errors.New("--splits must be 1 or more, or auto")
+	}
+	return nil
 }
 
 func addSpecFlags(cmd *cobra.Command) *specFlags {
@@ -35,7 +54,7 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.StringArrayVar(&f.post, "post", nil, "post-processing `steps`, such as whiten+aqe (see ranklab methods steps); repeat it in a table to compare them")
 	addMetricsFlag(cmd, &f.given.Columns)
 	flags.StringVar(&f.given.Protocol, "protocol", "", strings.Join(experiments.Protocols(), ", ")+" (default: by method and data)")
-	flags.IntVar(&f.given.Splits, "splits", 0, "number of seeded splits (default: the data's own, 3 for landmarks, 10 for people)")
+	flags.Var(&f.splits, "splits", "`number` of seeded splits, or auto for as many as the tests need to reach a verdict (default: the data's own, 3 for landmarks, 10 for people)")
 	flags.IntVar(&f.given.FirstSplit, "first-split", 0, "number of the first split")
 	flags.Uint64Var(&f.given.Seed, "seed", 0, "seed of the splits and of training")
 	flags.BoolVar(&f.validate, "validate", false, "score a validation split, cut from the training side")
@@ -75,16 +94,13 @@ func (f *specFlags) spec() (spec experiments.Spec, err error) {
 			return spec, err
 		}
 	}
-	if f.cmd.Flags().Changed("splits") && f.given.Splits < 1 {
-		return spec, usage.Errorf("--splits must be 1 or more")
-	}
 	for name, override := range map[string]func(){
 		"data":         func() { spec.Data = f.given.Data },
 		"ground-truth": func() { spec.GroundTruth = f.given.GroundTruth },
 		"train-data":   func() { spec.TrainData = f.given.TrainData },
 		"metrics":      func() { spec.Columns = f.given.Columns },
 		"features":     func() { spec.Features = f.given.Features },
-		"splits":       func() { spec.Splits = f.given.Splits },
+		"splits":       func() { spec.Splits = f.splits.number },
 		"first-split":  func() { spec.FirstSplit = f.given.FirstSplit },
 		"seed":         func() { spec.Seed = f.given.Seed },
 		"method":       func() { spec = spec.WithMethod(f.given.Method) },

@@ -61,14 +61,17 @@ func printRemarks(cmd *cobra.Command, results []*experiments.Result, asJSON bool
 	if errs, ok := cmd.ErrOrStderr().(*os.File); asJSON || !ok || !term.IsTerminal(errs.Fd()) || !printsToTerminal(cmd) {
 		defer printWarnings(cmd, report.Warnings(results)...) // or else the table's footnotes are on this very screen
 	}
-	reused := 0
+	reused, splits := 0, 0
 	for _, result := range results {
 		if result.Log != "" {
 			printNotes(cmd, fmt.Sprintf("`ranklab show %s --log` has what %s printed", result.ID, outside.Short(result.Method)))
 		}
-		if result.Reused {
+		if splits += result.ReusedSplits; result.Reused {
 			reused++
 		}
+	}
+	if splits > 0 {
+		printNotes(cmd, fmt.Sprintf("%d of the splits came from stored runs that had fewer (--fresh trains again)", splits))
 	}
 	switch {
 	case reused == 1 && len(results) == 1:

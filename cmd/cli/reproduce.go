@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/experiments/compare"
 	"ranklab/experiments/reproduce"
 	"ranklab/internal/safetext"
 	"ranklab/internal/usage"
@@ -47,7 +48,11 @@ Finished runs are stored, so the same command resumes.`,
 			return err
 		}
 		specs := study.Specs()
-		results, failures := runAll(cmd, runner, specs, false, cluster)
+		plan, err := compare.Of(cmd.Context(), runner, specs, 0, nil)
+		if err != nil {
+			return err
+		}
+		results, failures := runPlan(cmd, runner, plan, false, cluster)
 		if errors.Is(failures, context.Canceled) || len(results) < len(specs) {
 			printNotes(cmd, "finished runs are stored: the same command resumes")
 			return failures

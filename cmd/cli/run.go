@@ -77,7 +77,7 @@ func (f *specFlags) single(runner *experiments.Runner) (experiments.Spec, error)
 	if len(f.post) > 1 {
 		return base, usage.Errorf("this command takes one --post: join steps with +, or use `ranklab compare`")
 	}
-	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: []string{base.Method}, Set: f.set})
+	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: []string{base.Method}, Set: f.set, AutoSplits: f.splits.auto})
 	if err != nil {
 		return base, err
 	}

@@ -82,7 +82,7 @@ func (f *specFlags) withoutMethod(runner *experiments.Runner) (experiments.Spec,
 	if err != nil {
 		return base, err
 	}
-	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: []string{"euclidean"}, Set: f.set})
+	specs, err := runner.Expand(f.cmd.Context(), experiments.Comparison{Base: base, Methods: []string{"euclidean"}, Set: f.set, AutoSplits: f.splits.auto})
 	if err != nil {
 		return base, err
 	}

@@ -32,13 +32,13 @@ the tuned test score to standard error and the store. The same command resumes.`
 	flags.addMethod("the method to tune")
 	var request sweep.Request
 	axes := cmd.Flags().StringArray("grid", nil, "`name=a,b,c`; for random and tpe also name=low:high, or a bare name (repeatable)")
-	cmd.Flags().StringVar((*string)(&request.Search), "search", "grid", "grid, random or tpe")
-	cmd.Flags().IntVar(&request.Trials, "trials", 20, "number of trials, for random and tpe")
+	cmd.Flags().StringVar((*string)(&request.Search), "search", "grid", "grid, random, tpe, or declared for the method's own ranges, as compare --tune takes them")
+	cmd.Flags().IntVar(&request.Trials, "trials", 20, "number of trials, for all but grid")
 	cmd.Flags().StringVar(&request.Metric, "metric", "", "the score to maximise (default: map@50 for landmarks, rank1 for people)")
 	budget := cmd.Flags().Float64("memory-budget", 0, "`GB` that parallel trials may use together (default: half of the machine's)")
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, _ []string) (err error) {
 		if cmd.Flags().Changed("trials") && (request.Search == sweep.Grid || request.Trials < 1) {
-			return usage.Errorf("--trials takes 1 or more, and goes with --search random or tpe")
+			return usage.Errorf("--trials takes 1 or more, and goes with --search random, tpe or declared")
 		}
 		for _, text := range *axes {
 			axis, err := sweep.ParseAxis(text)
@@ -52,7 +52,8 @@ the tuned test score to standard error and the store. The same command resumes.`
 		}
 		bar := newProgress(cmd)
 		options := sweep.Options{Execute: runner.Parallel(int64(*budget * 1e9)), Update: func(o sweep.Outcome) {
-			bar.update(fmt.Sprintf("%d of %d trials", o.Finished(), o.Request.Trials), o.Finished(), o.Request.Trials)
+			stage := fmt.Sprintf("%d of %d trials", o.Finished(), o.Request.Trials)
+			bar.update(describeProgress(experiments.Progress{Stage: stage, Remaining: o.Left}), o.Finished(), o.Request.Trials)
 		}}
 		if cluster.on {
 			options = sweep.Options{Execute: cluster.executor(cmd, runner)}

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
-	"ranklab/internal/outside"
+	"ranklab/experiments/compare"
 	"ranklab/internal/usage"
 )
 
@@ -36,41 +32,24 @@ func describeProgress(p experiments.Progress) string {
 	return text
 }
 
-// planAll checks every run of a table before the first one trains. A setting
-// that is past a limit is no error here: it will mark its own cell.
-func planAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.Spec) error {
-	monitor, stop := follow(cmd, "checking")
-	defer stop()
-	for _, spec := range specs {
-		if _, err := runner.Plan(cmd.Context(), spec, monitor); err != nil && experiments.StatusOf(err) != experiments.Limit {
-			return err
-		}
-	}
-	return nil
+func addTuneFlag(cmd *cobra.Command) *int {
+	return cmd.Flags().Int("tune", 0, "also give each method `N` validation trials inside each split, over the ranges that it declares")
 }
 
-// runAll runs the cells of a table, here or on the cluster. A cell that fails does
-// not stop the others. It returns the results so far even with an error, which is
-// nil if every cell either finished or is merely past a limit or diverged.
-func runAll(cmd *cobra.Command, runner *experiments.Runner, specs []experiments.Spec, fresh bool, cluster *slurmFlags) ([]*experiments.Result, error) {
+// runPlan fills a table, here or on the cluster, as compare.Plan.Run does.
+func runPlan(cmd *cobra.Command, runner *experiments.Runner, plan *compare.Plan, fresh bool, cluster *slurmFlags) ([]*experiments.Result, error) {
 	if fresh && cluster.on {
 		return nil, usage.Errorf("--fresh does not go with --slurm: delete the stored runs instead")
 	}
+	if cluster.on {
+		return plan.Run(cmd.Context(), compare.Options{Execute: cluster.executor(cmd, runner)})
+	}
 	bar := newProgress(cmd)
 	defer bar.clear()
-	execute := runner.InTurn(fresh, func(i int, p experiments.Progress) {
-		bar.update(fmt.Sprintf("%s (%d/%d) · %s", outside.Short(specs[i].Method), i+1, len(specs), describeProgress(p)), p.Done, p.Total)
-	})
-	if cluster.on {
-		execute = cluster.executor(cmd, runner)
-	}
-	results := make([]*experiments.Result, len(specs))
-	var failures error
-	err := execute(cmd.Context(), specs, func(i int, result *experiments.Result) {
-		if results[i] = result; result.Status == experiments.Failed {
-			prefix := outside.Short(result.Method) + ": "
-			failures = errors.Join(failures, errors.New(prefix+strings.TrimPrefix(result.Error, prefix)))
+	return plan.Run(cmd.Context(), compare.Options{Fresh: fresh, Update: func(s compare.State) {
+		if p := s.Progress; s.Title != "" {
+			p.Remaining = s.Left
+			bar.update(s.Title+" · "+describeProgress(p), p.Done, p.Total)
 		}
-	})
-	return slices.DeleteFunc(results, func(r *experiments.Result) bool { return r == nil }), cmp.Or(err, failures)
+	}})
 }

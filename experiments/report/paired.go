@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	"ranklab/experiments"
-	"ranklab/experiments/report/internal/stats"
+	"ranklab/experiments/internal/stats"
 )
 
-// level is the tests' significance level; intervals cover 1 − level.
-const level = 0.05
+const level = stats.Level
 
 // Overlap is the caveat that goes with every paired test.
 const Overlap = "Splits of one data set overlap, so intervals and p-values are optimistic about other data."
@@ -117,24 +116,18 @@ func (d Difference) verdict() Verdict {
 		return Lower
 	case d.Low <= stats.Tie && d.High >= -stats.Tie:
 		return WithinNoise
-	case d.N < d.splitsNeeded():
+	case d.LacksSplits():
 		return TooFewSplits
 	}
 	return NotShown
 }
 
-// splitsNeeded returns the fewest pairs that can pass the corrected test.
-func (d Difference) splitsNeeded() int {
-	n := 2
-	for n <= stats.ExactLimit && stats.LeastP(n)*float64(d.Comparisons) >= level {
-		n++
-	}
-	return n
-}
+// LacksSplits reports whether no outcome of so few splits could pass the corrected test.
+func (d Difference) LacksSplits() bool { return d.N < stats.PairsNeeded(d.Comparisons) }
 
 // Caveat says what so few splits cannot show, or returns "" if there are enough.
 func (d Difference) Caveat() string {
-	switch needed := d.splitsNeeded(); {
+	switch needed := stats.PairsNeeded(d.Comparisons); {
 	case d.N < 2:
 		return "One split gives no interval and no test."
 	case d.N >= needed:

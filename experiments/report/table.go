@@ -7,8 +7,8 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/internal/stats"
 	"ranklab/experiments/report/internal/sheet"
-	"ranklab/experiments/report/internal/stats"
 )
 
 // Table holds the scores of runs that share their data, protocol, side and

@@ -39,6 +39,8 @@ type Outcome struct {
 	// are those of Best. It is nil until the sweep has ended.
 	Tuned *experiments.Result `json:"tuned,omitempty"`
 	Notes []string            `json:"notes,omitempty"`
+	// Left is the time that the sweep still needs, or 0 if there is no estimate.
+	Left time.Duration `json:"-"`
 }
 
 // Best returns the trial with the best mean over all splits, or −1 if none has
@@ -67,9 +69,11 @@ func (o Outcome) Finished() (n int) {
 }
 
 // Spec returns the base spec with one trial's setting.
-func (o Outcome) Spec(trial int) experiments.Spec {
-	spec := o.Request.Base.Clone()
-	for name, value := range o.Trials[trial].Setting {
+func (o Outcome) Spec(trial int) experiments.Spec { return o.Request.specWith(o.Trials[trial].Setting) }
+
+func (r Request) specWith(setting algos.Params) experiments.Spec {
+	spec := r.Base.Clone()
+	for name, value := range setting {
 		valuesWith(spec, name)[name] = value
 	}
 	return spec

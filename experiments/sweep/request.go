@@ -28,6 +28,9 @@ const (
 	Grid   Search = "grid"   // every combination of the axes' values
 	Random Search = "random" // independent draws
 	TPE    Search = "tpe"    // draws guided by the trials so far
+	// Declared tries the base, and then settings spread evenly over the ranges that
+	// the method declares for tuning.
+	Declared Search = "declared"
 )
 
 const (
@@ -89,9 +92,9 @@ type Request struct {
 	Base   experiments.Spec `json:"base"`
 	Search Search           `json:"search"` // Grid by default
 	// Axes may be empty for Random and TPE, which then vary α, β, μ, K and τ, or
-	// every real parameter of a method that has none of them.
+	// every real parameter of a method that has none of them; and for Declared.
 	Axes   []Axis `json:"axes"`
-	Trials int    `json:"trials"` // for Random and TPE
+	Trials int    `json:"trials"` // for all but Grid
 	Metric string `json:"metric"` // the score to maximise; by default the protocol's main one
 }
 
@@ -111,7 +114,7 @@ func (r Request) Args() []string {
 // declaration of each axis, and the ID of the base run.
 func (r Request) complete(ctx context.Context, runner *experiments.Runner) (_ Request, declared []algos.Param, baseID string, err error) {
 	r.Search = cmp.Or(r.Search, Grid)
-	if searches := []string{string(Grid), string(Random), string(TPE)}; !slices.Contains(searches, string(r.Search)) {
+	if searches := []string{string(Grid), string(Random), string(TPE), string(Declared)}; !slices.Contains(searches, string(r.Search)) {
 		return r, nil, "", suggest.Unknown("search", string(r.Search), searches)
 	}
 	if r.Base.Side != experiments.CrossValidation {
@@ -123,6 +126,9 @@ func (r Request) complete(ctx context.Context, runner *experiments.Runner) (_ Re
 	method, _, err := runner.Resolve(ctx, r.Base.Method)
 	if err != nil {
 		return r, nil, "", err
+	}
+	if r.Search == Declared && len(r.Axes) == 0 {
+		r.Axes = tunedAxes(r.Base, method)
 	}
 	if r.Axes, declared, err = checkAxes(r.Axes, method, r.Base.DeclaredPostParams(), r.Search); err != nil {
 		return r, nil, "", usage.Mark(err)
@@ -161,7 +167,7 @@ func (r Request) trialCount() (int, error) {
 
 func checkAxes(given []Axis, method algos.Method, ofSteps []algos.Param, search Search) (axes []Axis, declared []algos.Param, err error) {
 	method.Params = slices.Concat(method.Params, ofSteps)
-	if len(given) == 0 && search != Grid {
+	if len(given) == 0 && (search == Random || search == TPE) {
 		given = leadingAxes(method)
 	}
 	if len(given) == 0 {
@@ -170,7 +176,7 @@ func checkAxes(given []Axis, method algos.Method, ofSteps []algos.Param, search 
 	for _, axis := range given {
 		p, err := algos.FindParam(method.Params, axis.Param)
 		if err == nil {
-			axis, err = checkAxis(axis, p, search)
+			axis, err = checkAxis(declaredRange(axis, p, method, search), p, search)
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", method.Name, err)
@@ -181,6 +187,17 @@ func checkAxes(given []Axis, method algos.Method, ofSteps []algos.Param, search 
 		axes, declared = append(axes, axis), append(declared, p)
 	}
 	return axes, declared, nil
+}
+
+// declaredRange gives a number that has no range the one that the Declared search takes.
+func declaredRange(axis Axis, p algos.Param, method algos.Method, search Search) Axis {
+	if search != Declared || !axis.open() || p.Type == algos.Bool || p.Type == algos.Choice {
+		return axis
+	}
+	if i := slices.IndexFunc(method.Tune, func(t algos.Tunable) bool { return t.Param == p.Name }); i >= 0 {
+		p.Min, p.Max = method.Tune[i].Min, method.Tune[i].Max
+	}
+	return Axis{Param: p.Name, Min: p.Min, Max: p.Max}
 }
 
 func checkAxis(given Axis, p algos.Param, search Search) (Axis, error) {

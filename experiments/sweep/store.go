@@ -60,7 +60,7 @@ func read(path string) (Outcome, error) {
 	base := &stored.Request.Base
 	if features := data.StoredFeatures(base.Features); features != base.Features {
 		if base.Features = features; stored.Tuned != nil {
-			stored.Tuned.Features, stored.Tuned.TunedBy = features, append([]string{"sweep"}, stored.Request.Args()...)
+			stored.Tuned.Features, stored.Tuned.TunedBy = features, stored.Request.command()
 		}
 	}
 	return stored.Outcome, nil

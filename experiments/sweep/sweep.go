@@ -11,6 +11,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments"
+	"ranklab/experiments/internal/pace"
 	"ranklab/internal/seeded"
 )
 
@@ -24,24 +25,42 @@ type Options struct {
 
 type sweep struct {
 	Options
+	executor
 	runner  *experiments.Runner
 	space   space
 	outcome Outcome
-	// unstored is the first failure to write to the store, which does not stop the sweep.
-	unstored error
+	tested  []*experiments.Result // the winners' runs on the test side
+	meter   pace.Meter            // in trials; the winners together count as one
 }
 
 // Run carries out a sweep and stores it. With an error it returns what it has.
 func Run(ctx context.Context, runner *experiments.Runner, request Request, options Options) (Outcome, error) {
+	s, err := newSweep(ctx, runner, request, options)
+	if err == nil {
+		err = s.search(ctx)
+	}
+	if err == nil {
+		err = s.testWinners(ctx)
+	}
+	if s.outcome.Left = 0; err != nil {
+		return s.outcome, err
+	}
+	s.changed()
+	return s.outcome, cmp.Or(save(runner.Store(), s.outcome), s.unstored)
+}
+
+// newSweep returns a sweep with its request even with an error.
+func newSweep(ctx context.Context, runner *experiments.Runner, request Request, options Options) (*sweep, error) {
 	request, declared, baseID, err := request.complete(ctx, runner)
+	s := &sweep{Options: options, executor: executor{Executor: options.Execute}, runner: runner, outcome: Outcome{Request: request}}
 	if err != nil {
-		return Outcome{Request: request}, err
+		return s, err
 	}
 	identity := sha256.Sum256(fmt.Append(nil, baseID, request.Search, request.Axes, request.Trials, " ", request.Metric))
-	s := &sweep{Options: options, runner: runner,
-		outcome: Outcome{ID: fmt.Sprintf("%x", identity[:8]), Request: request, Started: time.Now().UTC()}}
-	if s.Execute == nil {
-		s.Execute = runner.Parallel(0)
+	s.outcome.ID, s.outcome.Started = fmt.Sprintf("%x", identity[:8]), time.Now().UTC()
+	s.meter = pace.Start(float64(request.Trials+1), time.Now())
+	if s.Executor == nil {
+		s.Executor = runner.Parallel(0)
 	}
 	for i, axis := range request.Axes {
 		s.space = append(s.space, dimension{axis, declared[i]})
@@ -49,22 +68,7 @@ func Run(ctx context.Context, runner *experiments.Runner, request Request, optio
 	if request.Search == TPE && request.Base.Splits > 1 {
 		s.outcome.Notes = []string{sharedGuidance}
 	}
-	if err := s.search(ctx); err != nil {
-		return s.outcome, err
-	}
-	if err := s.testWinners(ctx); err != nil {
-		return s.outcome, err
-	}
-	s.changed()
-	return s.outcome, cmp.Or(save(runner.Store(), s.outcome), s.unstored)
-}
-
-func (s *sweep) execute(ctx context.Context, specs []experiments.Spec, finished func(int, *experiments.Result)) error {
-	err := s.Execute(ctx, specs, finished)
-	if ctx.Err() == nil && errors.Is(err, experiments.ErrNotStored) {
-		s.unstored, err = cmp.Or(s.unstored, err), nil
-	}
-	return err
+	return s, nil
 }
 
 func (s *sweep) changed() {
@@ -75,8 +79,11 @@ func (s *sweep) changed() {
 
 func (s *sweep) search(ctx context.Context) error {
 	request := s.outcome.Request
-	if request.Search == Grid {
+	switch request.Search {
+	case Grid:
 		return s.try(ctx, s.space.grid(request.Trials))
+	case Declared:
+		return s.try(ctx, s.spread(ctx))
 	}
 	if err := s.closeRanges(ctx); err != nil {
 		return err
@@ -107,11 +114,7 @@ func (s *sweep) closeRanges(ctx context.Context) error {
 		return nil
 	}
 	base := s.outcome.Request.Base
-	setting := algos.Params{}
-	for _, d := range s.space {
-		setting[d.Param] = valuesWith(base, d.Param)[d.Param]
-	}
-	if err := s.try(ctx, []algos.Params{setting}); err != nil {
+	if err := s.try(ctx, []algos.Params{s.baseSetting()}); err != nil {
 		return err
 	}
 	for i, d := range s.space {
@@ -127,6 +130,15 @@ func (s *sweep) closeRanges(ctx context.Context) error {
 	return nil
 }
 
+// baseSetting returns the base's value on each axis.
+func (s *sweep) baseSetting() algos.Params {
+	setting := algos.Params{}
+	for _, d := range s.space {
+		setting[d.Param] = valuesWith(s.outcome.Request.Base, d.Param)[d.Param]
+	}
+	return setting
+}
+
 // history lists the trials for TPE. One that did not finish scores zero, which
 // steers the search away from it.
 func (s *sweep) history() (history []observation) {
@@ -138,6 +150,15 @@ func (s *sweep) history() (history []observation) {
 
 // try scores a round of settings.
 func (s *sweep) try(ctx context.Context, settings []algos.Params) error {
+	trials, err := s.propose(settings)
+	if err != nil {
+		return err
+	}
+	return s.carryOut(ctx, trials)
+}
+
+// propose adds settings to the trials, and returns their runs.
+func (s *sweep) propose(settings []algos.Params) (round, error) {
 	o := &s.outcome
 	first, specs := len(o.Trials), make([]experiments.Spec, len(settings))
 	for i, setting := range settings {
@@ -146,48 +167,21 @@ func (s *sweep) try(ctx context.Context, settings []algos.Params) error {
 	}
 	// Any other failure to save is met again, and reported, at the end.
 	if err := saveUnfinished(s.runner.Store(), *o); errors.As(err, new(*experiments.NewerFormatError)) {
-		return err
+		return round{}, err
 	}
 	s.changed()
-	return s.execute(ctx, specs, func(i int, result *experiments.Result) {
+	return round{specs, func(i int, result *experiments.Result) {
 		trial := &o.Trials[first+i]
 		trial.RunID, trial.Status, trial.Result = result.ID, result.Status, result
 		if result.Status == experiments.Done {
 			trial.Score = result.Metrics[o.Request.Metric]
 		}
-		s.changed()
-	})
-}
-
-func (s *sweep) testWinners(ctx context.Context) error {
-	o := &s.outcome
-	if o.Best() < 0 {
-		return fmt.Errorf("no trial finished, so there is no winner; the first ended with: %s", o.Trials[0].Result.Error)
-	}
-	if first := o.Trials[o.Best()]; len(first.Score.Values) == 0 {
-		return fmt.Errorf("%s has no %s, so there is no winner", o.Request.Base.Method, o.Request.Metric)
-	}
-	base := o.Request.Base
-	specs, results := make([]experiments.Spec, base.Splits), make([]*experiments.Result, base.Splits)
-	for i := range specs {
-		winner := o.best(func(score experiments.Stat) float64 { return score.Values[i] })
-		o.Winners = append(o.Winners, Winner{Split: base.FirstSplit + i, Trial: winner})
-		specs[i] = o.Spec(winner)
-		specs[i].Side, specs[i].FirstSplit, specs[i].Splits = experiments.Test, base.FirstSplit+i, 1
-	}
-	s.changed()
-	if err := s.execute(ctx, specs, func(i int, result *experiments.Result) { results[i] = result }); err != nil {
-		return err
-	}
-	for i, result := range results {
-		if result.Status != experiments.Done {
-			return fmt.Errorf("the winner of split %d did not finish on the test side: %s", o.Winners[i].Split, result.Error)
+		if result.Reused || result.Status == experiments.Limit {
+			s.meter.Skip(1)
+		} else {
+			s.meter.Do(1)
 		}
-		o.Winners[i].RunID = result.ID
-	}
-	o.Tuned = experiments.Join(results)
-	best := o.Spec(o.Best())
-	o.Tuned.ID, o.Tuned.Params, o.Tuned.PostParams = o.ID, best.Params, best.PostParams
-	o.Tuned.TunedBy = append([]string{"sweep"}, o.Request.Args()...)
-	return nil
+		o.Left = s.meter.Left(time.Now())
+		s.changed()
+	}}, nil
 }

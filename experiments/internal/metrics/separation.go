@@ -10,10 +10,10 @@ type Separation struct {
 	Telling int // of those, the ones that have a non-match too
 	Tied    int // of those, the ones at one distance from the whole gallery
 
-	matchShare             float64 // of the gallery
-	inOrder, orderVariance float64
-	// firsts counts the matches at rank 1 beyond those that chance would give.
-	firsts, firstsVariance float64
+	Share                float64 // of the gallery
+	Order, OrderVariance float64
+	// Firsts counts the matches at rank 1 beyond those that chance would give.
+	Firsts, FirstsVariance float64
 }
 
 // separationOf measures one query. The share of pairs in order is Mann and
@@ -26,17 +26,17 @@ func separationOf(o outcome, tied bool) Separation {
 		return s
 	}
 	share := r / (r + m)
-	if s.Matched, s.matchShare = 1, share; m == 0 {
+	if s.Matched, s.Share = 1, share; m == 0 {
 		return s
 	}
 	ahead := 0 // the non-matches before each match, added up
 	for i, rank := range o.ranks {
 		ahead += int(rank) - 1 - i
 	}
-	s.Telling, s.inOrder, s.orderVariance = 1, 1-float64(ahead)/(r*m), (r+m+1)/(12*r*m)
-	s.firsts, s.firstsVariance = -share, share*(1-share)
+	s.Telling, s.Order, s.OrderVariance = 1, 1-float64(ahead)/(r*m), (r+m+1)/(12*r*m)
+	s.Firsts, s.FirstsVariance = -share, share*(1-share)
 	if o.ranks[0] == 1 {
-		s.firsts++
+		s.Firsts++
 	}
 	if tied {
 		s.Tied = 1
@@ -47,18 +47,18 @@ func separationOf(o outcome, tied bool) Separation {
 // Plus returns the separation over the queries of both.
 func (s Separation) Plus(t Separation) Separation {
 	return Separation{s.Queries + t.Queries, s.Matched + t.Matched, s.Telling + t.Telling, s.Tied + t.Tied,
-		s.matchShare + t.matchShare, s.inOrder + t.inOrder, s.orderVariance + t.orderVariance,
-		s.firsts + t.firsts, s.firstsVariance + t.firstsVariance}
+		s.Share + t.Share, s.Order + t.Order, s.OrderVariance + t.OrderVariance,
+		s.Firsts + t.Firsts, s.FirstsVariance + t.FirstsVariance}
 }
 
 // MatchShare returns the mean share of the gallery that matches a query.
-func (s Separation) MatchShare() float64 { return s.matchShare / float64(max(1, s.Matched)) }
+func (s Separation) MatchShare() float64 { return s.Share / float64(max(1, s.Matched)) }
 
 // InOrder returns how often a match comes before a non-match, and the standard
 // error of that share for a random ranking.
 func (s Separation) InOrder() (share, noise float64) {
-	return s.inOrder / float64(s.Telling), math.Sqrt(s.orderVariance) / float64(s.Telling)
+	return s.Order / float64(s.Telling), math.Sqrt(s.OrderVariance) / float64(s.Telling)
 }
 
 // FirstsBeyondChance returns by how many standard errors rank-1 beats a random ranking's.
-func (s Separation) FirstsBeyondChance() float64 { return s.firsts / math.Sqrt(s.firstsVariance) }
+func (s Separation) FirstsBeyondChance() float64 { return s.Firsts / math.Sqrt(s.FirstsVariance) }

@@ -220,6 +220,9 @@ func (dr *Draft) open(ref, truth string, opened func(*data.Dataset)) {
 // demoSplits is few enough that a demo set answers a change within a second.
 const demoSplits = 3
 
+// HasDemoSplits reports whether a demo set still has the few splits that it opens with.
+func (dr *Draft) HasDemoSplits() bool { return dr.Dataset.Synthetic && dr.Spec.Splits == demoSplits }
+
 // specFor returns a spec for a data set. Its method is the named one. Without a
 // name, it is the old spec's if that suits the data, and otherwise the paper's.
 func (dr *Draft) specFor(d *data.Dataset, old experiments.Spec, named string) experiments.Spec {

@@ -3,14 +3,13 @@
 package ablate
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"ranklab/algos"
 	"ranklab/experiments"
-	"ranklab/internal/outside"
+	"ranklab/experiments/slurm"
 	"ranklab/tui/internal/export"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
@@ -29,14 +28,18 @@ type screen struct {
 	trainer *lab.Trainer
 	exports export.Dialogs
 	kept    struct {
-		Methods []string // none stands for the variants of the method in Train
-		Bits    []int
-		Base    string   // the label of the row that others are set against
-		Runs    []string // the IDs of the results
-		Asked   string   // the comparison that they answer
+		Methods  []string // none stands for the variants of the method in Train
+		Bits     []int
+		Tune     int      // trials for each method
+		Switched string   // the splitsSetting for which the user turned automatic splits on or off
+		Sbatch   string   // options for the cluster
+		Base     string   // the label of the row that others are set against
+		Runs     []string // the IDs of the results
+		Asked    string   // the comparison that they answer
 	}
-	results []*experiments.Result
-	job     *lab.Job
+	results    []*experiments.Result
+	job        *lab.Job
+	hasCluster bool
 
 	curves   plotView
 	sheets   []sheet
@@ -49,7 +52,7 @@ type screen struct {
 
 // New returns the screen.
 func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trainer *lab.Trainer, memory *lab.Memory, exports export.Dialogs) lab.Screen {
-	a := &screen{desk: desk, work: work, draft: draft, shown: shown, trainer: trainer, exports: exports}
+	a := &screen{desk: desk, work: work, draft: draft, shown: shown, trainer: trainer, exports: exports, hasCluster: slurm.Available()}
 	a.grid.Open = a.showRun
 	memory.Keep("ablate", &a.kept)
 	a.curves.Log = true // variants differ most among the first results
@@ -62,9 +65,9 @@ func New(desk *lab.Desk, work *lab.Work, draft *lab.Draft, shown *lab.Runs, trai
 	return a
 }
 
-// comparison returns what enter would run.
+// comparison returns the runs that enter would make.
 func (a *screen) comparison() experiments.Comparison {
-	c := experiments.Comparison{Base: a.draft.Spec.Clone(), Methods: a.kept.Methods}
+	c := experiments.Comparison{Base: a.draft.Spec.Clone(), Methods: a.kept.Methods, AutoSplits: a.autoSplits()}
 	if len(c.Methods) == 0 {
 		for _, variant := range algos.Variants(a.draft.Method()) {
 			c.Methods = append(c.Methods, variant.Name)
@@ -91,10 +94,11 @@ func (a *screen) Keys() keys.Table {
 	run := a.selectedRun()
 	unfinished := run == nil || run.Status != experiments.Done
 	return slices.Concat(keys.Table{
-		{Keys: "enter", Short: "run", Help: "run them all on the same splits", Off: a.job.Running(), Do: a.run},
+		{Keys: "enter", Short: "run", Help: "run them all on the same splits", Off: a.job.Running(), Do: func() { a.run(nil) }},
 		{Keys: "esc", Short: "stop", Off: !a.job.Running(), Do: func() { a.work.Stop(a.job) }},
 	}, a.plotKeys(), keys.Table{
 		{Keys: "g", Short: "metric", Help: "next metric's table", Off: len(a.sheets) < 2, Do: func() { a.sheet, a.gridFor = (a.sheet+1)%len(a.sheets), [2]int{} }},
+	}, a.effortKeys(), keys.Table{
 		{Keys: "x", Short: "export", Help: "export a table or figure", Off: len(a.sheets) == 0 || a.job.Running(), Do: func() { a.exports.Runs("comparison", a.results) }},
 		{Keys: "m", Help: "choose any methods", Do: a.pickMethods},
 		{Keys: "a", Help: "take all that the data can feed", Do: func() { a.choose([]string{experiments.AllMethods}) }},
@@ -155,65 +159,6 @@ func (a *screen) askLengths() {
 
 func lengthsText(lengths []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", ", ")
-}
-
-func (a *screen) run() {
-	comparison, runner := a.comparison(), a.work.Runner
-	job := &lab.Job{Title: "comparing", Stopped: a.stopped}
-	a.job = a.work.Start(job, func(ctx context.Context, t *task.Task) error {
-		specs, err := runner.Expand(ctx, comparison)
-		if err != nil {
-			return err
-		}
-		t.Post(func() { a.begin(comparison, specs) })
-		progressed := func(i int, p experiments.Progress) { t.Latest(func() { a.progressed(job, i, p) }) }
-		return runner.InTurn(false, progressed)(ctx, specs, func(i int, result *experiments.Result) {
-			t.Post(func() { a.work.StoreChanges++; a.setResult(i, result) })
-		})
-	}, func(err error) {
-		a.stopped()
-		a.desk.Fail("The comparison could not be completed", err)
-	})
-}
-
-func (a *screen) begin(comparison experiments.Comparison, specs []experiments.Spec) {
-	waiting := make([]*experiments.Result, len(specs))
-	for i, spec := range specs {
-		waiting[i] = &experiments.Result{Summary: experiments.Summary{Spec: spec, Status: experiments.Running, DataName: a.draft.Dataset.Name}}
-	}
-	a.kept.Asked = fmt.Sprint(comparison)
-	a.setResults(waiting)
-}
-
-func (a *screen) progressed(job *lab.Job, i int, p experiments.Progress) {
-	old := a.results[i]
-	if old.Status != experiments.Running {
-		return
-	}
-	stage, share := lab.Describe(p)
-	if p.Splits == 0 {
-		share = 0
-	}
-	job.Title = fmt.Sprintf("%d/%d %s", i+1, len(a.results), outside.Short(old.Method))
-	job.Advance(stage, (float64(i)+share)/float64(len(a.results)), 0)
-	if p.Result != nil && (old.ID == "" || len(p.Result.PerSplit) != len(old.PerSplit)) {
-		a.setResult(i, p.Result)
-	}
-}
-
-// stopped marks the runs that will not now end.
-func (a *screen) stopped() {
-	results := slices.Clone(a.results)
-	for i, run := range results {
-		results[i] = lab.Halted(run)
-	}
-	a.setResults(results)
-}
-
-func (a *screen) setResult(i int, result *experiments.Result) {
-	results := slices.Clone(a.results)
-	results[i] = result
-	a.setResults(results)
 }
 
 // setResults takes a list that is never changed afterwards, since the sheets are

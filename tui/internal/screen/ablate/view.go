@@ -1,7 +1,6 @@
 package ablate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (a *screen) View(s *look.Styles, width, height int) look.Block {
 	if sh.byLength() {
 		panel.Foot = look.Dotted(panel.Foot, s.Muted("▲ higher ▼ lower ≈ noise ? not shown"))
 	}
-	if a.kept.Asked != fmt.Sprint(a.comparison()) {
+	if a.changed() {
 		panel.Note = s.Paint(look.Warning, "changed: enter runs it")
 	}
 	frame := append(setup, s.Panel(panel, content, width, top)...)
@@ -66,7 +65,10 @@ func (a *screen) setup(s *look.Styles) look.Block {
 		}
 		pieces = append(pieces, s.Setting("b", lengths, a.askLengths))
 	}
-	pieces = append(pieces, s.Setting("o", a.draft.SplitsText(), a.draft.EditProtocol))
+	pieces = append(pieces, s.Setting("o", a.splitsText(), a.draft.EditProtocol))
+	if a.kept.Tune > 0 {
+		pieces = append(pieces, s.Setting("u", look.Count(a.kept.Tune, "trial")+" each", a.askTrials))
+	}
 	if changed := lab.Setting(a.draft.Spec); changed != "" {
 		pieces = append(pieces, s.Paint(look.Warning, "with "+changed))
 	}

@@ -2,9 +2,7 @@ package sweeps
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ranklab/experiments/slurm"
@@ -147,18 +145,4 @@ func (j *jobs) View(s *look.Styles, width, height int) look.Block {
 		}
 	}
 	return s.Panel(look.Panel{Title: "Cluster jobs", Floating: true}, lines.Head(height-2, inner), width, min(len(lines)+2, height))
-}
-
-func (w *screen) askCluster() {
-	const help = "Options for sbatch, if any, as in --partition=short --time=30 --mem=8G. The jobs go on if the app is closed; " +
-		"C then follows them again, and submits only what is missing."
-	w.desk.Open(dialog.Ask("Run on the cluster", help, w.kept.Sbatch, func(text string) error {
-		words := strings.Fields(text)
-		if i := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") }); i >= 0 {
-			return fmt.Errorf("%s is no option: write each as --name=value", words[i])
-		}
-		w.kept.Sbatch = text
-		w.run(&slurm.Options{Extra: words})
-		return nil
-	}))
 }

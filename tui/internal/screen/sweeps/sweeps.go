@@ -78,7 +78,7 @@ func (w *screen) Keys() keys.Table {
 		{Keys: "M", Help: "choose the metric to maximise", Do: w.pickMetric},
 		{Keys: "b", Short: "earlier", Help: "open an earlier sweep", Off: running, Do: w.pickStored},
 	}, w.movingKeys(), keys.Table{
-		{Keys: "C", Short: "cluster", Help: "run it on a Slurm cluster", Off: running || !w.cluster.available, Do: w.askCluster},
+		{Keys: "C", Short: "cluster", Help: "run it on a Slurm cluster", Off: running || !w.cluster.available, Do: func() { lab.AskCluster(w.desk, &w.kept.Sbatch, w.run) }},
 		{Keys: "J", Short: "jobs", Help: "follow, cancel or resubmit jobs", Off: len(w.cluster.batches) == 0, Do: w.cluster.open},
 	})
 }
@@ -137,7 +137,7 @@ func (w *screen) progressed(job *lab.Job, o sweep.Outcome) {
 	if len(o.Winners) > 0 {
 		stage = "scoring each split's winner on its test side"
 	}
-	job.Advance(stage, float64(o.Finished())/float64(o.Request.Trials+1), 0)
+	job.Advance(stage, float64(o.Finished())/float64(o.Request.Trials+1), o.Left)
 	w.work.StoreChanges++
 	w.show(o)
 }

@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	// Level is the tests' significance level; intervals cover 1 − Level.
+	Level = 0.05
 	// ExactLimit is the most pairs whose sign patterns are all counted.
 	ExactLimit = 20
 	// Draws is how many patterns are sampled for more pairs than that.
@@ -91,6 +93,16 @@ func LeastP(pairs int) float64 {
 		return 1.0 / (Draws + 1)
 	}
 	return math.Ldexp(1, 1-pairs)
+}
+
+// PairsNeeded returns the fewest pairs with which SignFlip can pass Holm's correction
+// for so many comparisons.
+func PairsNeeded(comparisons int) int {
+	n := 2
+	for n <= ExactLimit && LeastP(n)*float64(comparisons) >= Level {
+		n++
+	}
+	return n
 }
 
 // Holm returns p-values adjusted by Holm's step-down rule, in the same order.
