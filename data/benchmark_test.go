@@ -96,6 +96,11 @@ func TestRowsWithoutNamesGoByTheBenchmarksOrder(t *testing.T) {
 	apart := truth.and(contents{"Q.csv": "u,v,w\n0,1,2\n3,4,5\n", "X.csv": "u,v,w\n0,1,2\n3,4,5\n6,7,8\n9,10,11\n12,13,14\n15,16,17\n",
 		mappingFile: "ground_truth = 'gnd.json'\nqueries = 'cropped'\n[query]\nfeatures = 'Q.csv'\n[gallery]\nfeatures = 'X.csv'\n"}).open(t, "")
 	wantSame(t, "files apart", []any{apart.X, listsOf(apart), apart.GroundTruth.Region}, []any{want.X, revisitedLists, "cropped"})
+	byName := variables{}
+	for i, name := range strings.Fields("a b c d e f p q") {
+		byName[name] = []int{i, 1, 2}
+	}
+	wantSame(t, "a vector under each name", listsOf(truth.and(contents{"set.npz": byName}).judged(t, "set.npz", "gnd.json")), revisitedLists)
 	classic := contents{"set.npz": variables{"X": x}, "g.mat": fixture(t, "gnd_classic.mat")}.judged(t, "set.npz", "g.mat")
 	wantSame(t, "queries among the database", []any{listsOf(classic), classic.GroundTruth.Queries}, []any{classicLists, []int{0, 4}})
 }
@@ -138,7 +143,7 @@ func TestRowsInAnotherOrderAreNoticed(t *testing.T) {
 	q, x := linalg.Gaussian[float32](queries, 16, rng), linalg.Gaussian[float32](rows+40, 16, rng)
 	matches := make([][]string, queries)
 	for row, query := range rng.Perm(rows) {
-		if query %= 2 * queries; query < queries {
+		if query %= 2 * queries; query < queries && row > 0 {
 			linalg.Axpy(2, q.Row(query), x.Row(row))
 			matches[query] = append(matches[query], fmt.Sprint(row))
 		}
@@ -155,9 +160,22 @@ func TestRowsInAnotherOrderAreNoticed(t *testing.T) {
 	if d, err := try(dataset.Counting(0, rows+40)); err != nil || d.Warnings != nil || len(d.GroundTruth.Distractors) != 40 {
 		t.Errorf("distractors at the end: %v", err)
 	}
-	if d, err := try(rng.Perm(rows)); err != nil || !strings.Contains(strings.Join(d.Warnings, ""), "do not seem to be those of the ground truth") {
+	if d, err := try(rng.Perm(rows)); err != nil || !strings.Contains(strings.Join(d.Warnings, ""), "no nearer to them than other rows") {
 		t.Errorf("shuffled rows draw no warning: %v", err)
 	}
+	sound, inOrder := truth, dataset.Counting(0, rows)
+	truth = strings.Replace(sound, name(rows)+","+name(rows+1), name(rows+1)+","+name(rows), 1)
+	q = linalg.Gather(q, slices.Concat([]int{1, 0}, dataset.Counting(2, queries-2)))
+	if d, err := try(inOrder); err != nil || !strings.Contains(strings.Join(d.Warnings, ""), "sorted by name") {
+		t.Errorf("queries that were sorted by name draw no warning: %v", err)
+	}
+	// Without the first row, the lists count from 1, and no number shows it.
+	truth = strings.Replace(sound, `"imlist": [`, `"imlist": ["last but one", "last",`, 1)
+	q = linalg.Gather(q, slices.Concat([]int{1, 0}, dataset.Counting(2, queries-2)))
+	if d, err := try(dataset.Counting(1, rows+2)); err != nil || d.Warnings != nil || !strings.Contains(strings.Join(d.Notes, ""), "counts its pictures from 1") {
+		t.Errorf("lists that count from 1: %v", err)
+	}
+	truth = sound
 	_, err := try(dataset.Counting(0, 200), []int{rows}, dataset.Counting(200, 100))
 	wantFailure(t, err, "301 rows without names")
 }

@@ -21,11 +21,17 @@ type extractor struct {
 	parts     []int // the widths of its blocks
 	normalize bool  // see data.Block
 	batch     int   // how many pictures it takes at once
+	side      int   // if not 0, it shrinks pictures to this longer side
 	// extract fills a row per picture. It is safe for concurrent use.
 	extract func(ctx context.Context, pictures []*image.NRGBA, rows [][]float32) error
 	// remark, if set, may comment on the finished rows.
 	remark  func(n int, row func(i int) []float32) string
 	release func()
+}
+
+// cropped is a list of pictures of which some are parts of larger ones.
+type cropped interface {
+	Shrunk(i int, part *image.NRGBA, side int) (*image.NRGBA, error)
 }
 
 // extract fills every row: from the cache if it can, else from the picture.
@@ -83,6 +89,11 @@ func (j *describing) extractBatch(ctx context.Context, desc descriptor, e extrac
 		}
 		if picture == nil || picture.Rect.Empty() {
 			return fmt.Errorf("%s has no pixels", j.pictureName(i))
+		}
+		if crops, ok := j.set.Pictures.(cropped); ok && e.side > 0 {
+			if picture, err = crops.Shrunk(i, picture, e.side); err != nil {
+				return err
+			}
 		}
 		pictures[k] = picture
 	}

@@ -91,7 +91,7 @@ func network(t term) (desc descriptor, err error) {
 		}
 		e := extractor{parts: []int{session.Len()}, batch: session.Batch(), release: session.Close}
 		if views.side > 0 {
-			e.batch = 1 // each picture has a shape of its own
+			e.batch, e.side = 1, views.side // each picture has a shape of its own
 		}
 		e.extract = func(ctx context.Context, pictures []*image.NRGBA, rows [][]float32) error {
 			return views.extract(ctx, session, pictures, rows)

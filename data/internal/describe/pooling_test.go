@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"math"
@@ -13,7 +14,9 @@ import (
 	"github.com/disintegration/imaging"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/describe/onnx"
+	"ranklab/data/internal/picture"
 	"ranklab/internal/seeded"
 	"ranklab/internal/testenv"
 )
@@ -91,6 +94,17 @@ func TestScales(t *testing.T) {
 		if err != nil || !slices.EqualFunc(got, want, func(a float32, b float64) bool { return math.Abs(float64(a)-b) < 1e-5 }) {
 			t.Errorf("%s: %v, want %v (%v)", options, got, want, err)
 		}
+	}
+}
+
+func TestACropIsShrunkAsItsWholePictureWouldBe(t *testing.T) {
+	whole, box := speckled(40, 20), image.Rect(4, 2, 16, 10)
+	from := picture.NewSet(1, func(int) (*image.NRGBA, error) { return whole, nil }, func(int) ([]byte, error) { return whole.Pix, nil })
+	d := &dataset.Set{Labels: []int{0}, Pictures: picture.Selection{{From: from, Box: box}}}
+	term := oneOperation(t, "Identity", 0) + ",pool=gem,side=20"
+	want, err := describeLoose(t, term, imaging.Resize(imaging.Crop(whole, box), 6, 4, imaging.Linear))
+	if err = cmp.Or(err, Describe(t.Context(), d, term, dataset.Options{Home: t.TempDir()})); err != nil || !slices.Equal(d.X.Data, want) {
+		t.Errorf("got %v, want %v (%v)", d.X.Data, want, err)
 	}
 }
 

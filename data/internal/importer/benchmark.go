@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format"
 	"ranklab/data/internal/format/array"
-	"ranklab/data/internal/naming"
 	"ranklab/data/internal/picture"
 	"ranklab/data/internal/relevance"
 	"ranklab/internal/linalg"
@@ -26,6 +24,9 @@ import (
 // first misfit among those in the data's own folder.
 func openWithTruthBeside(ctx context.Context, m Mapping, o dataset.Options) (found *dataset.Set, misfit error) {
 	own := relevance.Within(disk.FolderOf(m.File))
+	if slices.Contains(own, m.File) {
+		return nil, nil
+	}
 	paths := own
 	if disk.IsFolder(m.File) { // as in roxford5k/jpg
 		paths = slices.Concat(own, relevance.Within(filepath.Dir(m.File)))
@@ -63,6 +64,11 @@ func openWithTruthBeside(ctx context.Context, m Mapping, o dataset.Options) (fou
 	return found, nil
 }
 
+func isGroundTruth(ctx context.Context, path string) bool {
+	_, err := relevance.Read(ctx, path)
+	return err == nil
+}
+
 // readBenchmark fills the set from the mapping's File and its ground truth.
 func readBenchmark(ctx context.Context, src *source, d *dataset.Set) (err error) {
 	path := disk.Within(src.folder, src.GroundTruth)
@@ -76,10 +82,7 @@ func readBenchmark(ctx context.Context, src *source, d *dataset.Set) (err error)
 	if err != nil {
 		return err
 	}
-	joined, err := src.truth.Join(queries, database, src.Log)
-	if err == nil && (queries.Names == nil || database.Names == nil) && d.X.Rows > 0 && len(joined.Database) > 0 {
-		err = checkOrder(d, joined, database.Names != nil)
-	}
+	joined, err := joinChecked(src.truth, d, queries, database)
 	if err != nil {
 		return about(err)
 	}
@@ -104,35 +107,6 @@ func readBenchmark(ctx context.Context, src *source, d *dataset.Set) (err error)
 	d.Splits = []dataset.Split{s}
 	d.SetGroundTruth(joined.GroundTruth, len(d.Names))
 	return nil
-}
-
-// checkOrder holds rows without names to the ground truth, whose matches should be nearer
-// to their queries than other rows are. Further rows are distractors at the end, and not
-// a sign of another set, only if that is true of the last matches too.
-func checkOrder(d *dataset.Set, j relevance.Joined, named bool) error {
-	const doubt = "in its order the matches are no nearer to their queries than any other rows, so it is the ground truth of another set, or the rows are in another order"
-	switch lastFifth := j.Database[len(j.Database)*4/5]; {
-	case j.Distractors != nil && !named && (isChance(d.X, j, 0) || isChance(d.X, j, lastFifth)):
-		return fmt.Errorf("its database has %d pictures, there are %d rows without names, and %s: add names, or put any distractors last",
-			len(j.Database), len(j.Database)+len(j.Distractors), doubt)
-	case isChance(d.X, j, 0):
-		d.Warn("the %d rows do not seem to be those of the ground truth: %s. Add a variable called names", len(j.Database), doubt)
-	}
-	return nil
-}
-
-// isChance reports whether the matches from a row on, if they are enough to tell, are
-// ranked by the cosine much as rows drawn at random would be.
-func isChance(x linalg.Matrix, j relevance.Joined, from int) bool {
-	const fewest, nearlyRandom = 20, 0.42
-	lists, queries := nearestLists{gallery: x}, []int(nil)
-	for i, query := range j.Queries {
-		if matches := slices.DeleteFunc(slices.Concat(j.Easy[i], j.Hard[i]), func(row int) bool { return row < from || slices.Contains(j.Pictured, row) }); len(matches) > 0 {
-			lists.lists, queries = append(lists.lists, matches), append(queries, query)
-		}
-	}
-	lists.queries = linalg.Gather(x, queries)
-	return len(slices.Concat(lists.lists...)) >= fewest && lists.agreement("cosine").rank > nearlyRandom
 }
 
 // nameRows gives rows that were joined by order the ground truth's names.
@@ -224,37 +198,4 @@ func addDistractors(ctx context.Context, src *source, d *dataset.Set, j *relevan
 	d.Names, j.Distractors = append(d.Names, more.Names...), append(j.Distractors, rows...)
 	src.Used(more.Files...)
 	return nil
-}
-
-// benchmarkNames are the names that these benchmarks' own code gives its variables.
-var benchmarkNames = map[naming.Meaning][]string{
-	{Part: naming.Query}:                     {"q", "qvecs", "qfeats", "qfeat", "qfeatures", "xq", "qx", "queryvecs"},
-	{}:                                       {"vecs", "dbvecs", "xb"},
-	{Role: naming.Names, Part: naming.Query}: {"qimlist", "qnames"},
-	{Role: naming.Names}:                     {"imlist"},
-}
-
-// benchmarkRoles gives a file with a matrix of queries its sides: whatever is named for
-// the whole set is then the database. Labels play no part.
-func benchmarkRoles(src *source, candidates []candidate) []candidate {
-	for _, v := range src.main.Variables {
-		for meaning, names := range benchmarkNames {
-			if slices.Contains(names, strings.ToLower(strings.ReplaceAll(format.Stem(v.Name), "_", ""))) {
-				candidates = append(slices.DeleteFunc(candidates, func(c candidate) bool { return c.Name == v.Name }), candidate{v, meaning})
-			}
-		}
-	}
-	has := func(part naming.Part) bool {
-		return slices.ContainsFunc(candidates, func(c candidate) bool { return c.Role == naming.Features && c.Part == part })
-	}
-	if has(naming.Query) && !has(naming.Gallery) {
-		for i, c := range candidates {
-			if c.Part == naming.Whole && c.Role < naming.Split {
-				candidates[i].Part = naming.Gallery
-			}
-		}
-	}
-	return slices.DeleteFunc(candidates, func(c candidate) bool {
-		return !slices.Contains([]naming.Role{naming.Features, naming.Paths, naming.Names, naming.Tags}, c.Role)
-	})
 }

@@ -3,12 +3,14 @@ package importer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/disk"
+	"ranklab/data/internal/format"
 	"ranklab/data/internal/format/array"
+	"ranklab/data/internal/format/nested"
 	"ranklab/data/internal/naming"
 	"ranklab/data/internal/relevance"
 	"ranklab/data/internal/tree"
@@ -97,6 +99,55 @@ func readBare(ctx context.Context, src *source, d *dataset.Set) (err error) {
 	return readDataFiles(ctx, src, d, t)
 }
 
+// benchmarkNames are the names that these benchmarks' own code gives its variables.
+var benchmarkNames = map[naming.Meaning][]string{
+	{Part: naming.Query}:                     {"q", "qvecs", "qfeats", "qfeat", "qfeatures", "xq", "qx", "queryvecs"},
+	{}:                                       {"vecs", "dbvecs", "xb"},
+	{Role: naming.Names, Part: naming.Query}: {"qimlist", "qnames"},
+	{Role: naming.Names}:                     {"imlist"},
+}
+
+// benchmarkRoles gives a file with a matrix of queries its sides: whatever is named for
+// the whole set is then the database. Labels play no part.
+func benchmarkRoles(src *source, candidates []candidate) []candidate {
+	if stackByName(src.main) {
+		return meaningsOf(src.main.Variables)
+	}
+	for _, v := range src.main.Variables {
+		for meaning, names := range benchmarkNames {
+			stem := strings.ToLower(format.Stem(v.Name)) // which may start with the set's name
+			if slices.Contains(names, strings.ReplaceAll(stem, "_", "")) || slices.Contains(names, stem[strings.LastIndex(stem, "_")+1:]) && !strings.Contains(stem, "query_") {
+				candidates = append(slices.DeleteFunc(candidates, func(c candidate) bool { return c.Name == v.Name }), candidate{v, meaning})
+			}
+		}
+	}
+	has := func(part naming.Part) bool {
+		return slices.ContainsFunc(candidates, func(c candidate) bool { return c.Role == naming.Features && c.Part == part })
+	}
+	if has(naming.Query) && !has(naming.Gallery) {
+		for i, c := range candidates {
+			if c.Part == naming.Whole && c.Role < naming.Split {
+				candidates[i].Part = naming.Gallery
+			}
+		}
+	}
+	return slices.DeleteFunc(candidates, func(c candidate) bool {
+		return !slices.Contains([]naming.Role{naming.Features, naming.Paths, naming.Names, naming.Tags}, c.Role)
+	})
+}
+
+// stackByName turns a file with a vector under each picture's name into a matrix and its names.
+func stackByName(f *format.File) bool {
+	const fewest = 5 // fewer may be the vectors of a set, such as labels and cameras
+	rows := nested.OfRows("X", f.Variables)
+	if f.Table != nil || len(f.Variables) < fewest || rows.Kind != array.Numeric {
+		return false
+	}
+	rows.RowsAreSamples = true
+	f.Variables = []*array.Variable{rows, array.OfStrings("names", dataset.Gathered(dataset.Counting(0, len(f.Variables)), func(i int) string { return f.Variables[i].Name }))}
+	return true
+}
+
 // benchmarkAxes keeps the axes along which a side without names has as many samples
 // as the ground truth expects, if there are any.
 func benchmarkAxes(l *relevance.Lists, s side, axes []array.Axis) []array.Axis {
@@ -108,71 +159,4 @@ func benchmarkAxes(l *relevance.Lists, s side, axes []array.Axis) []array.Axis {
 		return fitting
 	}
 	return axes
-}
-
-// The variables in which ArraysOf keeps a ground truth.
-const (
-	ownJudged      = "judged_rows"  // the row of each query
-	ownVerdicts    = "verdicts"     // in threes: a query's number, a row, and 0 for easy, 1 for hard or 2 for junk
-	ownDistractors = "further_rows" // the distractors
-	ownRegion      = "query_region"
-)
-
-func addGroundTruth(arrays map[string]any, d *dataset.Set) {
-	g, verdicts := d.GroundTruth, []int{}
-	for grade, lists := range g.Lists() {
-		for query, rows := range *lists {
-			for _, row := range rows {
-				verdicts = append(verdicts, query, row, grade)
-			}
-		}
-	}
-	delete(arrays, "class_names") // the classes follow from the lists
-	arrays["labels"], arrays[ownJudged], arrays[ownVerdicts] = dataset.Gathered(dataset.Counting(0, d.X.Rows), func(int) int { return 0 }), g.Queries, verdicts
-	if arrays[ownProtocol] = "classic"; g.Revisited {
-		arrays[ownProtocol] = "revisited"
-	}
-	if len(g.Distractors) > 0 {
-		arrays[ownDistractors] = g.Distractors
-	}
-	if g.Region != "" {
-		arrays[ownRegion] = g.Region
-	}
-}
-
-func readOwnGroundTruth(ctx context.Context, src *source, d *dataset.Set, region string) error {
-	numbers := map[string][]int{}
-	for _, name := range []string{ownJudged, ownVerdicts, ownDistractors} {
-		v := src.own(name)
-		if v == nil {
-			continue
-		}
-		values, err := array.Values[int64](ctx, v)
-		if err != nil {
-			return err
-		}
-		for k, n := range values {
-			limit := d.X.Rows
-			if name == ownVerdicts {
-				limit = []int{len(numbers[ownJudged]), d.X.Rows, 3}[k%3]
-			}
-			if n < 0 || n >= int64(limit) {
-				return fmt.Errorf("its ground truth holds %d in %s, where the numbers end at %d: it is that of other rows", n, name, limit-1)
-			}
-			numbers[name] = append(numbers[name], int(n))
-		}
-	}
-	g := dataset.GroundTruth{Revisited: d.Protocol == "revisited", Queries: numbers[ownJudged], Distractors: numbers[ownDistractors], Region: region}
-	if g.Queries == nil {
-		return nil
-	}
-	for _, lists := range g.Lists() {
-		*lists = make([][]int, len(g.Queries))
-	}
-	for verdicts := numbers[ownVerdicts]; len(verdicts) >= 3; verdicts = verdicts[3:] {
-		list := &(*g.Lists()[verdicts[2]])[verdicts[0]]
-		*list = append(*list, verdicts[1])
-	}
-	d.SetGroundTruth(g, d.X.Rows)
-	return nil
 }

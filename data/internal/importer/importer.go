@@ -24,6 +24,7 @@ import (
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format"
 	"ranklab/data/internal/picture"
+	"ranklab/data/internal/relevance"
 	"ranklab/data/internal/tree"
 )
 
@@ -82,9 +83,12 @@ func OpenMapping(ctx context.Context, m Mapping, o dataset.Options) (d *dataset.
 	switch {
 	case found != nil || ctx.Err() != nil:
 		return found, ctx.Err()
+	case misfit == nil && err != nil && relevance.IsNamed(m.File) && isGroundTruth(ctx, m.File):
+		return nil, errors.New("it is a ground truth: give the features or the pictures as --data, and this as --ground-truth")
 	case misfit == nil:
 	case err == nil:
 		d.Warn("it is scored by its classes, since a ground truth beside it cannot be used: %v", misfit)
+	case asks && reasonOf(misfit) == question.Reason:
 	case asks:
 		question.Reason += "; and " + reasonOf(misfit)
 	case reasonOf(misfit) != err.Error():

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"image"
+	"math"
 
 	"github.com/disintegration/imaging"
 )
@@ -41,6 +42,21 @@ func (s Selection) Image(i int) (*image.NRGBA, error) {
 			s[i].Name, whole.Rect.Dx(), whole.Rect.Dy(), box)
 	}
 	return imaging.Crop(whole, box), nil
+}
+
+// Shrunk scales a crop, as Image gave it, by the factor that would bring its whole
+// picture down to a longer side. So things keep the size that they have in the database.
+func (s Selection) Shrunk(i int, part *image.NRGBA, side int) (*image.NRGBA, error) {
+	if s[i].Box.Empty() {
+		return part, nil
+	}
+	whole, err := s[i].From.Image(s[i].Row)
+	if err != nil {
+		return nil, err
+	}
+	factor := min(1, float64(side)/float64(max(whole.Rect.Dx(), whole.Rect.Dy())))
+	scaled := func(length int) int { return max(1, int(math.Round(factor*float64(length)))) }
+	return imaging.Resize(part, scaled(part.Rect.Dx()), scaled(part.Rect.Dy()), imaging.Linear), nil
 }
 
 // Digest returns a hash of picture i's content and box.

@@ -62,7 +62,7 @@ func readRecords(ctx context.Context, path string) (*Lists, error) {
 		if names != nil {
 			q.Name = names[i]
 		} else {
-			q.Name = l.Names[int(places[i])-first]
+			q.Name, q.place = l.Names[int(places[i])-first], int(places[i])-first+1
 		}
 		for k, name := range []string{"easy", "hard", "junk"} {
 			for j := 0; i < len(fields[name]) && j < len(fields[name][i]); j++ {
@@ -96,10 +96,12 @@ func (l *Lists) firstPlace(places []float64, fromMATLAB bool) (first int, err er
 	low, high := slices.Min(places), slices.Max(places)
 	fits := func(first int) bool { return low >= float64(first) && high < float64(first+len(l.Names)) }
 	switch {
+	case fits(0) && fits(1):
+		l.shift = 2*first - 1
 	case fits(first):
 	case fits(1 - first):
 		first = 1 - first
-		l.Notes = append(l.Notes, fmt.Sprintf("the ground truth counts its pictures from %d, unlike others of its form", first))
+		l.Notes = append(l.Notes, countedFrom(first))
 	default:
 		err = fmt.Errorf("its lists hold places from %v to %v, and imlist has %d names", low, high, len(l.Names))
 	}

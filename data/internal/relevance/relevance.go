@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 
+	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/format"
 )
@@ -29,6 +30,9 @@ type Lists struct {
 	Queries   []Query
 
 	Files, Notes []string
+	// shift is what the places would gain, had they been counted from the other of 0 and 1.
+	// It is 0 if the numbers rule that out.
+	shift int
 }
 
 // Query is one query's picture, and its lists as places in Lists.Names.
@@ -37,9 +41,34 @@ type Query struct {
 	Title            string          // a second name, such as all_souls_1, or ""
 	Box              image.Rectangle // empty if the whole picture is the query
 	Easy, Hard, Junk []int
+	place            int // of its picture in Names, from 1, if that is how the file names it
 }
 
 func (q *Query) lists() []*[]int { return []*[]int{&q.Easy, &q.Hard, &q.Junk} }
+
+// CountedOtherwise returns the lists as they read if their places count from 0 and not
+// from 1, or the reverse. It returns nil if they cannot.
+func (l *Lists) CountedOtherwise() *Lists {
+	if l.shift == 0 {
+		return nil
+	}
+	other := *l
+	other.Queries, other.Notes = slices.Clone(l.Queries), []string{countedFrom((1 - l.shift) / 2)}
+	for i := range other.Queries {
+		q := &other.Queries[i]
+		for _, list := range q.lists() {
+			*list = dataset.Gathered(*list, func(place int) int { return place + l.shift })
+		}
+		if q.place > 0 {
+			q.Name = l.Names[q.place-1+l.shift]
+		}
+	}
+	return &other
+}
+
+func countedFrom(first int) string {
+	return fmt.Sprintf("the ground truth counts its pictures from %d, unlike others of its form", first)
+}
 
 // ErrOtherFile is the cause for a file that holds no ground truth at all.
 var ErrOtherFile = errors.New("it is no ground truth: give a .pkl or .mat file with imlist and gnd, or the folder of the …_query.txt files")
