@@ -155,4 +155,8 @@ type Options struct {
 	Progress func(stage string, done, total int)
 	// GroundTruth is the path of a file or folder that takes the place of a Mapping's.
 	GroundTruth string
+	// Mapped leaves a large X in a file: its own, or one in the cache. It then takes no
+	// private memory, and stays mapped until the program ends. Writing to it is a fault,
+	// and so is reading it after its file has shrunk; see debug.SetPanicOnFault.
+	Mapped bool
 }

@@ -7,7 +7,7 @@ import (
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/describe"
-	"ranklab/data/internal/describe/featurecache"
+	"ranklab/data/internal/featurecache"
 )
 
 // Describe returns a copy of d with raw features: X, Blocks, Features and a new

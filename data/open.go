@@ -36,7 +36,7 @@ func OpenMapping(ctx context.Context, m Mapping, o Options) (d *Dataset, err err
 func OpenCollection(ctx context.Context, ref string, o Options) (*Dataset, error) {
 	d, err := Open(ctx, ref, o)
 	if err != nil && ctx.Err() == nil {
-		if unlabelled, other := importer.Unlabelled(ctx, ref); other == nil {
+		if unlabelled, other := importer.Unlabelled(ctx, ref, dataset.Options(o)); other == nil {
 			return public(unlabelled, nil)
 		}
 	}
@@ -58,7 +58,7 @@ func CanOpen(name string) bool { return tree.IsData(name) }
 // ReadFeatures reads rows of features that need no labels, from a file in any form,
 // and their names if it has any. Samples are rows unless labels or names say otherwise.
 func ReadFeatures(path string) (Matrix, []string, error) {
-	d, err := importer.Features(context.Background(), path, false)
+	d, err := importer.Features(context.Background(), path, false, dataset.Options{})
 	if err != nil {
 		return Matrix{}, nil, publicError(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"ranklab/experiments/internal/metrics"
 	"ranklab/experiments/internal/prepare"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/mapped"
 	"ranklab/internal/stages"
 )
 
@@ -54,7 +55,7 @@ func onSplit(s audit.Subject, p protocol.Protocol, rows protocol.Split, side Sid
 func (p *plan) auditData(ctx context.Context) error {
 	subjectOf := func(d *data.Dataset) (audit.Subject, error) {
 		survey, err := stages.Do(ctx, stages.NewScope(p.stages, d.Fingerprint), "audit", "", func() (*audit.Survey, error) {
-			return audit.NewSurvey(d), nil
+			return audit.NewSurvey(d), mapped.Check(d.X.Data)
 		})
 		return audit.Subject{Data: d, Survey: survey, Method: p.method, Standardised: p.standardises(), Centred: p.centres}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ranklab/data"
+	"ranklab/internal/mapped"
 	"ranklab/internal/parallel"
 	"ranklab/internal/stages"
 )
@@ -35,7 +36,7 @@ type stamp struct{ size, modified int64 }
 // heldDataset lets the cache weigh a data set by its features alone, without
 // walking through its pictures, which are in use elsewhere.
 type heldDataset struct {
-	features data.Matrix
+	features []float32 // none if they are mapped
 	get      func() *data.Dataset
 }
 
@@ -59,7 +60,7 @@ func (c *datasetCache) get(ctx context.Context, stage, key string, read func() (
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		o.paths, o.stamps = paths, stamps
-		return heldDataset{d.X, func() *data.Dataset { return d }}, nil
+		return heldDataset{d.X.Data[:mapped.Private(d.X.Data)/4], func() *data.Dataset { return d }}, mapped.Check(d.X.Data)
 	})
 	if err != nil {
 		return nil, err

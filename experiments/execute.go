@@ -3,7 +3,6 @@ package experiments
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -38,19 +37,13 @@ type execution struct {
 	querySeconds       float64
 }
 
-// sideBySideBytes bounds the memory of the splits in flight. Splits that need
-// more are large enough to keep every processor busy one at a time.
-const sideBySideBytes = 1 << 30
-
 // execute returns the result, and for a test run the first split's model.
 func execute(ctx context.Context, p *plan, monitor *Monitor) (r *Result, first *Pipeline, err error) {
 	e := &execution{plan: p, monitor: monitor, result: *p.newResult()}
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	defer e.cancel()
-	e.workers = max(1, min(p.Splits, runtime.GOMAXPROCS(0), int(min(sideBySideBytes, memory.Limit()/8)/max(p.bytes, 1))))
-	if p.Code != nil { // one warm process serves them all
-		e.workers = 1
-	}
+	e.workers = p.workers(memory.Limit())
+	p.stages.KeepWithin(p.spareBytes(memory.Limit()))
 	for i := range p.Splits {
 		e.splits = append(e.splits, &splitRun{execution: e, index: i, shown: make(chan struct{})})
 	}

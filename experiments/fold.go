@@ -13,6 +13,7 @@ import (
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/prepare"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/mapped"
 	"ranklab/internal/outside"
 	"ranklab/internal/stages"
 )
@@ -86,7 +87,7 @@ func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Sto
 	d := f.source.Data
 	f.transform, err = stages.Do(ctx, f.scope, "scaling", "", func() (prepare.Transform, error) {
 		if f.centres {
-			return prepare.Centring(d.X, f.centredOn(f.rows)), nil
+			return prepare.Centring(d.X, f.centredOn(f.rows)), mapped.Check(d.X.Data)
 		} else if distance := f.protocol.Data.Distance; distance != "" || d.X.Rows == 0 {
 			return prepare.ForBenchmark(d.X.Cols, distance), nil
 		}
@@ -94,7 +95,7 @@ func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Sto
 		if f.Options.Choice("scale") == protocol.UnitScale {
 			t.Steps = append(t.Steps, prepare.Step{To: t.Cols, Unit: true})
 		}
-		return t, nil
+		return t, mapped.Check(d.X.Data)
 	})
 	if err != nil {
 		return algos.Cancelled, err
@@ -105,6 +106,9 @@ func (f *fold) fit(ctx context.Context, observer algos.Observer) (stop algos.Sto
 	}
 	set := f.unprepared()
 	set.X = f.transform.Apply(d.X, f.rows.Train)
+	if err := mapped.Check(d.X.Data); err != nil {
+		return algos.Failed, err
+	}
 	set.Descriptors, f.training = d.DescriptorColumns(), set.Rows
 	f.model, stop, err = f.method.Fit(ctx, set, f.Params, observer)
 	return stop, err
@@ -160,8 +164,7 @@ func (f *fold) encodeSides(ctx context.Context, observer algos.Observer) (err er
 		f.queries, f.gallery = given.Queries, given.Gallery
 		return nil
 	}
-	gallery := func(rows []int) (algos.Encoding, error) { return algos.Encode(ctx, f.model, f.prepared(rows)) }
-	queries := func(rows []int) (algos.Encoding, error) { return algos.EncodeQueries(ctx, f.model, f.prepared(rows)) }
+	gallery, queries := f.imageEncoder(ctx, algos.Encode, observer), f.imageEncoder(ctx, algos.EncodeQueries, observer)
 	switch f.Options.Choice("direction") {
 	case protocol.ImageText:
 		gallery, err = f.textEncoder(ctx, observer)
@@ -183,16 +186,49 @@ func (f *fold) encodeSides(ctx context.Context, observer algos.Observer) (err er
 	return err
 }
 
+// imageEncoder returns the function that scales and encodes rows of the scored set. An
+// outside model gets them all at once, since it has not promised to take each by itself.
+func (f *fold) imageEncoder(ctx context.Context, encode encoder, observer algos.Observer) func(rows []int) (algos.Encoding, error) {
+	x := f.protocol.Data.X
+	unchanged := func(rows algos.Rows) (algos.Encoding, error) {
+		if err := mapped.Check(x.Data); err != nil {
+			return algos.Encoding{}, err
+		}
+		return encode(ctx, f.model, rows)
+	}
+	return func(rows []int) (algos.Encoding, error) {
+		size := blockRows(len(rows), x.Cols)
+		if size == len(rows) || f.holds(rows) || f.Code != nil {
+			return unchanged(f.prepared(rows))
+		}
+		return encodeInBlocks(rows, size, observer, func(block []int) (algos.Encoding, error) {
+			return unchanged(f.scaled(block))
+		})
+	}
+}
+
+// holds reports whether these are the training rows, and still at hand.
+func (f *fold) holds(rows []int) bool {
+	return f.training.X.Rows > 0 && slices.Equal(rows, f.rows.Train)
+}
+
+// prepared returns rows of the scored set as a model takes them, with a place for their stages.
 func (f *fold) prepared(rows []int) algos.Rows {
-	if f.training.X.Rows > 0 && slices.Equal(rows, f.rows.Train) {
+	if f.holds(rows) {
 		return f.training
 	}
-	d := f.protocol.Data
-	prepared := algos.Rows{X: f.transform.Apply(d.X, rows), Stages: f.scopeOf(digest(f.name, d.Fingerprint, rows))}
-	if !f.foreign() { // the model knows no other set's cameras
-		prepared.Cameras = protocol.Pick(d.Cameras, rows)
-	}
+	prepared := f.scaled(rows)
+	prepared.Stages = f.scopeOf(digest(f.name, f.protocol.Data.Fingerprint, rows))
 	return prepared
+}
+
+func (f *fold) scaled(rows []int) algos.Rows {
+	d := f.protocol.Data
+	scaled := algos.Rows{X: f.transform.Apply(d.X, rows)}
+	if !f.foreign() { // the model knows no other set's cameras
+		scaled.Cameras = protocol.Pick(d.Cameras, rows)
+	}
+	return scaled
 }
 
 func (f *fold) galleryPlaces() map[int]int {

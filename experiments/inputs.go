@@ -83,7 +83,7 @@ func (r *Runner) movedFiles(ctx context.Context, ref, fingerprint, target string
 	}
 	own, _, _ := strings.Cut(fingerprint, "-") // the rest stands for the descriptors
 	for _, place := range places {
-		if d, err := data.Open(ctx, place, data.Options{Home: r.home}); err == nil && d.Fingerprint == own {
+		if d, err := data.Open(ctx, place, data.Options{Home: r.home, Mapped: true}); err == nil && d.Fingerprint == own {
 			files = append(files, d.Files...)
 		}
 	}

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
@@ -9,7 +10,9 @@ import (
 	"ranklab/algos"
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/prepare"
+	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/linalg"
+	"ranklab/internal/mapped"
 )
 
 // Pipeline is a trained model together with the scaling, the vocabulary and the
@@ -46,7 +49,15 @@ func (p *Pipeline) encode(ctx context.Context, encode encoder, x algos.Matrix, c
 	if row := linalg.FirstNonFinite(x); row >= 0 {
 		return encoding, fmt.Errorf("row %d holds NaN or an infinite value", row+1)
 	}
-	if encoding, err = encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras}); err != nil {
+	some := func(rows []int) (algos.Encoding, error) {
+		return encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, rows), Cameras: protocol.Pick(cameras, rows)})
+	}
+	if size := blockRows(x.Rows, x.Cols); size < x.Rows {
+		encoding, err = encodeInBlocks(firstRows(x.Rows), size, algos.Discard, some)
+	} else {
+		encoding, err = encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras})
+	}
+	if err = cmp.Or(mapped.Check(x.Data), err); err != nil {
 		return encoding, err
 	}
 	return p.steps.Encode(encoding), nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -17,7 +18,6 @@ import (
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/experiments/internal/store"
-	"ranklab/internal/memory"
 	"ranklab/internal/stages"
 	"ranklab/internal/usage"
 	"ranklab/internal/version"
@@ -31,7 +31,7 @@ const evaluationRevision = 1
 type Plan struct {
 	Spec Spec   // with every default filled in, and tied to this version of an outside method
 	ID   string // the run's name in the store
-	// Bytes estimates the memory that the run needs besides the data set.
+	// Bytes estimates the memory that one split needs besides the program and the data set.
 	Bytes int64
 }
 
@@ -45,7 +45,8 @@ func (r *Runner) Plan(ctx context.Context, spec Spec, monitor *Monitor) (Plan, e
 type plan struct {
 	Spec
 	id       string
-	bytes    int64
+	largest  workload // of its folds
+	bytes    int64    // that it needs
 	method   algos.Method
 	protocol protocol.Protocol // on the data that is scored
 	source   protocol.Protocol // on the data that is trained on, which is usually the same
@@ -67,6 +68,7 @@ type plan struct {
 func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan, err error) {
 	p = &plan{Spec: spec.Clone(), stages: r.stages}
 	defer guard(&err)
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	if err := p.checkRequest(); err != nil {
 		return p, err
 	}
@@ -220,11 +222,7 @@ func (p *plan) checkSplits(ctx context.Context) error {
 			}
 		}
 	}
-	d := p.protocol.Data
-	if need, have := p.bytes+4*int64(len(d.X.Data)), memory.Limit(); need > have {
-		return &memoryError{p.Method, d.Name, need, have}
-	}
-	return nil
+	return p.checkMemory()
 }
 
 func (p *plan) checkFold(split int, rows protocol.Split) error {
@@ -250,26 +248,10 @@ func (p *plan) checkFold(split int, rows protocol.Split) error {
 	if err := p.method.Accepts(shape, p.Params); err != nil {
 		return err
 	}
-	held := len(rows.Train) + len(rows.Queries)
-	if !slices.Equal(rows.Train, rows.Gallery) {
-		held += len(rows.Gallery)
+	if w := p.workloadOf(rows, shape); p.foldBytes(w) > p.bytes {
+		p.largest, p.bytes = w, p.foldBytes(w)
 	}
-	bytes := 4 * int64(held) * int64(d.X.Cols)
-	if p.method.Memory != nil {
-		bytes += p.method.Memory(shape, p.Params)
-	}
-	p.bytes = max(p.bytes, bytes)
 	return nil
-}
-
-type memoryError struct {
-	method, data string
-	need, have   int64
-}
-
-func (e *memoryError) Error() string {
-	return fmt.Sprintf("%s on %s needs about %s of memory, and there is %s: use fewer rows or smaller features",
-		e.method, e.data, memory.Format(e.need), memory.Format(e.have))
 }
 
 // newResult returns the result of a run that has not yet trained.

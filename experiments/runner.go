@@ -14,6 +14,7 @@ import (
 	"ranklab/experiments/internal/store"
 	"ranklab/internal/home"
 	"ranklab/internal/linalg"
+	"ranklab/internal/mapped"
 	"ranklab/internal/memory"
 	"ranklab/internal/outside"
 	"ranklab/internal/stages"
@@ -59,7 +60,7 @@ func NewRunner(config Config) (*Runner, error) {
 		}
 	}
 	if config.StageBytes == 0 {
-		config.StageBytes = min(memory.Limit()/4, 2<<30)
+		config.StageBytes = min(memory.Limit()/4, mostStageBytes)
 	}
 	return &Runner{
 		home:     config.Home,
@@ -96,14 +97,15 @@ func (r *Runner) Use(d *data.Dataset) string {
 }
 
 // Open returns a data set as it is read, without computing descriptors. It is
-// read again only if one of its files has changed.
+// read again only if one of its files has changed. A large one is mapped, as
+// data.Options explains.
 func (r *Runner) Open(ctx context.Context, ref string) (*data.Dataset, error) {
 	return r.OpenData(ctx, Spec{Data: ref})
 }
 
 // OpenData is Open for a spec's data, with the ground truth that the spec names.
 func (r *Runner) OpenData(ctx context.Context, spec Spec) (*data.Dataset, error) {
-	ref, options := spec.Data, data.Options{Home: r.home, GroundTruth: spec.GroundTruth}
+	ref, options := spec.Data, data.Options{Home: r.home, GroundTruth: spec.GroundTruth, Mapped: true}
 	if strings.HasPrefix(ref, memoryPrefix) {
 		if spec.GroundTruth != "" {
 			return nil, fmt.Errorf("%s is made by a program, which must give it its GroundTruth", ref)
@@ -120,7 +122,7 @@ func (r *Runner) OpenData(ctx context.Context, spec Spec) (*data.Dataset, error)
 func (r *Runner) describe(ctx context.Context, d *data.Dataset, features string, monitor *Monitor) (*data.Dataset, error) {
 	key := fmt.Sprint(d.Source, " ", d.Fingerprint, " ", features)
 	return r.datasets.get(ctx, "describe", key, func() (*data.Dataset, error) {
-		described, err := data.Describe(ctx, d, features, data.Options{Home: r.home, Progress: monitor.stage})
+		described, err := data.Describe(ctx, d, features, data.Options{Home: r.home, Progress: monitor.stage, Mapped: true})
 		if err != nil {
 			return nil, err
 		}
@@ -240,6 +242,6 @@ func StatusOf(err error) Status {
 // guard turns a panic into an error. Defer it.
 func guard(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: %v", cause)
+		*err = mapped.Explain(cause)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"reflect"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -106,14 +105,6 @@ func TestRefusalsComeBeforeTraining(t *testing.T) {
 			t.Errorf("%s: status %s after the stages %v", c.want, result.Status, r.StageCounts())
 		}
 	}
-}
-
-func TestARunThatCannotFitIsRefusedWithTheEstimate(t *testing.T) {
-	r, spec := newRunner(t), Spec{Data: landmarks(t), Method: "euclidean"}
-	run(t, r, spec)
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(60_000))
-	_, err := r.Plan(t.Context(), spec, nil)
-	wantError(t, err, "needs about 96 kB") // the 300×40 features, and their scaled copy
 }
 
 func TestDivergenceStallsAndPanics(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"ranklab/algos"
@@ -31,6 +32,7 @@ type Trained struct {
 // and the observer sees every iteration.
 func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer algos.Observer) (t *Trained, err error) {
 	defer guard(&err)
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	if split < run.FirstSplit || split >= run.FirstSplit+run.Splits {
 		return nil, fmt.Errorf("run %s has splits %d to %d, not %d", run.ID, run.FirstSplit, run.FirstSplit+run.Splits-1, split)
 	}

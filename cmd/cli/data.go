@@ -132,7 +132,7 @@ An interrupted download resumes. For a set without a public address, say where t
 				}
 			}
 			bar := newProgress(cmd)
-			d, err := data.Fetch(cmd.Context(), set, data.Options{Progress: bar.update})
+			d, err := data.Fetch(cmd.Context(), set, data.Options{Progress: bar.update, Mapped: true})
 			bar.clear()
 			if err != nil {
 				return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	_ "ranklab/algos/all" // the tour and reproduce name the built-in methods
+	"ranklab/internal/dynlib"
 	"ranklab/internal/memory"
 )
 
@@ -21,6 +22,9 @@ const stopGrace = 3 * time.Second
 // Main runs the command that os.Args names, or the app if it names none, and
 // exits. It offers the built-in methods and any that algos.Register was given.
 func Main() {
+	if memory.IsAddressSpaceLimited() {
+		dynlib.ShareOneHeap()
+	}
 	if os.Getenv("GOGC") == "" {
 		memory.BoundGarbage()
 	}

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"ranklab/experiments"
+	"ranklab/internal/mapped"
 	"ranklab/internal/safetext"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
@@ -65,9 +67,10 @@ func noSubcommand(cmd *cobra.Command, args []string) error {
 
 // execute runs a command line and returns its exit code.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (code int) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // the app's screens run in this goroutine too
 	defer func() {
 		if cause := recover(); cause != nil {
-			fmt.Fprintln(stderr, "ranklab: internal error:", safetext.Line(fmt.Sprint(cause)))
+			fmt.Fprintln(stderr, "ranklab:", safetext.Line(mapped.Explain(cause).Error()))
 			code = exitFailure
 		}
 	}()

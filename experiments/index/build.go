@@ -57,7 +57,7 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 	}
 	d, rows := trained.Dataset, trained.Gallery
 	if o.Data != "" {
-		if d, err = ix.encodeCollection(ctx, o, data.Options{Home: runner.Home(), Progress: o.Progress}); err != nil {
+		if d, err = ix.encodeCollection(ctx, o, data.Options{Home: runner.Home(), Progress: o.Progress, Mapped: true}); err != nil {
 			return nil, err
 		}
 		rows, ix.inputs = make([]int, d.Len()), slices.Concat(ix.inputs, d.Files)

@@ -3,6 +3,7 @@ package linalg
 import (
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 
 	"ranklab/internal/blas"
 	"ranklab/internal/memory"
@@ -26,6 +27,7 @@ type Matrix64 = Dense[float64]
 
 // New returns a matrix of zeros.
 func New[T Float](rows, cols int) Dense[T] {
+	memory.MakeRoom(int64(rows) * int64(cols) * int64(unsafe.Sizeof(T(0))))
 	data := make([]T, rows*cols)
 	memory.PreferHugePages(Bytes(data))
 	return Dense[T]{rows, cols, data}

@@ -13,6 +13,15 @@ const assumed = 16 << 30
 // less under a container's or job's limit, ulimit or GOMEMLIMIT.
 func Limit() int64 { return min(installed(), debug.SetMemoryLimit(-1)) }
 
+// CanMap reports whether a file of that size can be mapped and leave the heap some room.
+// Only a limit on the address space stands in the way.
+func CanMap(bytes int64) bool {
+	return addressSpace()-bytes > read("/memory/classes/total:bytes")+Garbage
+}
+
+// IsAddressSpaceLimited reports whether ulimit -v is in force.
+func IsAddressSpaceLimited() bool { return addressSpace() < 1<<60 }
+
 // Format words a number of bytes.
 func Format(bytes int64) string {
 	switch {

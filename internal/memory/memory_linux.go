@@ -1,13 +1,18 @@
 package memory
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path"
+	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"ranklab/internal/mapped"
 )
 
 func installed() int64 {
@@ -15,7 +20,7 @@ func installed() int64 {
 	if unix.Sysinfo(&info) != nil {
 		return assumed
 	}
-	limit := min(int64(info.Totalram)*int64(info.Unit), addressLimit())
+	limit := min(int64(info.Totalram)*int64(info.Unit), withinUlimits())
 	// A limit may sit on the process's control group or on any above it.
 	membership, _ := os.ReadFile("/proc/self/cgroup")
 	_, group, _ := strings.Cut(string(membership), "0::")
@@ -30,18 +35,44 @@ func installed() int64 {
 	}
 }
 
-// addressLimit returns what ulimit, as clusters set it, leaves for data.
-func addressLimit() int64 {
-	const reserved = 3 << 29 // about what the runtime and the threads' stacks map
-	limit := uint64(math.MaxInt64)
+// overhead returns what counts against ulimit -v and -d besides the heap: what the runtime
+// and the libraries have reserved, and the stacks of threads that are yet to start.
+var overhead = sync.OnceValues(func() (address, data int64) {
+	const spareThreads, arena, mostStack = 8, 64 << 20, 64 << 20 // the heap reserves whole arenas
+	status, _ := os.ReadFile("/proc/self/status")
+	field := func(name string) (value int64) {
+		_, rest, _ := strings.Cut(string(status), name+":")
+		_, _ = fmt.Sscan(rest, &value)
+		return value
+	}
+	stack := ulimit(unix.RLIMIT_STACK)
+	if stack > mostStack { // unlimited, for which the C library takes a small size
+		stack = 8 << 20
+	}
+	stacks := stack * max(2, int64(runtime.GOMAXPROCS(0))+spareThreads-field("Threads"))
+	heap := read("/memory/classes/total:bytes")
+	return field("VmSize")<<10 - heap - mapped.Bytes() + stacks + arena, field("VmData")<<10 - heap + stacks
+})
+
+func ulimit(resource int) int64 {
 	var set unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_AS, &set) == nil {
-		limit = min(limit, set.Cur-min(reserved, set.Cur/4*3))
+	if unix.Getrlimit(resource, &set) != nil {
+		return math.MaxInt64
 	}
-	if unix.Getrlimit(unix.RLIMIT_DATA, &set) == nil {
-		limit = min(limit, set.Cur)
-	}
-	return int64(limit)
+	return int64(min(set.Cur, math.MaxInt64))
+}
+
+// addressSpace returns what ulimit -v leaves for the heap and for more mapped files.
+func addressSpace() int64 {
+	address, _ := overhead()
+	return ulimit(unix.RLIMIT_AS) - address - mapped.Bytes()
+}
+
+// withinUlimits returns what ulimit, as clusters set it, leaves for the heap. The gaps
+// between its blocks count too, and are allowed a twentieth.
+func withinUlimits() int64 {
+	_, data := overhead()
+	return max(0, min(addressSpace(), ulimit(unix.RLIMIT_DATA)-data)/20*19)
 }
 
 // PreferHugePages spares a large, untouched block most of its page faults, which

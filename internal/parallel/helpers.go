@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -64,6 +65,7 @@ func recruit(j *job) bool {
 }
 
 func help(j *job) {
+	debug.SetPanicOnFault(true)
 	box := new(mailbox)
 	for ; j != nil; j = box.Swap(nil) {
 		j.work()

@@ -1,16 +1,19 @@
 // Package parallel spreads work over the processors. Work is cut into chunks
 // that depend on its size alone, so results do not depend on the number of
-// threads. A panic in a worker is raised again in the caller.
+// threads. A panic in a worker is raised again in the caller, and a fault in a
+// mapped file is such a panic.
 package parallel
 
 import (
 	"context"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
 
 // Each calls do(i) for every i in [0, n), in any order.
 func Each(n int, do func(i int)) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	if n == 1 {
 		do(0)
 		return

@@ -14,6 +14,7 @@ import (
 // first what is cheapest to make again per byte, aged by use (GreedyDual-Size).
 type Cache struct {
 	mu          sync.Mutex
+	most        int64 // what the limit may be at most
 	limit, used int64
 	age         float64
 	entries     map[string]*entry
@@ -31,7 +32,17 @@ type entry struct {
 
 // NewCache returns a cache that holds at most limit bytes.
 func NewCache(limit int64) *Cache {
-	return &Cache{limit: limit, entries: map[string]*entry{}, computed: map[string]int{}}
+	return &Cache{most: limit, limit: limit, entries: map[string]*entry{}, computed: map[string]int{}}
+}
+
+// KeepWithin makes the cache hold at most so many bytes from now on, and never more
+// than it was made for.
+func (c *Cache) KeepWithin(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.limit = max(0, min(c.most, bytes)); c.used > c.limit; {
+		c.evict()
+	}
 }
 
 // Computed returns how many times each stage has been computed, by name.

@@ -72,6 +72,7 @@ type Options struct {
 	Home        string
 	Progress    func(stage string, done, total int)
 	GroundTruth string
+	Mapped      bool
 }
 
 // Advance reports progress, if anyone listens.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"ranklab/data/internal/dataset"
-	"ranklab/data/internal/describe/featurecache"
+	"ranklab/data/internal/featurecache"
 	"ranklab/data/internal/picture"
 	"ranklab/internal/linalg"
 	"ranklab/internal/memory"
@@ -42,22 +42,13 @@ func Describe(ctx context.Context, d *dataset.Set, features string, o dataset.Op
 		}
 	}
 	var specs []string
-	hash := sha256.New()
-	// A described set's fingerprint is its own, a dash, and a hash of the description.
-	own, _, _ := strings.Cut(d.Fingerprint, "-")
 	for _, desc := range descriptors {
 		specs = append(specs, desc.Spec)
 		d.Used(desc.files...)
-		fmt.Fprintln(hash, desc.identity())
 	}
-	// The set's own part covers neither the names by which a file's rows were matched,
-	// nor the pictures of a set that came with features, so both are added here.
-	dataset.HashInts(hash, job.matches...)
-	for _, digest := range job.digests {
-		hash.Write(digest[:])
-	}
-	d.Features = strings.Join(specs, "+")
-	d.Fingerprint = own + "-" + hex.EncodeToString(hash.Sum(nil)[:16])
+	// A described set's fingerprint is its own, a dash, and a hash of the description.
+	own, _, _ := strings.Cut(d.Fingerprint, "-")
+	d.Features, d.Fingerprint = strings.Join(specs, "+"), own+"-"+job.identity(descriptors)
 	return nil
 }
 
@@ -95,12 +86,14 @@ type describing struct {
 	grown   bool // whether rows were added to the store
 	digests [][32]byte
 	matches [][]int // per feature file, its row for each of the set's
+	states  string  // of the feature files
 }
 
 // columns is one descriptor's share of X, ready to be filled.
 type columns struct {
 	blocks []dataset.Block // counted from its own first column
 	fill   func(row func(i int) []float32) error
+	remark func(n int, row func(i int) []float32) string // as in extractor
 }
 
 // run prepares every descriptor before computing any, so that a mistake in the
@@ -120,17 +113,54 @@ func (j *describing) run(ctx context.Context, descriptors []descriptor) (linalg.
 		shares, blocks = append(shares, share), joinBlocks(blocks, share.blocks)
 		starts = append(starts, blocks[len(blocks)-1].To)
 	}
-	if need, limit := 4*int64(j.set.Len())*int64(starts[len(shares)]), memory.Limit(); need > limit {
-		return linalg.Matrix{}, nil, fmt.Errorf("these features need %s of memory, and there are %s: choose a smaller size or fewer descriptors",
-			memory.Format(need), memory.Format(limit))
+	rowsOf := func(x linalg.Matrix, k int) func(int) []float32 {
+		return func(i int) []float32 { return x.Row(i)[starts[k]:starts[k+1]] }
 	}
-	x := linalg.New[float32](j.set.Len(), starts[len(shares)])
+	x, err := featurecache.Matrix{
+		Kind: featurecache.Unpacked, Identity: j.identity(descriptors) + j.states, Rows: j.set.Len(), Cols: starts[len(shares)], Room: checkRoom,
+		Fill: func(x linalg.Matrix) error {
+			for k, share := range shares {
+				if err := share.fill(rowsOf(x, k)); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}.Make(ctx, j.options, &j.set.Log)
+	if err != nil {
+		return linalg.Matrix{}, nil, err
+	}
 	for k, share := range shares {
-		if err := share.fill(func(i int) []float32 { return x.Row(i)[starts[k]:starts[k+1]] }); err != nil {
-			return linalg.Matrix{}, nil, err
+		if share.remark == nil {
+			continue
+		}
+		if remark := share.remark(x.Rows, rowsOf(x, k)); remark != "" {
+			j.set.Note("%s", remark)
 		}
 	}
 	return x, blocks, nil
+}
+
+func checkRoom(need int64) error {
+	if limit := memory.Limit(); need > limit {
+		return fmt.Errorf("these features need %s of memory, and there are %s: choose a smaller size or fewer descriptors",
+			memory.Format(need), memory.Format(limit))
+	}
+	return nil
+}
+
+// identity hashes the descriptors, and what the set's own fingerprint leaves out: the names
+// by which a file's rows were matched, and the pictures of a set that came with features.
+func (j *describing) identity(descriptors []descriptor) string {
+	hash := sha256.New()
+	for _, desc := range descriptors {
+		fmt.Fprintln(hash, desc.identity())
+	}
+	dataset.HashInts(hash, j.matches...)
+	for _, digest := range j.digests {
+		hash.Write(digest[:])
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
 
 func (j *describing) prepare(ctx context.Context, desc descriptor) (share columns, release func(), err error) {
@@ -145,6 +175,12 @@ func (j *describing) prepare(ctx context.Context, desc descriptor) (share column
 	if err != nil {
 		return columns{}, nil, err
 	}
+	if err := j.digestPictures(ctx); err != nil {
+		e.release()
+		return columns{}, nil, err
+	}
+	j.set.WarnOfPictures()
+	share.remark = e.remark
 	from := 0
 	for _, width := range e.parts {
 		share.blocks = append(share.blocks, dataset.Block{Name: desc.Name, From: from, To: from + width, Normalize: e.normalize})

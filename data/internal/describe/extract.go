@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"ranklab/data/internal/dataset"
-	"ranklab/data/internal/describe/featurecache"
+	"ranklab/data/internal/featurecache"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -69,11 +69,6 @@ func (j *describing) extract(ctx context.Context, desc descriptor, e extractor, 
 		j.noteUncached(desc, *cause)
 	}
 	j.grown = j.grown || cache != nil && len(missing) > 0
-	if e.remark != nil {
-		if remark := e.remark(j.set.Len(), row); remark != "" {
-			j.set.Note("%s", remark)
-		}
-	}
 	return nil
 }
 
@@ -119,10 +114,6 @@ func (j *describing) pictureName(i int) string {
 // there is none to write to.
 func (j *describing) recall(ctx context.Context, desc descriptor, width int, row func(int) []float32) (cache *featurecache.Cache, missing []int, err error) {
 	found := make([]bool, j.set.Len())
-	if err = j.digestPictures(ctx); err != nil {
-		return nil, nil, err
-	}
-	j.set.WarnOfPictures()
 	if cache = j.openCache(desc, width); cache != nil {
 		if found, err = cache.Load(ctx, j.digests, row); err != nil {
 			return nil, nil, err

@@ -16,6 +16,7 @@ import (
 	"ranklab/data/internal/disk"
 	"ranklab/data/internal/importer"
 	"ranklab/internal/linalg"
+	"ranklab/internal/mapped"
 )
 
 // featureFile resolves a term that takes its rows from a file.
@@ -28,7 +29,7 @@ func featureFile(t term) (desc descriptor, err error) {
 // readyMade takes a descriptor's rows from a feature file.
 func (j *describing) readyMade(ctx context.Context, desc descriptor) (columns, error) {
 	// Without their blocks, saved GOG features would lose their normalisation.
-	saved, err := importer.Features(ctx, desc.Path, disk.Ending(desc.Path) == ".npz")
+	saved, err := importer.Features(ctx, desc.Path, disk.Ending(desc.Path) == ".npz", j.options)
 	if err != nil {
 		return columns{}, err
 	}
@@ -50,12 +51,12 @@ func (j *describing) readyMade(ctx context.Context, desc descriptor) (columns, e
 	if j.set.Used(saved.Files...); len(j.set.Splits) != 1 {
 		j.set.Note("if the rows of %s were learnt from one split's training side, they hold for that split only: the others test on what was learnt", filepath.Base(desc.Path))
 	}
-	j.matches = append(j.matches, rows)
-	return columns{blocks, func(row func(int) []float32) error {
+	j.matches, j.states = append(j.matches, rows), j.states+disk.States(saved.Files)
+	return columns{blocks: blocks, fill: func(row func(int) []float32) error {
 		for i, from := range rows {
 			copy(row(i), x.Row(from))
 		}
-		return nil
+		return mapped.Check(x.Data)
 	}}, nil
 }
 

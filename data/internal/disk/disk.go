@@ -59,6 +59,17 @@ func Open(path string) (*os.File, int64, error) {
 	return handle, info.Size(), err
 }
 
+// States spells the size and time of each file, so it changes when one of them does.
+func States(paths []string) string {
+	var text strings.Builder
+	for _, path := range paths {
+		if state, err := os.Stat(path); err == nil {
+			fmt.Fprintf(&text, " %q %d %d", path, state.Size(), state.ModTime().UnixNano())
+		}
+	}
+	return text.String()
+}
+
 // InFile names the file that an error is about. It returns nil for nil.
 func InFile(path string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {

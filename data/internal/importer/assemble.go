@@ -27,11 +27,13 @@ func assemble(ctx context.Context, src *source, d *dataset.Set) error {
 	}
 	src.assembled = sides
 	// The features take longest, so the rest is read beside them.
+	identity, ofFeatures := src.identity(sides), dataset.Log{}
 	steps := []func() error{
-		func() error { return readFeatures(ctx, d, sides) },
+		func() error { return readFeatures(ctx, d, sides, identity, src.options, &ofFeatures) },
 		func() error { return readAnnotations(ctx, src, d, sides) },
 	}
-	if err := parallel.Try(ctx, len(steps), func(i int) error { return steps[i]() }); err != nil || src.featuresOnly {
+	err = parallel.Try(ctx, len(steps), func(i int) error { return steps[i]() })
+	if src.tell(ofFeatures.Notes, nil); err != nil || src.featuresOnly {
 		return err
 	}
 	if sides[0].roles[naming.Labels].Variable == nil {
@@ -49,31 +51,6 @@ func assemble(ctx context.Context, src *source, d *dataset.Set) error {
 }
 
 func totalRows(sides []side) int { return sides[len(sides)-1].from + sides[len(sides)-1].rows }
-
-func readFeatures(ctx context.Context, d *dataset.Set, sides []side) (err error) {
-	first := sides[0].roles[naming.Features]
-	if first.Variable == nil {
-		return nil
-	}
-	width := func(s side) int { return s.roles[naming.Features].Len() / max(1, s.rows) }
-	for _, s := range sides {
-		if features := s.roles[naming.Features]; width(s) == 0 {
-			return features.Errorf("it is empty")
-		} else if width(s) != width(sides[0]) {
-			return features.Errorf("its samples have %d values, and those of %q have %d", width(s), first.Name, width(sides[0]))
-		}
-	}
-	if d.X, err = array.NewMatrix(totalRows(sides), width(sides[0])); err != nil {
-		return first.Errorf("%w", err)
-	}
-	if shape := first.Shape; first.Element == array.Uint8 && sides[0].axis == array.ByRows && (len(shape) == 3 || len(shape) == 4 && shape[3] == 3) {
-		d.Pictures = picture.InRows(d.X, shape[2], shape[1]) // bytes of rows×height×width, grey or in colour
-	}
-	return parallel.Try(ctx, len(sides), func(i int) error {
-		s := sides[i]
-		return s.roles[naming.Features].ReadInto(ctx, d.X.Slice(s.from, s.from+s.rows), s.axis)
-	})
-}
 
 func readAnnotations(ctx context.Context, src *source, d *dataset.Set, sides []side) (err error) {
 	if d.Names, err = readColumn(ctx, sides, naming.Names, false); err == nil && d.Names == nil {

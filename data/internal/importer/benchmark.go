@@ -168,7 +168,7 @@ func addDistractors(ctx context.Context, src *source, d *dataset.Set, j *relevan
 	if src.Distractors == "" {
 		return nil
 	}
-	more, err := Unlabelled(ctx, disk.Within(src.folder, src.Distractors))
+	more, err := Unlabelled(ctx, disk.Within(src.folder, src.Distractors), dataset.Options{})
 	if err != nil {
 		return err
 	}

@@ -193,13 +193,13 @@ func displayName(path string) string {
 
 // Features reads rows of features that need no labels, with their names if the file
 // has any. Saved blocks are read only on request, since the columns may have been edited.
-func Features(ctx context.Context, path string, withBlocks bool) (*dataset.Set, error) {
+func Features(ctx context.Context, path string, withBlocks bool, o dataset.Options) (*dataset.Set, error) {
 	absolute, err := filepath.Abs(path)
 	d, m := new(dataset.Set), Mapping{File: absolute}
 	if err == nil && disk.Ending(path) == ".toml" {
 		m, err = readMapping(absolute)
 	}
-	src := newSource(m, &d.Log, dataset.Options{})
+	src := newSource(m, &d.Log, o)
 	defer src.close()
 	if src.featuresOnly = true; err == nil {
 		err = read(ctx, src, d)
@@ -216,14 +216,14 @@ func Features(ctx context.Context, path string, withBlocks bool) (*dataset.Set, 
 
 // Unlabelled reads any folder of pictures or file of features as a set of one class,
 // whose name is empty.
-func Unlabelled(ctx context.Context, path string) (*dataset.Set, error) {
+func Unlabelled(ctx context.Context, path string, o dataset.Options) (*dataset.Set, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	d := &dataset.Set{Name: filepath.Base(path), Source: path, ClassNames: []string{""}}
 	if !disk.IsFolder(path) {
-		rows, err := Features(ctx, path, false)
+		rows, err := Features(ctx, path, false, o)
 		d.X, d.Names, d.Files, d.Labels = rows.X, rows.Names, rows.Files, make([]int, rows.X.Rows)
 		return d, err
 	}

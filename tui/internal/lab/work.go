@@ -88,7 +88,7 @@ func (w *Work) Queue(work func() error, done func(error)) {
 }
 
 // DataOptions returns the options with which package data uses the lab's folders.
-func (w *Work) DataOptions() data.Options { return data.Options{Home: w.Runner.Home()} }
+func (w *Work) DataOptions() data.Options { return data.Options{Home: w.Runner.Home(), Mapped: true} }
 
 // Load reads stored runs in the background. It leaves out those that are gone or
 // damaged, which the Runs screen reports.

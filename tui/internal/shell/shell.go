@@ -4,12 +4,12 @@ package shell
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"ranklab/internal/mapped"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
@@ -127,7 +127,7 @@ func split(key tea.KeyMsg) []tea.KeyMsg {
 func (m *Model) guard(act func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			m.lab.Desk.Fail("Something went wrong", fmt.Errorf("internal error: %v", cause))
+			m.lab.Desk.Fail("Something went wrong", mapped.Explain(cause))
 		}
 	}()
 	act()

@@ -4,8 +4,10 @@ package task
 
 import (
 	"context"
-	"fmt"
+	"runtime/debug"
 	"sync"
+
+	"ranklab/internal/mapped"
 )
 
 // Pool starts tasks and holds their news until the screen takes it. Its methods,
@@ -46,10 +48,11 @@ func (p *Pool) Go(work func(context.Context, *Task) error, done func(error)) *Ta
 	t := &Task{pool: p, cancel: cancel}
 	p.open++
 	p.running.Go(func() {
+		debug.SetPanicOnFault(true)
 		var err error
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = fmt.Errorf("internal error: %v", cause)
+				err = mapped.Explain(cause)
 			}
 			cancel()
 			p.send(letter{t, func() { done(err) }, true})

@@ -195,7 +195,7 @@ func readStraight[T number](ctx context.Context, r io.Reader, e Element, dst []T
 	})
 }
 
-// bandWidth is the fewest columns that are transposed at a time: four cache lines.
+// bandWidth is how many columns are best transposed at a time: four cache lines.
 const bandWidth = 64
 
 // readTransposed fills dst from its columns, a band of them at a time.
@@ -213,7 +213,8 @@ func readTransposed(ctx context.Context, r io.Reader, e Element, dst linalg.Matr
 	if err != nil {
 		return err
 	}
-	width := min(dst.Cols, max(bandWidth, blockValues/dst.Rows/bandWidth*bandWidth))
+	const mostValues = 1 << 23 // in a band, so that a tall matrix takes narrower ones
+	width := min(dst.Cols, max(bandWidth, blockValues/dst.Rows/bandWidth*bandWidth), max(1, mostValues/dst.Rows))
 	return eachBlock(ctx, r, (dst.Cols+width-1)/width, width*dst.Rows*e.Size, func(i int, fill func([]byte) error) error {
 		from, to := i*width, min(dst.Cols, (i+1)*width)
 		buffer := bands.get(width * dst.Rows)

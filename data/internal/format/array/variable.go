@@ -37,6 +37,8 @@ type Variable struct {
 	// Open returns the elements' bytes. Readers that are also io.ReaderAt are
 	// read in parallel, and those that are io.Closer are closed.
 	Open func() (io.Reader, error)
+	// Extent is set if those bytes lie in a file as they are.
+	Extent Extent
 
 	Text     func() ([]string, error)
 	Sparse   func() (linalg.Sparse, error)

@@ -64,6 +64,7 @@ func (o object) setDataset(s *session, h handle, v *array.Variable) error {
 		v.Type = v.Element.String()
 		if offset := s.H5Dget_offset(h); offset > 0 && s.H5Dget_storage_size(h) == length && s.fileOf(h) == o.path {
 			v.Open = func() (io.Reader, error) { return io.NewSectionReader(o.raw, offset, length), nil }
+			v.Extent = array.Extent{File: o.raw, Offset: offset}
 			return array.CheckHeld(length, o.size-offset)
 		}
 		chunk := make([]uint64, len(shape)+1)

@@ -30,14 +30,14 @@ var (
 
 // Read describes the array in a .npy file.
 func Read(r io.ReaderAt, size int64, name string) (*array.Variable, error) {
-	return describe(name, io.NewSectionReader(r, 0, size), size, func(offset int64) (io.Reader, error) {
+	return describe(name, io.NewSectionReader(r, 0, size), size, array.Extent{File: r}, func(offset int64) (io.Reader, error) {
 		return io.NewSectionReader(r, offset, size-offset), nil
 	})
 }
 
 // describe reads a header from r, which holds size bytes in all. Open gives the
-// same bytes again from an offset.
-func describe(name string, r io.Reader, size int64, open func(offset int64) (io.Reader, error)) (*array.Variable, error) {
+// same bytes again from an offset, and whole says where they lie, if anywhere.
+func describe(name string, r io.Reader, size int64, whole array.Extent, open func(offset int64) (io.Reader, error)) (*array.Variable, error) {
 	v := &array.Variable{Name: name}
 	header, offset, err := readHeader(r)
 	if err != nil {
@@ -55,6 +55,8 @@ func describe(name string, r io.Reader, size int64, open func(offset int64) (io.
 	if descr[2] == "O" {
 		return readObjects(v, size-offset), nil
 	}
+	v.Extent = whole
+	v.Extent.Offset += offset
 	width, _ := strconv.Atoi(descr[3]) // records have none
 	itemSize := dtype.Set(v, descr[2], width, descr[1] == ">")
 	if itemSize > 0 && int64(v.Len()) > (size-offset)/int64(itemSize) {

@@ -41,5 +41,5 @@ func describeMember(archive *packed.Archive, member *zip.File, name string) (*ar
 	if err != nil {
 		return nil, err
 	}
-	return describe(name, head, int64(member.UncompressedSize64), open)
+	return describe(name, head, int64(member.UncompressedSize64), archive.Extent(member), open)
 }

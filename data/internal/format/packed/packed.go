@@ -105,6 +105,15 @@ func (a *Archive) Member(member *zip.File) (Opener, error) {
 	}, nil
 }
 
+// Extent says where a member that Member has accepted lies, unless it is compressed.
+func (a *Archive) Extent(member *zip.File) array.Extent {
+	start, err := member.DataOffset()
+	if err != nil || member.Method != zip.Store {
+		return array.Extent{}
+	}
+	return array.Extent{File: a.r, Offset: start, CRC: member.CRC32, From: start, To: start + int64(member.CompressedSize64)}
+}
+
 func buffered(r io.Reader) io.Reader { return bufio.NewReaderSize(r, 1<<16) }
 
 // verified checks a member's checksum at its end. The zip package would too, but

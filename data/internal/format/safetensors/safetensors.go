@@ -48,6 +48,7 @@ func Read(r io.ReaderAt, size int64) (variables []*array.Variable, err error) {
 		if err != nil {
 			return nil, v.Errorf("%w", err)
 		}
+		v.Extent = array.Extent{File: r, Offset: start + int64(tensors[name].DataOffsets[0])}
 		variables = append(variables, v)
 	}
 	return variables, nil

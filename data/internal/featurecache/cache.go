@@ -5,6 +5,8 @@
 // to reuses every row that it can. Packs are renamed into place but never synced:
 // a checksum exposes one that a crash tore, and its rows are computed again. No
 // failure of the cache is a failure of the run.
+//
+// The features of a large set are also kept whole, as a [Matrix] that can be mapped.
 package featurecache
 
 import (
@@ -102,12 +104,12 @@ func (c Cache) Load(ctx context.Context, digests []Digest, row func(i int) []flo
 	return found, err
 }
 
-// packs lists the packs, and clears away what killed processes left half-written.
+// packs lists the packs or matrices, and clears away what killed processes left half-written.
 func (c Cache) packs() (paths []string) {
 	entries, _ := os.ReadDir(c.folder)
 	for _, entry := range entries {
 		path := filepath.Join(c.folder, entry.Name())
-		if strings.HasSuffix(path, packEnding) {
+		if slices.Contains([]Kind{packEnding, Converted, Unpacked}, Kind(filepath.Ext(path))) {
 			paths = append(paths, path)
 		} else if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), temporaryPrefix) && time.Since(info.ModTime()) > time.Hour {
 			os.Remove(path)

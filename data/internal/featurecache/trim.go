@@ -38,7 +38,16 @@ type packFile struct {
 	fs.FileInfo
 }
 
-// allPacks lists every descriptor's packs, least recently used first.
+// worth orders files by what it costs to make them again.
+func (p packFile) worth() int {
+	if Kind(filepath.Ext(p.path)) == Unpacked {
+		return 0
+	}
+	return 1
+}
+
+// allPacks lists every pack and matrix in the order of removal: unpacked matrices, and
+// then the least recently used.
 func allPacks(root string) (packs []packFile, bytes int64) {
 	folders, _ := os.ReadDir(root)
 	for _, folder := range folders {
@@ -49,7 +58,7 @@ func allPacks(root string) (packs []packFile, bytes int64) {
 		}
 	}
 	slices.SortFunc(packs, func(a, b packFile) int {
-		return cmp.Or(a.ModTime().Compare(b.ModTime()), cmp.Compare(a.path, b.path))
+		return cmp.Or(a.worth()-b.worth(), a.ModTime().Compare(b.ModTime()), cmp.Compare(a.path, b.path))
 	})
 	return packs, bytes
 }
