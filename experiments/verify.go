@@ -49,6 +49,10 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 			altered = len(was.Values) != len(now.Values) || was.gap(newStat(was.Values)) > roundingGap
 		}
 	}
+	if v.Difference == 0 {
+		v.Score, v.Difference = detailsGap(stored, fresh)
+		altered = v.Difference > 0
+	}
 	v.Same = v.Difference == 0 && len(stored.Trace) == len(fresh.Trace)
 	for i := 0; v.Same && i < len(stored.Trace); i++ {
 		v.Same = stored.Trace[i].Objective == fresh.Trace[i].Objective
@@ -64,6 +68,31 @@ func (r *Runner) Verify(ctx context.Context, stored *Result, monitor *Monitor) (
 		v.Cause = fmt.Sprintf("the method or the protocol has been revised since ranklab %s", stored.Version)
 	}
 	return v, nil
+}
+
+// detailsGap names the first of the curves and the queries' scores in which two runs
+// differ by more than rounding, and gives the gap. Figures are drawn from these.
+func detailsGap(a, b *Result) (what string, gap float64) {
+	aps := func(r *Result) (all []float64) {
+		for _, split := range r.Queries {
+			all = append(all, split.AP...)
+		}
+		return all
+	}
+	for _, part := range []struct {
+		what string
+		a, b []float64
+	}{
+		{"the CMC curve", a.Curves.CMC.Y, b.Curves.CMC.Y},
+		{"the precision-scope curve", a.Curves.PrecisionScope.Y, b.Curves.PrecisionScope.Y},
+		{"the precision-recall curve", a.Curves.PrecisionRecall.Y, b.Curves.PrecisionRecall.Y},
+		{"a query's AP", aps(a), aps(b)},
+	} {
+		if gap := (Stat{Values: part.a}).gap(Stat{Values: part.b}); gap > roundingGap {
+			return part.what, gap
+		}
+	}
+	return "", 0
 }
 
 // roundingGap is more than two processors' means of the same values can differ by.

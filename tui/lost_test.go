@@ -55,3 +55,21 @@ func TestAnExportDoesNotReplaceTheData(t *testing.T) {
 		t.Error("the data was replaced")
 	}
 }
+
+func TestRunsGoToAnotherStoreAsABundle(t *testing.T) {
+	d := start(t, "xqda")
+	d.press("enter x bundle enter enter")
+	d.sees("Wrote tiny-xqda.zip")
+	id := d.lab.Runs.Current.ID
+	d.close()
+	d.config.Home = t.TempDir()
+	d.open()
+	d.visit("Runs")
+	d.press("i tiny-xqda.zip enter")
+	d.sees("Imported 1 run", "xqda")
+	if d.press("enter"); d.lab.Runs.Current.ID != id {
+		t.Error(d.screen())
+	}
+	d.visit("Inspect")
+	d.sees("first match at rank")
+}

@@ -28,15 +28,13 @@ on the same queries, also list those that the first wins and loses, by AP.`,
 	split := cmd.Flags().Int("split", 0, "the split, counting from the run's first")
 	top := cmd.Flags().Int("top", 10, "the length of each list")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, refs []string) (err error) {
+	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, refs []string) error {
 		if *top < 1 {
 			return usage.Errorf("--top must be 1 or more")
 		}
-		runs := make([]*experiments.Result, len(refs))
-		for i, ref := range refs {
-			if runs[i], err = report.Load(runner.Store(), ref); err != nil {
-				return err
-			}
+		runs, err := loadRuns(runner.Store(), refs)
+		if err != nil {
+			return err
 		}
 		found, err := inspect(cmd.Context(), runner, runs, runs[0].FirstSplit+*split, *top)
 		if err != nil {

@@ -21,7 +21,7 @@ func TestVerifyNamesAnEditedScore(t *testing.T) {
 		"deviation": func(_, score map[string]any) { score["std"] = 0.5 },
 		"values":    func(_, score map[string]any) { score["values"] = score["values"].([]any)[:1] },
 		"absence":   func(metrics, _ map[string]any) { delete(metrics, "map@50") },
-		"invention": func(metrics, score map[string]any) { metrics["map@500"] = score },
+		"invention": func(metrics, _ map[string]any) { metrics["map@500"] = metrics["rank30"] },
 	} {
 		var record map[string]any
 		mustDo(t, json.Unmarshal(original, &record))

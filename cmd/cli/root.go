@@ -44,6 +44,7 @@ methods they are compared with. Without a command it opens the app.`,
 	root.AddCommand(newRunCommand(), newAblateCommand(), newCompareCommand(), newSweepCommand(), newReproduceCommand())
 	root.AddCommand(newSplitsCommand(), newEvalCommand())
 	root.AddCommand(newRunsCommand(), newShowCommand(), newInspectCommand(), newVerifyCommand(), newExportCommand(), newIndexCommand(), newSearchCommand())
+	root.AddCommand(newBundleCommand(), newImportCommand())
 	root.AddCommand(newDataCommand(), newFeaturesCommand(), newCacheCommand())
 	root.AddCommand(newMethodsCommand(), newNewCommand(), newTourCommand(), newJobsCommand(), newTaskCommand())
 	addCompletions(root)

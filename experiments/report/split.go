@@ -25,9 +25,11 @@ func RunsOfSplit(store *experiments.Store, split int, results ...*experiments.Re
 			return nil, usage.Errorf("run %s has %s, and not number %d", run.ID, splitsOf(run), split)
 		}
 		if isTuned(run) {
-			if run, err = winnerOf(store, run.ID, split); err != nil {
+			_, winners, err := sweep.Load(store, run.ID)
+			if err != nil {
 				return nil, err
 			}
+			run = winners[split-run.FirstSplit]
 		}
 		if !slices.ContainsFunc(run.Queries, func(q experiments.QueryScores) bool { return q.Split == split }) {
 			return nil, fmt.Errorf("run %s (%s) did not finish split %d", run.ID, run.Status, split)
@@ -35,16 +37,4 @@ func RunsOfSplit(store *experiments.Store, split int, results ...*experiments.Re
 		runs = append(runs, run)
 	}
 	return runs, nil
-}
-
-func winnerOf(store *experiments.Store, sweepID string, split int) (*experiments.Result, error) {
-	sweeps, _ := sweep.List(store) // another sweep's damage does not matter
-	for _, o := range sweeps {
-		for _, winner := range o.Winners {
-			if o.ID == sweepID && winner.Split == split {
-				return store.Load(winner.RunID)
-			}
-		}
-	}
-	return nil, fmt.Errorf("the sweep behind %s is not in the store: run it again", sweepID)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,4 +86,41 @@ func List(store *experiments.Store) (sweeps []Outcome, err error) {
 	}
 	slices.SortFunc(sweeps, func(a, b Outcome) int { return b.Started.Compare(a.Started) })
 	return sweeps, err
+}
+
+// Load returns a finished sweep by its whole ID, and the test runs of its winners in
+// the order of their splits. It checks that the tuned scores are theirs.
+func Load(store *experiments.Store, id string) (o Outcome, winners []*experiments.Result, err error) {
+	if o, err = read(path(store, id)); err != nil {
+		return o, nil, err
+	}
+	if o.ID != id || o.Tuned == nil || o.Tuned.ID != id || len(o.Winners) != o.Tuned.Splits || len(o.Winners) == 0 {
+		return o, nil, fmt.Errorf("sweep %s has no tuned result: run it again", id)
+	}
+	for _, winner := range o.Winners {
+		run, err := store.Load(winner.RunID)
+		if err != nil {
+			return o, nil, fmt.Errorf("the winner of split %d of sweep %s: %w", winner.Split, id, err)
+		}
+		winners = append(winners, run)
+	}
+	const rounding = 1e-12
+	joined := experiments.Join(winners).Metrics
+	for name, stored := range o.Tuned.Metrics {
+		if now := joined[name]; !slices.Equal(now.Values, stored.Values) || math.Abs(now.Mean-stored.Mean)+math.Abs(now.Std-stored.Std) > rounding {
+			return o, nil, fmt.Errorf("the tuned %s of sweep %s is not that of its winners: run it again", name, id)
+		}
+	}
+	return o, winners, nil
+}
+
+// Adopt stores a sweep that was loaded from another store, unless this one has it
+// finished. It reports whether it did.
+func Adopt(store *experiments.Store, o Outcome) (added bool, err error) {
+	if own, err := read(path(store, o.ID)); own.Tuned != nil {
+		return false, nil
+	} else if errors.As(err, new(*experiments.NewerFormatError)) {
+		return false, err
+	}
+	return true, save(store, o)
 }

@@ -19,7 +19,7 @@ type Dirs struct {
 // them, since RANKLAB_HOME may be a folder that the user works in.
 func (d Dirs) Own() []string {
 	own := []string{d.Cache}
-	for _, name := range []string{"runs", "sweeps", "slurm", "sets", "mappings", "downloads", "app.json"} {
+	for _, name := range []string{"runs", "sweeps", "slurm", "sets", "mappings", "downloads", "imported-methods", "app.json"} {
 		own = append(own, filepath.Join(d.Data, name))
 	}
 	return own

@@ -133,9 +133,7 @@ func Absolute(text, dir string) string {
 			if isFile(absolute(word, dir)) {
 				word = absolute(word, dir)
 			}
-			if words[i] = word; word == "" || strings.ContainsAny(word, " \t@") {
-				words[i] = `"` + word + `"`
-			}
+			words[i] = quoted(word)
 		}
 		n.Target = strings.Join(words, " ")
 	}
@@ -179,4 +177,39 @@ func Answers(method, written string) bool {
 		}
 	}
 	return Absolute(written, "") == method
+}
+
+// Moved returns a method's name once its files are in another folder, under these
+// names with forward slashes. Any other path in it is unchanged.
+func Moved(text, folder string, files []string) string {
+	n, ok := Parse(text)
+	if !ok || n.Kind == PythonClass {
+		return text
+	}
+	move := func(path string) string {
+		for _, file := range files {
+			if strings.HasSuffix(strings.ReplaceAll(path, `\`, "/"), "/"+file) {
+				return filepath.Join(folder, filepath.FromSlash(file))
+			}
+		}
+		return path
+	}
+	if n.Kind == PythonFile {
+		n.Target = move(n.Target)
+		return n.String()
+	}
+	words := n.words()
+	for i, word := range words {
+		words[i] = quoted(move(word))
+	}
+	n.Target = strings.Join(words, " ")
+	return n.String()
+}
+
+// quoted writes a word of a command line so that words and Parse keep it whole.
+func quoted(word string) string {
+	if word == "" || strings.ContainsAny(word, " \t@") {
+		return `"` + word + `"`
+	}
+	return word
 }

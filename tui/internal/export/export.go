@@ -12,6 +12,7 @@ import (
 
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/experiments/bundle"
 	"ranklab/experiments/report"
 	"ranklab/internal/outside"
 	"ranklab/tui/internal/lab"
@@ -81,7 +82,13 @@ func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
 		forms = append(forms, figure)
 	}
 	return append(forms,
+		form("Figure", "ranked", "queries with their ranked pictures, for the first run or two", "-ranked.pdf", FigureEndings, runs[:min(len(runs), 2)], report.Ranked),
 		form("More", "report", ".html, one page with all tables and figures", ".html", tables, runs, ""),
+		Form{picker.Item{Group: "More", Name: "bundle", Summary: ".zip of the runs, without data, for someone to import and verify"}, stem + ".zip", []string{".zip"},
+			func(ctx context.Context, path string) error {
+				_, err := bundle.Write(ctx, runner, path, runs)
+				return err
+			}},
 		form("More", "arrays", ".npz: codes and distances of the first run, "+outside.Short(runs[0].Method), ".npz", []string{".npz"}, runs[:1], ""),
 		form("More", "spec", ".toml of the first run, for ranklab run --spec", ".toml", []string{".toml"}, runs[:1], ""))
 }

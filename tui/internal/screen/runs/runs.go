@@ -82,7 +82,10 @@ func (r *screen) Keys() keys.Table {
 		{Keys: "space", Short: "mark", Help: "mark it, to compare settings", Off: e == nil, Do: r.mark},
 		{Keys: "w", Short: "spec", Help: "write it as a spec file", Off: unusable || e.Tuned, Do: func() { r.load(r.exports.Spec) }},
 		{Keys: "D delete", Short: "delete", Help: "delete it, or the marked runs", Off: e == nil || e.Tuned, Do: r.askDelete},
-	}, r.grid.Keys(), keys.Table{{Keys: "r", Help: "read the store again", Do: r.list}})
+	}, r.grid.Keys(), keys.Table{
+		{Keys: "i", Help: "import a bundle of runs", Do: r.askBundle},
+		{Keys: "r", Help: "read the store again", Do: r.list},
+	})
 }
 
 func (r *screen) clear() {
