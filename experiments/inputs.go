@@ -105,6 +105,11 @@ func (r *Runner) recordInputs(p *plan) {
 	if r.specFile != "" {
 		r.inputs.add(p.id, r.specFile)
 	}
+	if p.Code != nil && p.Code.pinned != nil {
+		for _, file := range p.Code.pinned.Code {
+			r.inputs.add(p.id, file.Path)
+		}
+	}
 }
 
 // inputLists keeps lists of paths. Without its list, a run's data is read again to

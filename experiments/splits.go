@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -98,6 +99,11 @@ func (r *Runner) EvaluateSplits(ctx context.Context, spec Spec, name string, pat
 	result, err := r.Run(ctx, spec, RunOptions{Fresh: true})
 	if err != nil {
 		return result, err
+	}
+	for _, path := range paths {
+		if path, err := filepath.Abs(path); err == nil {
+			r.inputs.add(result.ID, path)
+		}
 	}
 	for _, run := range r.store.computedElsewhere(name) { // the name passes to the newest results
 		if run.Name == name && run.ID != result.ID && err == nil {

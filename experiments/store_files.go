@@ -82,7 +82,10 @@ func (s *Store) save(r *Result, model *Pipeline) error {
 		}
 		// The model is by far the largest file, and training can make it again.
 		r.Notes = append(r.Notes, "the model was not stored, and will be trained again when needed: "+err.Error())
-		return s.save(r, nil)
+		if err = s.save(r, nil); err != nil {
+			r.Notes = r.Notes[:len(r.Notes)-1] // nor was anything else
+		}
+		return err
 	}
 	r.Label = s.label(r.ID)
 	if earlier := r.ID + unfinishedSuffix; finished && s.label(earlier) == (Label{}) {

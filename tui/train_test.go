@@ -16,7 +16,8 @@ import (
 // A method that misbehaves on request.
 func init() {
 	algos.Register(algos.Method{Name: "unruly", Task: algos.Hashing, Group: "Tests",
-		Params: []algos.Param{{Name: "fault", Type: algos.Choice, Choices: []string{"stall", "diverge"}, Default: "stall"}},
+		Params: []algos.Param{{Name: "fault", Type: algos.Choice, Choices: []string{"stall", "diverge"}, Default: "stall"},
+			{Name: "weight", Type: algos.Float, Max: 9, Default: 1.0}},
 		Train: func(ctx context.Context, set algos.Training, p algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
 			for i := range 5 {
 				objective := 1.0

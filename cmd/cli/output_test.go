@@ -86,6 +86,9 @@ func TestNoOutputReplacesAnInput(t *testing.T) {
 		}
 	}
 	refuses(t, "export "+trainOn(t, "--spec spec.toml")+" --out spec.toml")
+	succeed(t, "export", trainOn(t, "--data a.npz"), "--out", "arrays.npz")
+	succeed(t, line("eval arrays.npz --data a.npz --name theirs", "")...)
+	refuses(t, "export theirs --out arrays.npz")
 }
 
 func TestAnEarlierOutputIsReplaced(t *testing.T) {

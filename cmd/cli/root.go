@@ -91,7 +91,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (code
 		return exitFailure
 	}
 	fmt.Fprintln(stderr, "ranklab:", safetext.Lines(err.Error()))
-	if !started || usage.Is(err) {
+	if !started && out.err == nil || usage.Is(err) {
 		return exitUsage
 	}
 	return exitFailure

@@ -51,6 +51,8 @@ func settingLabels(runs []*experiments.Result) []string {
 		}
 		if words = append(words, setupWords(run, runs)...); severalFeatures && run.Features != "" {
 			words = append(words, "on", shortFeatures(run.Features))
+		} else if severalFeatures && run.Fingerprint != "" {
+			words = append(words, "on the set's own")
 		}
 		labels[i] = strings.Join(words, " ")
 	}

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -46,7 +45,10 @@ func Run(ctx context.Context, runner *experiments.Runner, request Request, optio
 		return s.outcome, err
 	}
 	s.changed()
-	return s.outcome, cmp.Or(save(runner.Store(), s.outcome), s.unstored)
+	if err := save(runner.Store(), s.outcome); err != nil {
+		return s.outcome, fmt.Errorf("the sweep could not be stored: %w", err)
+	}
+	return s.outcome, s.unstored
 }
 
 // newSweep returns a sweep with its request even with an error.
