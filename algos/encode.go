@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"ranklab/internal/parallel"
 )
 
 // The lab uses a model through the functions of this file, which hold what the
@@ -13,7 +15,8 @@ import (
 var ErrNoTextEncoder = errors.New("the model has no text encoder: its method offers none, or it was stored by ranklab 1.0 and must be trained again (--fresh)")
 
 // Encode returns the encoding of gallery rows.
-func Encode(ctx context.Context, model Model, rows Rows) (Encoding, error) {
+func Encode(ctx context.Context, model Model, rows Rows) (_ Encoding, err error) {
+	defer parallel.Watch(ctx)(&err)
 	encoding, err := model.Encode(ctx, rows)
 	if err != nil {
 		return Encoding{}, err
@@ -23,7 +26,8 @@ func Encode(ctx context.Context, model Model, rows Rows) (Encoding, error) {
 
 // EncodeQueries returns the encoding of queries, which is that of Encode unless
 // the model is a QueryEncoder.
-func EncodeQueries(ctx context.Context, model Model, rows Rows) (Encoding, error) {
+func EncodeQueries(ctx context.Context, model Model, rows Rows) (_ Encoding, err error) {
+	defer parallel.Watch(ctx)(&err)
 	encoder, ok := model.(QueryEncoder)
 	if !ok {
 		return Encode(ctx, model, rows)
@@ -37,7 +41,8 @@ func EncodeQueries(ctx context.Context, model Model, rows Rows) (Encoding, error
 
 // EncodeText returns the encoding of texts, as queries or as a gallery, or
 // ErrNoTextEncoder.
-func EncodeText(ctx context.Context, model Model, text Sparse) (Encoding, error) {
+func EncodeText(ctx context.Context, model Model, text Sparse) (_ Encoding, err error) {
+	defer parallel.Watch(ctx)(&err)
 	encoder, ok := model.(TextEncoder)
 	if !ok {
 		return Encoding{}, ErrNoTextEncoder
@@ -51,7 +56,8 @@ func EncodeText(ctx context.Context, model Model, text Sparse) (Encoding, error)
 
 // Compare prepares the comparison of encoded queries with an encoded gallery, by
 // the model's distance, whichever kind it is.
-func Compare(ctx context.Context, model Model, queries, gallery Encoding) (Scorer, error) {
+func Compare(ctx context.Context, model Model, queries, gallery Encoding) (_ Scorer, err error) {
+	defer parallel.Watch(ctx)(&err)
 	distance := model.Distance()
 	if distance.Kind == Own {
 		comparer, ok := model.(Comparer)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ranklab/internal/linalg"
+	"ranklab/internal/parallel"
 	"ranklab/internal/stages"
 	"ranklab/internal/usage"
 )
@@ -172,6 +173,7 @@ func (m Method) Fit(ctx context.Context, set Training, params Params, observer O
 			model, stop = nil, stopFor(err)
 		}
 	}()
+	defer parallel.Watch(ctx)(&err)
 	if !m.Supervised() {
 		set.Labels, set.LabelSets = nil, nil
 	}

@@ -24,7 +24,9 @@ func NewMatrix(rows, cols int) Matrix { return linalg.New[float32](rows, cols) }
 
 // Mul returns A·B, on every core and with the processor's vector instructions. A
 // row of the result depends neither on the other rows nor on the number of cores.
-// It panics if the shapes do not fit, as do MulNT and MulTN.
+// It panics if the shapes do not fit, as do MulNT and MulTN. If it is called on
+// Train's own goroutine and the run is stopped, it does not return: deferred calls run,
+// and Fit returns the context's error.
 func Mul(a, b Matrix) Matrix { return linalg.Mul(a, b) }
 
 // MulNT returns A·Bᵀ.

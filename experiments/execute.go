@@ -111,6 +111,10 @@ func (e *execution) showHead() {
 	close(head.shown)
 	e.monitor.update(func(p *Progress) {
 		*p = Progress{Stage: "preparing rows", Split: e.head, Splits: e.Splits, Remaining: p.Remaining, Paused: p.Paused, Result: e.snapshot()}
+		if p.Remaining == 0 && e.fitted > 0 { // as for a method that does not iterate
+			rounds := (e.Splits - e.head + e.workers - 1) / e.workers
+			p.Remaining = e.fitTime / time.Duration(e.fitted) * time.Duration(rounds*e.splits[0].folds)
+		}
 	})
 }
 

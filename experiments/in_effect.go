@@ -34,7 +34,7 @@ func (r *Runner) InEffect(ctx context.Context, spec Spec, monitor *Monitor) (val
 	if err != nil {
 		return nil, err
 	}
-	training, enough := context.WithCancel(ctx)
+	training, enough := context.WithCancel(WithMonitor(ctx, monitor))
 	defer enough()
 	seen.enough = enough
 	_, err = p.newFold(p.FirstSplit, p.folds(p.FirstSplit)[0]).fit(training, seen)

@@ -7,8 +7,11 @@ import (
 
 // Progress is the state of a run in flight.
 type Progress struct {
-	Stage                 string
-	Done, Total           int // within the stage; Total is 0 if unknown
+	Stage       string
+	Done, Total int // within the stage; Total is 0 if unknown
+	// Step, if set, words how long the stage, or a long product or factorisation within it,
+	// still needs, as in "factorising 40%, 3 s to go".
+	Step                  string
 	Split, Splits         int // Split counts from 0
 	Iteration, Iterations int
 	Remaining             time.Duration // 0 if there is no estimate yet
@@ -23,6 +26,8 @@ type Progress struct {
 type Monitor struct {
 	mu       sync.Mutex
 	progress Progress
+	clock    stageClock
+	due      time.Time // when Remaining runs out
 	changed  chan struct{}
 	resume   chan struct{} // non-nil while paused; closed to let one iteration go
 }
@@ -80,7 +85,7 @@ func (m *Monitor) Resume() {
 	m.update(func(p *Progress) {
 		if p.Paused {
 			close(m.resume)
-			p.Paused, m.resume = false, nil
+			p.Paused, m.resume, m.due = false, nil, time.Now().Add(p.Remaining)
 		}
 	})
 }
@@ -91,16 +96,17 @@ func (m *Monitor) update(change func(*Progress)) {
 		return
 	}
 	m.mu.Lock()
-	change(&m.progress)
+	before := m.progress.Remaining
+	if change(&m.progress); m.progress.Remaining != before || m.progress.Paused {
+		m.due = time.Now().Add(m.progress.Remaining)
+	} else { // the estimate runs down between two iterations
+		m.progress.Remaining = max(time.Until(m.due), 0)
+	}
 	m.mu.Unlock()
 	select {
 	case m.changed <- struct{}{}:
 	default:
 	}
-}
-
-func (m *Monitor) stage(name string, done, total int) {
-	m.update(func(p *Progress) { p.Stage, p.Done, p.Total = name, done, total })
 }
 
 // pause returns the channel that the next Step or Resume closes, or nil if

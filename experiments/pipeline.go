@@ -13,6 +13,7 @@ import (
 	"ranklab/experiments/internal/protocol"
 	"ranklab/internal/linalg"
 	"ranklab/internal/mapped"
+	"ranklab/internal/parallel"
 )
 
 // Pipeline is a trained model together with the scaling, the vocabulary and the
@@ -43,6 +44,7 @@ type encoder func(context.Context, algos.Model, algos.Rows) (algos.Encoding, err
 
 func (p *Pipeline) encode(ctx context.Context, encode encoder, x algos.Matrix, cameras []int) (encoding algos.Encoding, err error) {
 	defer guard(&err)
+	defer parallel.Watch(ctx)(&err)
 	if x.Cols != p.transform.Cols {
 		return encoding, fmt.Errorf("the rows have %d features, and the model was trained on %d", x.Cols, p.transform.Cols)
 	}
@@ -67,13 +69,15 @@ func (p *Pipeline) encode(ctx context.Context, encode encoder, x algos.Matrix, c
 func (p *Pipeline) Distance() algos.Distance { return p.steps.Distance(p.model) }
 
 // Gallery applies the steps that work on a whole encoded collection, such as dba.
-func (p *Pipeline) Gallery(ctx context.Context, items algos.Encoding) (algos.Encoding, error) {
+func (p *Pipeline) Gallery(ctx context.Context, items algos.Encoding) (_ algos.Encoding, err error) {
+	defer parallel.Watch(ctx)(&err)
 	return p.steps.Gallery(ctx, items)
 }
 
 // Compare is algos.Compare with the steps that work on a search, such as aqe. It
 // takes the results of EncodeQueries and of Gallery.
-func (p *Pipeline) Compare(ctx context.Context, queries, gallery algos.Encoding) (algos.Scorer, error) {
+func (p *Pipeline) Compare(ctx context.Context, queries, gallery algos.Encoding) (_ algos.Scorer, err error) {
+	defer parallel.Watch(ctx)(&err)
 	return p.steps.Compare(ctx, post.Search{Model: p.model, Queries: queries, Gallery: gallery})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments/internal/metrics"
+	"ranklab/internal/parallel"
 )
 
 // splitRun trains and scores one split of an execution, and observes the method
@@ -59,13 +60,19 @@ func (s *splitRun) run() (err error) {
 
 func (s *splitRun) runFold(f *fold) (scores metrics.Scores, err error) {
 	defer f.release(s.ctx)
+	ctx := parallel.WithReports(s.ctx, func(r parallel.Report) {
+		if s.isShown() {
+			s.monitor.step(r)
+		}
+	})
+	defer parallel.Watch(ctx)(&err)
 	var trainTime time.Duration
 	if s.index == 0 && s.firstModel != nil {
 		f.transform, f.model = s.firstModel.transform, s.firstModel.model
-	} else if s.summary.Stop, trainTime, err = f.fitOnce(s.ctx, s, s.clock.elapsed); err != nil {
+	} else if s.summary.Stop, trainTime, err = f.fitOnce(ctx, s, s.clock.elapsed); err != nil {
 		return scores, err
 	}
-	if scores, err = f.score(s.ctx, s); err != nil {
+	if scores, err = f.score(ctx, s); err != nil {
 		return scores, err
 	}
 	if s.index == 0 && s.Side == Test && s.Code == nil && s.given == nil { // an outside model stays in its process
@@ -78,11 +85,18 @@ func (s *splitRun) runFold(f *fold) (scores metrics.Scores, err error) {
 	return scores, nil
 }
 
-func (s *splitRun) Progress(stage string, done, total int) {
+func (s *splitRun) isShown() bool {
 	select {
 	case <-s.shown:
-		s.monitor.stage(stage, done, total)
+		return true
 	default:
+		return false
+	}
+}
+
+func (s *splitRun) Progress(stage string, done, total int) {
+	if s.isShown() {
+		s.monitor.stage(stage, done, total)
 	}
 }
 
@@ -128,7 +142,7 @@ func (s *splitRun) record(it algos.Iteration) (resume <-chan struct{}, shown boo
 	}
 	s.result.Trace, s.unshown = append(s.result.Trace, s.unshown...), nil
 	s.monitor.update(func(p *Progress) {
-		p.Stage, p.Done, p.Total = "training", it.Number, it.Total
+		p.Stage, p.Done, p.Total, p.Step = "training", it.Number, it.Total, ""
 		p.Iteration, p.Iterations, p.Remaining, p.Result = it.Number, it.Total, remaining, s.snapshot()
 		resume = s.monitor.resume // read with the update, so that a step taken on seeing it is not missed
 	})

@@ -10,6 +10,7 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments/internal/metrics"
+	"ranklab/internal/parallel"
 )
 
 // Trained is one split of a run brought back to life: its model, its encodings
@@ -29,14 +30,15 @@ type Trained struct {
 
 // Restore returns one split of a run. It takes the stored model if there is one
 // and observer is nil. Otherwise it trains again, which gives the same model,
-// and the observer sees every iteration.
+// and the observer sees every iteration; without one, a monitor given by WithMonitor does.
 func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer algos.Observer) (t *Trained, err error) {
 	defer guard(&err)
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	following := newStageObserver(monitorOf(ctx))
 	if split < run.FirstSplit || split >= run.FirstSplit+run.Splits {
 		return nil, fmt.Errorf("run %s has splits %d to %d, not %d", run.ID, run.FirstSplit, run.FirstSplit+run.Splits-1, split)
 	}
-	p, err := r.plan(ctx, run.Spec, nil)
+	p, err := r.plan(ctx, run.Spec, following.monitor)
 	if err != nil {
 		return nil, explainMoved(run, err)
 	}
@@ -49,6 +51,7 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 	}
 	f := p.newFold(split, p.folds(split)[0])
 	defer f.release(ctx)
+	defer parallel.Watch(ctx)(&err)
 	if split == run.FirstSplit && observer == nil {
 		if stored, err := r.store.Pipeline(run.ID); err == nil {
 			f.transform, f.model = stored.transform, stored.model
@@ -59,11 +62,12 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 	}
 	retrained := f.model == nil
 	if retrained {
-		if _, err := f.fit(ctx, cmp.Or(observer, algos.Discard)); err != nil {
+		if _, err := f.fit(ctx, cmp.Or[algos.Observer](observer, following)); err != nil {
 			return nil, err
 		}
 	}
-	if err := f.encode(ctx, algos.Discard); err != nil {
+	following.Progress("encoding", 0, 0)
+	if err := f.encode(ctx, following); err != nil {
 		return nil, err
 	}
 	task, err := f.ranking(ctx)

@@ -103,10 +103,11 @@ func TestStepPauseAndStop(t *testing.T) {
 	}
 	d.sees("paused", "space resume", "iteration 2/15")
 	d.hit("space esc")
-	d.sees("stopped") // at once, before the run has been heard from
+	d.sees("stopped", "Still stopping tprl") // at once, before the run has been heard from
 	if d.settle(); d.lab.Runs.Current.Status != experiments.Stopped || len(d.lab.Runs.Current.Trace) != 3 {
 		t.Errorf("late events got through: %s with %d points", d.lab.Runs.Current.Status, len(d.lab.Runs.Current.Trace))
 	}
+	d.sees("Stopped.")
 	d.hit("n")
 	d.until(func() bool { return d.lab.Runs.Current.Status == experiments.Running })
 	if d.press("space"); d.lab.Runs.Current.Status != experiments.Done {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/internal/linalg"
 )
 
@@ -75,10 +74,8 @@ func (r *regression) predictable(ctx context.Context, rows algos.Rows, text lina
 	if err != nil {
 		return cross, err
 	}
-	eigen, err := detach.Run(ctx, func() (linalg.Eigen, error) {
-		explained := r.factor.SolveLower(linalg.Convert[float64](linalg.Transpose(cross)))
-		return linalg.EigenTop(linalg.ColumnGram(explained), min(rank, text.Cols))
-	})
+	explained := r.factor.SolveLower(linalg.Convert[float64](linalg.Transpose(cross)))
+	eigen, err := linalg.EigenTop(linalg.ColumnGram(explained), min(rank, text.Cols))
 	if err != nil {
 		return cross, err
 	}

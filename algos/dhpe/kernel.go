@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/hashing"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
@@ -133,7 +132,7 @@ func newRegression(ctx context.Context, set algos.Training, found *exemplars, p 
 			return nil, err
 		}
 		observer.Progress("factoring the kernel", 0, 0)
-		factor, err := detach.Run(ctx, func() (linalg.Cholesky, error) { return factorRidge(gram, p.Float("eta")) })
+		factor, err := factorRidge(gram, p.Float("eta"))
 		return &regression{key, k, factor}, err
 	})
 }

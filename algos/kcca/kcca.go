@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/kernels"
 	"ranklab/algos/internal/pairs"
 	"ranklab/algos/internal/span"
@@ -62,7 +61,7 @@ func correlate(ctx context.Context, centred [2]linalg.Matrix64, kappa, eta float
 		}
 		sides[v] = newSide(eigen, kappa, eta)
 	}
-	svd, err := detach.Run(ctx, func() (linalg.SVD, error) { return linalg.NewSVD(linalg.MulTN(sides[0].scores, sides[1].scores)) })
+	svd, err := linalg.NewSVD(linalg.MulTN(sides[0].scores, sides[1].scores))
 	if err != nil {
 		return maps, err
 	}

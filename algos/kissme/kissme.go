@@ -6,7 +6,6 @@ import (
 	"context"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/models"
 	"ranklab/algos/internal/pairs"
 	"ranklab/algos/internal/span"
@@ -44,10 +43,8 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, err
 	}
 	s = s.Leading(components.Within(s.Coordinates.Cols, params, observer))
-	model, err := detach.Run(ctx, func() (algos.Model, error) {
-		same, different := covariances(linalg.Convert[float64](s.Coordinates), set, params.Int("negatives"))
-		return newModel(s.Map, same, different, params.Bool("clip"))
-	})
+	same, different := covariances(linalg.Convert[float64](s.Coordinates), set, params.Int("negatives"))
+	model, err := newModel(s.Map, same, different, params.Bool("clip"))
 	return model, algos.Solved, err
 }
 

@@ -48,6 +48,6 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		}
 	})
 	problem := fisher.Problem{X: k, Labels: fitted.Labels, Squared: squared, Reach: reach}
-	v, err := problem.Solve(ctx, params.Float("beta"), dimensions.Within(k.Rows-1, params, observer))
+	v, err := problem.Solve(params.Float("beta"), dimensions.Within(k.Rows-1, params, observer))
 	return &models.Kernel{Kernel: fitted.Kernel, A: v}, algos.Solved, err
 }

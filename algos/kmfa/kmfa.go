@@ -33,6 +33,6 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 	}
 	observer.Progress("scatter", 0, 0)
 	margins := fisher.FindMargins(fitted.K, fitted.Labels, params, observer)
-	v, err := margins.Solve(ctx, fitted.K, params.Float("beta"), dimensions.Within(fitted.K.Rows-1, params, observer))
+	v, err := margins.Solve(fitted.K, params.Float("beta"), dimensions.Within(fitted.K.Rows-1, params, observer))
 	return &models.Kernel{Kernel: fitted.Kernel, A: v}, algos.Solved, err
 }

@@ -67,7 +67,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		reach[i] = squared(i, int(rows[k]))
 	}
 	problem := fisher.Problem{X: x, Labels: set.Labels, Squared: squared, Reach: reach}
-	v, err := problem.Solve(ctx, params.Float("beta"), dimensions.Within(x.Cols, params, observer))
+	v, err := problem.Solve(params.Float("beta"), dimensions.Within(x.Cols, params, observer))
 	if err != nil {
 		return nil, algos.Failed, err
 	}

@@ -60,7 +60,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, err
 	}
 	r := dimensions.Within(min(len(eigen.Values), fitted.K.Rows-1), params, observer)
-	v, err := margins.Solve(ctx, span.Scaled(eigen, 0.5), params.Float("beta"), r)
+	v, err := margins.Solve(span.Scaled(eigen, 0.5), params.Float("beta"), r)
 	if err != nil {
 		return nil, algos.Failed, err
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/kernels"
 	"ranklab/algos/internal/models"
 	"ranklab/algos/internal/pairs"
@@ -37,7 +36,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	space, err := detach.Run(ctx, func() (nullSpace, error) { return findNullSpace(basis, pairs.Groups(fitted.Labels)) })
+	space, err := findNullSpace(basis, pairs.Groups(fitted.Labels))
 	if err != nil {
 		return nil, algos.Failed, err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"ranklab/algos"
 	"ranklab/algos/internal/anchors"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/pca"
 	"ranklab/internal/linalg"
@@ -123,7 +122,7 @@ func trainOptimised(ctx context.Context, set algos.Training, params algos.Params
 	rotation := linalg.Identity[float32](v.Cols)
 	stop, err := q.iterate(ctx, params.Int("iterations"), observer, func(ctx context.Context) error {
 		cross := linalg.MulTN(v, q.reconstruction(v.Cols))
-		next, err := detach.Run(ctx, func() (linalg.Matrix, error) { return linalg.Polar(cross) })
+		next, err := linalg.Polar(cross)
 		if err != nil {
 			return err
 		}

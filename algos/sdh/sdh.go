@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/gaussian"
 	"ranklab/algos/internal/hashing"
 	"ranklab/internal/linalg"
@@ -121,7 +120,7 @@ func newSolver(ctx context.Context, set algos.Training, params algos.Params, obs
 		b: hashing.Signs(linalg.Gaussian[float32](set.X.Rows, params.Int("bits"), set.Rand("sdh")))}
 	system := f.gram.Clone()
 	linalg.AddDiagonal(system, s.ridge)
-	s.factor, err = detach.Run(ctx, func() (linalg.Cholesky, error) { return linalg.NewCholesky(system) })
+	s.factor, err = linalg.NewCholesky(system)
 	return s, err
 }
 

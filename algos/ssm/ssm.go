@@ -9,7 +9,6 @@ import (
 
 	"ranklab/algos"
 	"ranklab/algos/internal/crossview"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/kernels"
 	"ranklab/algos/internal/models"
 	"ranklab/internal/linalg"
@@ -76,13 +75,11 @@ func (m *model) Compare(ctx context.Context, queries, gallery algos.Encoding) (a
 	}
 	vertices := algos.Encoding{Vectors: linalg.Stack(m.Training, gallery.Vectors)}
 	p, scales := m.transitions(m.Base.Metric.Between(vertices, vertices), nil)
-	toGallery, err := detach.Run(ctx, func() (linalg.Matrix64, error) {
-		q, err := smooth(ctx, p, m.Labels, m.Alpha)
-		return linalg.Mul(p.Slice(m.Training.Rows, p.Rows), q), err
-	})
+	q, err := smooth(ctx, p, m.Labels, m.Alpha)
 	if err != nil {
 		return nil, err
 	}
+	toGallery := linalg.Mul(p.Slice(m.Training.Rows, p.Rows), q)
 	base := m.Base.Metric.Scorer(queries, vertices)
 	return func(from int, dst algos.Matrix) {
 		distances := algos.NewMatrix(dst.Rows, p.Rows)

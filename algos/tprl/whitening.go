@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/pairs"
 	"ranklab/algos/internal/span"
 	"ranklab/internal/linalg"
@@ -107,7 +106,7 @@ func widen(ctx context.Context, set algos.Training, sharing float64) (widened, e
 
 // whiten divides by the within-identity covariance, plus ridge times its mean eigenvalue.
 func (w widened) whiten(ctx context.Context, ridge float64) (whitened, error) {
-	axes, err := detach.Run(ctx, func() (algos.Matrix, error) { return whiteAxes(w.span.Coordinates, w.set.Labels, ridge) })
+	axes, err := whiteAxes(w.span.Coordinates, w.set.Labels, ridge)
 	if err != nil {
 		return whitened{}, err
 	}

@@ -11,7 +11,6 @@ import (
 
 	"ranklab/algos"
 	"ranklab/algos/internal/crossview"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/kernels"
 	"ranklab/algos/internal/pairs"
 	"ranklab/internal/linalg"
@@ -61,8 +60,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		m.Sides[s].Anchors = meanViews(z, set, rows, matched.TwoCameras)
 	}
 	observer.Progress("coupling", 0, 0)
-	trained, err := detach.Run(ctx, func() (algos.Model, error) { return m, m.couple(params.Float("lambda")) })
-	return trained, algos.Solved, err
+	return m, algos.Solved, m.couple(params.Float("lambda"))
 }
 
 // meanViews returns, for each listed row, the mean direction of its identity's images:

@@ -50,7 +50,9 @@ A run is given by its ID, the start of one, or its name.`,
 		if err := ranked.apply(&options, *out); err != nil {
 			return err
 		}
-		if err := report.Export(cmd.Context(), runner, *out, results, options); err != nil {
+		stop := followRestoring(cmd)
+		err = report.Export(cmd.Context(), runner, *out, results, options)
+		if stop(); err != nil {
 			return err
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "wrote", safetext.Line(*out))

@@ -36,8 +36,9 @@ on the same queries, also list those that the first wins and loses, by AP.`,
 		if err != nil {
 			return err
 		}
+		stop := followRestoring(cmd)
 		found, err := inspect(cmd.Context(), runner, runs, runs[0].FirstSplit+*split, *top)
-		if err != nil {
+		if stop(); err != nil {
 			return err
 		}
 		defer printWarnings(cmd, report.Warnings(runs)...)

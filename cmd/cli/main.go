@@ -16,7 +16,7 @@ import (
 )
 
 // stopGrace is how long Ctrl-C waits for a step that cannot be interrupted,
-// such as a factorisation. Files are written atomically, so leaving is safe.
+// such as a method's own loop. Files are written atomically, so leaving is safe.
 const stopGrace = 3 * time.Second
 
 // Main runs the command that os.Args names, or the app if it names none, and

@@ -18,8 +18,19 @@ func follow(cmd *cobra.Command, title string) (monitor *experiments.Monitor, sto
 	return monitor, func() { unwatch(); bar.clear() }
 }
 
+// followRestoring shows the progress of all that a command does with a stored run's
+// model, which may have to be trained again, until stop is called.
+func followRestoring(cmd *cobra.Command) (stop func()) {
+	monitor, stop := follow(cmd, cmd.Name())
+	cmd.SetContext(experiments.WithMonitor(cmd.Context(), monitor))
+	return stop
+}
+
 func describeProgress(p experiments.Progress) string {
 	text := p.Stage
+	if p.Step != "" {
+		text += " (" + p.Step + ")"
+	}
 	if p.Splits > 1 {
 		text = fmt.Sprintf("split %d/%d · %s", p.Split+1, p.Splits, text)
 	}

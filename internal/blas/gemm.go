@@ -16,6 +16,7 @@ type product[T Float] struct {
 	a, b, c      View[T]
 	depth        int
 	nextA, nextB upcoming[T]
+	progress     *parallel.Step
 }
 
 // Gemm sets the given part of C to that of alpha·op(A)·op(B) + beta·C, and
@@ -28,6 +29,13 @@ func Gemm[T Float](part Part, opA, opB Op, alpha T, a, b View[T], beta T, c View
 		panic(fmt.Sprintf("blas: %d×%d times %d×%d into %d×%d", m, k, inner, n, c.Rows, c.Cols))
 	}
 	p := product[T]{part: part, opA: opA, opB: opB, alpha: alpha, beta: beta, a: a, b: b, c: c, depth: k}
+	work := float64(m) * float64(n) * float64(k)
+	if part != Full {
+		work /= 2
+	}
+	if p.progress = parallel.Begin("multiplying", work); p.progress != nil {
+		defer p.progress.End()
+	}
 	switch {
 	case m == 0 || n == 0:
 	case k == 0 || alpha == 0:
@@ -117,6 +125,7 @@ func (p product[T]) run(top, bottom, left, right int) {
 		case Full:
 		}
 		for k := 0; k < p.depth && from < to; k += step {
+			parallel.Check()
 			b := p.b.blockOf(p.opB, k, j, min(step, p.depth-k), cols)
 			if thin {
 				p.nextB = upcoming[T](p.b.Block(k+step, j, min(step, p.depth-k-step), cols))
@@ -126,6 +135,7 @@ func (p product[T]) run(top, bottom, left, right int) {
 			} else {
 				p.runBlock(w, from, to, j, k, pack(p.opB, b, elements[T](w.block[:])))
 			}
+			p.progress.Count(float64((to - from) * cols * min(step, p.depth-k)))
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // AddMulVec adds op(A)·x to y.
 func AddMulVec(op Op, a View[float64], x, y []float64) {
-	if a.Cols == 0 {
+	if parallel.Check(); a.Cols == 0 {
 		return
 	}
 	whole := a.Rows &^ 3

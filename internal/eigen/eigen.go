@@ -11,6 +11,7 @@ import (
 
 	"ranklab/internal/blas"
 	"ranklab/internal/kernels"
+	"ranklab/internal/parallel"
 )
 
 type matrix = blas.View[float64]
@@ -41,7 +42,14 @@ func Top(a blas.View[float64], k int) ([]float64, blas.View[float64], error) {
 	if err != nil {
 		return nil, matrix{}, err
 	}
+	square := float64(n) * float64(n)
+	step := parallel.Begin("finding eigenvectors", 2*square*float64(n))
+	defer step.End()
+	// The shares are rough. All the vectors take about as long again as the reduction.
+	wanted := float64(k) / float64(n)
+	step.Phase(0.85-0.35*wanted, square*float64(n)/3)
 	reduced := tridiagonalize(work)
+	step.Phase(0.15+0.1*wanted, square*float64(n/8+k/2))
 	t := newTridiagonal(reduced.diagonal, reduced.beside)
 	if err := t.solve(k); err != nil {
 		return nil, matrix{}, err
@@ -52,6 +60,7 @@ func Top(a blas.View[float64], k int) ([]float64, blas.View[float64], error) {
 		values[i] = math.Ldexp(t.values[from], exponent)
 		copy(vectors.Row(i), t.vectors.Row(from))
 	}
+	step.Phase(0.25*wanted, square*float64(k))
 	reduced.transformBack(vectors)
 	for i := range k {
 		if low, high := extremes(vectors.Row(i)); -low > high {

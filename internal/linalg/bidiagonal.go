@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"ranklab/internal/kernels"
+	"ranklab/internal/parallel"
 )
 
 // bidiagonal is leftᵀ·B·right, where B has d on its diagonal and e above it.
@@ -15,7 +16,7 @@ type bidiagonal struct {
 
 // diagonalize leaves the singular values in d, with any sign and in any order.
 // It reports whether it converged.
-func (b bidiagonal) diagonalize() bool {
+func (b bidiagonal) diagonalize(step *parallel.Step) bool {
 	const sweepsPerValue = 30 // about two are needed
 	tolerance := 0.0
 	for i := range b.d {
@@ -39,7 +40,9 @@ func (b bidiagonal) diagonalize() bool {
 		if first == last {
 			last--
 		} else {
+			parallel.Check()
 			b.sweep(first, last)
+			step.Count(float64(last - first))
 		}
 	}
 	return true

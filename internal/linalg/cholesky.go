@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"ranklab/internal/blas"
+	"ranklab/internal/parallel"
 )
 
 // ErrNotPositiveDefinite reports a matrix that has no Cholesky factor.
@@ -24,6 +25,8 @@ func choleskyInPlace(a Matrix64) (Cholesky, error) {
 	if a.Rows != a.Cols {
 		panic(fmt.Sprintf("linalg: Cholesky factor of a %d×%d matrix", a.Rows, a.Cols))
 	}
+	step := parallel.Begin("factorising", math.Pow(float64(a.Rows), 3)/6)
+	defer step.End()
 	if !factorUpper(a.view()) {
 		return Cholesky{}, ErrNotPositiveDefinite
 	}
@@ -61,6 +64,8 @@ func factorRows(a blas.View[float64]) bool {
 }
 
 func (c Cholesky) solveInPlace(x Matrix64, ops ...blas.Op) Matrix64 {
+	step := parallel.Begin("solving", float64(len(ops)*x.Rows)*float64(len(x.Data))/2)
+	defer step.End()
 	for _, op := range ops {
 		c.transposed.Solve(op, x.view())
 	}

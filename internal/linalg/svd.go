@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/lapack/gonum"
 
 	"ranklab/internal/eigen"
+	"ranklab/internal/parallel"
 )
 
 // SVD is the thin decomposition A = U·diag(Values)·Vᵀ, values descending.
@@ -42,11 +43,18 @@ func tallSVD(a Matrix64) (SVD, error) {
 	exponent := normalizeExponent(a.Data)
 	values, beside, tauQ, tauP := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	work := make([]float64, (m+n)*block)
+	square := float64(n) * float64(n)
+	reduction, tall := square*(float64(m)-float64(n)/3), 1-float64(n)/float64(m)
+	step := parallel.Begin("finding singular vectors", 10*reduction)
+	defer step.End()
+	step.Phase(0.35+0.45*tall, reduction) // the shares are rough
 	impl.Dgebrd(m, n, a.Data, n, values, beside, tauQ, tauP, work, len(work))
+	step.Phase(0.1, reduction+square*float64(n)*2/3)
 	vt, ut := a.Slice(0, n).Clone(), Identity[float64](n)
 	impl.Dorgbr(lapack.GeneratePT, n, n, n, vt.Data, n, tauP, work, len(work))
 	impl.Dorgbr(lapack.GenerateQ, m, n, n, a.Data, n, tauQ, work, len(work))
-	if !(bidiagonal{values, beside, ut, vt}).diagonalize() {
+	step.Phase(0.55-0.45*tall, square) // about two sweeps a value, of half the rows on average
+	if !(bidiagonal{values, beside, ut, vt}).diagonalize(step) {
 		return SVD{}, errors.New("a singular value decomposition did not converge")
 	}
 	order := make([]int, n)

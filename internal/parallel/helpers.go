@@ -20,6 +20,9 @@ type job struct {
 	work    func()
 	helping atomic.Int32
 	done    sync.WaitGroup
+	// owner is set once the caller has nothing left to do but wait, and so can no
+	// longer notice a cancellation for its helpers.
+	owner atomic.Pointer[watcher]
 }
 
 // A helper that has nothing to do polls its mailbox for the next job.
@@ -40,7 +43,9 @@ func share(work func(), most int) {
 		recruited++
 	}
 	work()
-	poll(func() bool { return j.helping.Load() == 0 })
+	if !poll(func() bool { return j.helping.Load() == 0 }) {
+		j.owner.Store(current())
+	}
 	j.done.Wait()
 }
 
@@ -66,8 +71,10 @@ func recruit(j *job) bool {
 
 func help(j *job) {
 	debug.SetPanicOnFault(true)
-	box := new(mailbox)
+	box, self := new(mailbox), new(watcher)
+	defer enter(self)()
 	for ; j != nil; j = box.Swap(nil) {
+		self.job.Store(j)
 		j.work()
 		helpers.Lock()
 		helpers.idle = append(helpers.idle, box)

@@ -1,7 +1,7 @@
 // Package parallel spreads work over the processors. Work is cut into chunks
 // that depend on its size alone, so results do not depend on the number of
 // threads. A panic in a worker is raised again in the caller, and a fault in a
-// mapped file is such a panic.
+// mapped file is such a panic. Under Watch, every loop ends soon after a cancellation.
 package parallel
 
 import (
@@ -14,7 +14,7 @@ import (
 // Each calls do(i) for every i in [0, n), in any order.
 func Each(n int, do func(i int)) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	if n == 1 {
+	if Check(); n == 1 {
 		do(0)
 		return
 	}
@@ -30,6 +30,7 @@ func Each(n int, do func(i int)) {
 			}
 		}()
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			Check()
 			do(i)
 		}
 	}

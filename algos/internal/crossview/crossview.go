@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/models"
 	"ranklab/algos/internal/pairs"
 	"ranklab/algos/internal/span"
@@ -70,15 +69,13 @@ func Solve(ctx context.Context, set algos.Training, s span.Span, ridge float64, 
 		}
 	}
 	return algos.SharedStage(ctx, set.Rows, "cross-view subspace", fmt.Sprint(ridge, dimensions), func() (Subspace, error) {
-		return detach.Run(ctx, func() (Subspace, error) {
-			same, different := moments(linalg.Convert[float64](s.Coordinates), set.Labels, views)
-			linalg.AddDiagonal(same, ridge)
-			w, metric, err := solve(same, different, dimensions)
-			if err != nil {
-				return Subspace{}, fmt.Errorf("%w: raise the ridge of XQDA", err)
-			}
-			return Subspace{linalg.Convert[float32](w), linalg.Convert[float32](metric)}, nil
-		})
+		same, different := moments(linalg.Convert[float64](s.Coordinates), set.Labels, views)
+		linalg.AddDiagonal(same, ridge)
+		w, metric, err := solve(same, different, dimensions)
+		if err != nil {
+			return Subspace{}, fmt.Errorf("%w: raise the ridge of XQDA", err)
+		}
+		return Subspace{linalg.Convert[float32](w), linalg.Convert[float32](metric)}, nil
 	})
 }
 

@@ -3,11 +3,9 @@
 package fisher
 
 import (
-	"context"
 	"math"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/pairs"
 	"ranklab/internal/linalg"
 )
@@ -79,11 +77,9 @@ func shrink(within, between linalg.Matrix64, beta float64) {
 }
 
 // Solve returns the r leading solutions of S_b·v = θ·S_w·v, with VᵀS_wV = I.
-func (p Problem) Solve(ctx context.Context, beta float64, r int) (algos.Matrix, error) {
-	return detach.Run(ctx, func() (algos.Matrix, error) {
-		within, between := p.scatters()
-		return leading(within, between, beta, r)
-	})
+func (p Problem) Solve(beta float64, r int) (algos.Matrix, error) {
+	within, between := p.scatters()
+	return leading(within, between, beta, r)
 }
 
 func leading(within, between linalg.Matrix64, beta float64, r int) (algos.Matrix, error) {

@@ -43,7 +43,7 @@ func TestScattersEqualWeightedSumsOverPairs(t *testing.T) {
 	toy.Same(t, "S_w", within, wantWithin, 1e-9)
 	toy.Same(t, "S_b", between, wantBetween, 1e-9)
 
-	v, err := p.Solve(t.Context(), 0.15, 4)
+	v, err := p.Solve(0.15, 4)
 	toy.Must(t, err)
 	shrink(within, between, 0.15)
 	toy.Same(t, "VᵀS_wV", linalg.MulTN(v, linalg.Mul(linalg.Convert[float32](within), v)), linalg.Identity[float32](4), 1e-4)

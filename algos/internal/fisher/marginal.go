@@ -2,12 +2,10 @@ package fisher
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/pairs"
 	"ranklab/internal/linalg"
 )
@@ -74,14 +72,12 @@ func graphScatter(x linalg.Matrix64, edges []pairs.Pair) linalg.Matrix64 {
 
 // Solve returns the r directions among the features that most spread the impostors
 // for a given spread of the matches, with VᵀS_wV = I.
-func (m Margins) Solve(ctx context.Context, features algos.Matrix, beta float64, r int) (algos.Matrix, error) {
-	return detach.Run(ctx, func() (algos.Matrix, error) {
-		x := linalg.Convert[float64](features)
-		x = linalg.Centred(x, linalg.ColumnMeans(x))
-		between := graphScatter(x, m.Between)
-		if linalg.Trace(between) < 1e-30 {
-			return algos.Matrix{}, errors.New("the training images coincide with their nearest impostors, so there is no margin to widen")
-		}
-		return leading(graphScatter(x, m.Within), between, beta, r)
-	})
+func (m Margins) Solve(features algos.Matrix, beta float64, r int) (algos.Matrix, error) {
+	x := linalg.Convert[float64](features)
+	x = linalg.Centred(x, linalg.ColumnMeans(x))
+	between := graphScatter(x, m.Between)
+	if linalg.Trace(between) < 1e-30 {
+		return algos.Matrix{}, errors.New("the training images coincide with their nearest impostors, so there is no margin to widen")
+	}
+	return leading(graphScatter(x, m.Within), between, beta, r)
 }

@@ -25,7 +25,7 @@ func TestMarginsOfPointsOnALine(t *testing.T) {
 func TestMarginalDirectionsWhitenTheMatches(t *testing.T) {
 	set := toy.Clusters(40, 6, 10)
 	m := FindMargins(linalg.RowGram(set.X), set.Labels, algos.Params{"matches": 2.0, "impostors": 5.0}, algos.Discard)
-	v, err := m.Solve(t.Context(), set.X, 1e-9, 4)
+	v, err := m.Solve(set.X, 1e-9, 4)
 	toy.Must(t, err)
 	toy.Same(t, "VᵀS_wV", graphScatter(linalg.Convert[float64](linalg.Mul(set.X, v)), m.Within), linalg.Identity[float64](4), 1e-4)
 }

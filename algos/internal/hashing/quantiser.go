@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/internal/hamming"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
@@ -89,7 +88,7 @@ func Rotate(ctx context.Context, set algos.Training, v linalg.Matrix, params alg
 	squares := float64(v.Rows*bits) + linalg.SumSquares(v.Data)
 	quantiser, cross := NewQuantiser(v, bits), linalg.Gaussian[float32](v.Cols, bits, set.Rand("itq rotation"))
 	for number := 0; ; number++ {
-		rotation, err := detach.Run(ctx, func() (linalg.Matrix, error) { return linalg.Polar(cross) })
+		rotation, err := linalg.Polar(cross)
 		if err != nil {
 			return rotation, algos.Failed, err
 		}

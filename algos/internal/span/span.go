@@ -9,7 +9,6 @@ import (
 	"math"
 
 	"ranklab/algos"
-	"ranklab/algos/internal/detach"
 	"ranklab/algos/internal/pca"
 	"ranklab/internal/linalg"
 )
@@ -76,7 +75,7 @@ func Principal(ctx context.Context, gram linalg.Matrix64) (linalg.Eigen, error) 
 	if linalg.FirstNonFinite(gram) >= 0 {
 		return linalg.Eigen{}, pca.ErrTooLarge
 	}
-	eigen, err := detach.Run(ctx, func() (linalg.Eigen, error) { return linalg.EigenSym(gram) })
+	eigen, err := linalg.EigenSym(gram)
 	if err != nil {
 		return linalg.Eigen{}, err
 	}

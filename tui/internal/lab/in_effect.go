@@ -64,9 +64,7 @@ func (tr *Trainer) workOut(spec experiments.Spec) {
 	own := spec.Clone()
 	ahead.asked, ahead.job = spec, job
 	tr.work.startAside(job, func(ctx context.Context, t *task.Task) (err error) {
-		defer monitor.Watch(func(p experiments.Progress) {
-			t.Latest(func() { stage, share := Describe(p); job.Advance(stage, share, p.Remaining) })
-		})()
+		defer job.follow(monitor, t)()
 		values, err = runner.InEffect(ctx, own, monitor)
 		return err
 	}, func(error) { ahead.found, ahead.values = spec, values }) // a run will tell of any fault

@@ -45,6 +45,15 @@ func (j *Job) Advance(stage string, share float64, remaining time.Duration) {
 	}
 }
 
+// follow advances the job as a monitor does, until stop is called.
+func (j *Job) follow(monitor *experiments.Monitor, t *task.Task) (stop func()) {
+	return monitor.Watch(func(p experiments.Progress) {
+		if stage, share := Describe(p); stage != "" {
+			t.Latest(func() { j.Advance(stage, share, p.Remaining) })
+		}
+	})
+}
+
 // Share returns how far the job is, and whether that is known.
 func (j *Job) Share() (float64, bool) { return j.share, j.share >= 0 }
 
@@ -69,7 +78,7 @@ func Describe(p experiments.Progress) (stage string, share float64) {
 		stage, share = fmt.Sprintf("%s %s/%s", p.Stage, look.Thousands(p.Done), look.Thousands(p.Total)), float64(p.Done)/float64(p.Total)
 	}
 	if p.Splits == 0 { // the data is still being prepared
-		return stage, share
+		return look.Dotted(stage, p.Step), share
 	}
 	if p.Stage == "training" {
 		stage = fmt.Sprintf("iteration %d/%d", p.Iteration, p.Iterations)
@@ -77,5 +86,5 @@ func Describe(p experiments.Progress) (stage string, share float64) {
 	if p.Splits > 1 {
 		stage = look.Dotted(fmt.Sprintf("split %d/%d", p.Split+1, p.Splits), stage)
 	}
-	return stage, (float64(p.Split) + float64(p.Iteration)/float64(p.Iterations+1)) / float64(p.Splits)
+	return look.Dotted(stage, p.Step), (float64(p.Split) + float64(p.Iteration)/float64(p.Iterations+1)) / float64(p.Splits)
 }

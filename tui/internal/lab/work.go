@@ -20,17 +20,23 @@ type Work struct {
 	// to the list of data sets, so that a screen can tell when to list them again.
 	StoreChanges, SetChanges int
 
-	desk   *Desk
-	jobs   []*Job
-	aside  *Job
-	queued chan struct{} // closed when the last queued write has ended
+	desk    *Desk
+	jobs    []*Job
+	stopped *Job // the last that the user stopped
+	aside   *Job
+	queued  chan struct{} // closed when the last queued write has ended
 }
 
 // Start runs work as a job of the screen on show, and later calls done on the
 // screen's goroutine, unless the job was stopped.
 func (w *Work) Start(job *Job, work func(context.Context, *task.Task) error, done func(error)) *Job {
 	w.aside.Cancel()
-	job.screen, job.share, job.task = w.desk.Screen, -1, w.Tasks.Go(work, done)
+	job.screen, job.share = w.desk.Screen, -1
+	job.task = w.Tasks.Go(func(ctx context.Context, t *task.Task) error {
+		monitor := experiments.NewMonitor() // for a model that the work needs, and that must be trained again
+		defer job.follow(monitor, t)()
+		return work(experiments.WithMonitor(ctx, monitor), t)
+	}, done)
 	w.jobs = append(w.jobs, job)
 	return job
 }
@@ -49,9 +55,17 @@ func (w *Work) startAside(job *Job, work func(context.Context, *task.Task) error
 func (w *Work) Stop(job *Job) {
 	if job.Running() {
 		w.desk.Say(look.Muted, "Stopped.")
-		job.dismissed = true
+		job.dismissed, w.stopped = true, job
 		job.Cancel()
 	}
+}
+
+// Stopping returns the job that the user has stopped, while its work has not yet ended.
+func (w *Work) Stopping() *Job {
+	if w.stopped == nil || w.stopped.task.Ended() {
+		return nil
+	}
+	return w.stopped
 }
 
 // Job returns the running job of the screen on show, or else the latest, or nil.

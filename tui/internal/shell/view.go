@@ -71,6 +71,9 @@ func (m *Model) header(s *look.Styles) string {
 
 // status draws the latest message, or else the progress of the work at hand.
 func (m *Model) status(s *look.Styles) string {
+	if job := m.lab.Work.Stopping(); job != nil && m.lab.Work.Job() == nil {
+		return " " + s.Paint(look.Warning, "Still stopping "+job.Title+"…")
+	}
 	if tone, text := m.lab.Desk.Said(); text != "" {
 		return " " + s.Paint(tone, text)
 	}

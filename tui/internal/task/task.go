@@ -117,6 +117,9 @@ func (t *Task) Cancel() {
 // Running reports whether there is more to be heard of the task, which may be nil.
 func (t *Task) Running() bool { return t != nil && !t.dropped && !t.ended }
 
+// Ended reports whether the task's work has returned, which may be a while after Cancel.
+func (t *Task) Ended() bool { return t.ended }
+
 // News signals that Deliver has something to do.
 func (p *Pool) News() <-chan struct{} { return p.news }
 

@@ -110,17 +110,13 @@ func (i *screen) open(run *experiments.Result, split int) {
 	i.run, i.split = run, split
 	job, runner := &lab.Job{Title: "opening " + outside.Short(run.Method), Stopped: func() { i.failure = errStopped }}, i.work.Runner
 	var opened *subject
-	i.opening = i.work.Start(job, func(ctx context.Context, t *task.Task) error {
+	i.opening = i.work.Start(job, func(ctx context.Context, _ *task.Task) error {
 		sources, err := report.RunsOfSplit(runner.Store(), split, run)
 		if err != nil {
 			return err
 		}
 		run := sources[0]
-		var observer algos.Observer
-		if split != run.FirstSplit { // only the first split's model is stored
-			observer = reporter{algos.Discard, t, job}
-		}
-		trained, err := runner.Restore(ctx, run.Summary, split, observer)
+		trained, err := runner.Restore(ctx, run.Summary, split, nil)
 		if err == nil {
 			opened = newSubject(i, run, split, trained)
 		}
