@@ -15,6 +15,8 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments"
+	"ranklab/experiments/report"
+	"ranklab/experiments/sweep"
 	"ranklab/internal/testenv"
 	"ranklab/tui/internal/screen/inspect"
 	"ranklab/tui/internal/screen/tour"
@@ -131,21 +133,23 @@ func TestInspectAnswersAQueryOfTheUsersOwn(t *testing.T) {
 	d.sees("cannot be answered", "no such file")
 }
 
-// Each kind of run opens, in every view that it has.
-func TestInspectOpensEveryKindOfRun(t *testing.T) {
-	tour := func(d *driver, has string, lacks ...string) {
-		d.Helper()
-		d.send(tea.WindowSizeMsg{Width: 160, Height: 50})
-		for _, title := range lacks {
-			d.lacks(title)
-		}
-		d.sees(has, "first match at rank")
-		for range 10 {
-			d.press("right down x esc")
-			d.lacks("internal error")
-			d.lacks("cannot be worked out")
-		}
+// opensWhole checks which views a run has, and that each of them works.
+func (d *driver) opensWhole(has string, lacks ...string) {
+	d.Helper()
+	d.send(tea.WindowSizeMsg{Width: 160, Height: 50})
+	for _, title := range lacks {
+		d.lacks(title)
 	}
+	d.sees(has, "first match at rank")
+	d.lacks("trained again")
+	for range 10 {
+		d.press("right down x esc")
+		d.lacks("internal error")
+		d.lacks("cannot be worked out")
+	}
+}
+
+func TestInspectOpensEveryKindOfRun(t *testing.T) {
 	other := func(spec *experiments.Spec) {
 		x, tags, labels, _ := tinyArrays()
 		for i := range x.Data {
@@ -155,13 +159,60 @@ func TestInspectOpensEveryKindOfRun(t *testing.T) {
 			t.Fatal("cannot write the set")
 		}
 	}
-	tour(inspecting(t, "dhpe", func(spec *experiments.Spec) { shortCodes(spec); other(spec) }), "Map", "Exemplars")
-	tour(inspecting(t, "tprl", other), "Atoms")
-	tour(inspecting(t, "cosine", func(spec *experiments.Spec) { spec.Post = "whiten+aqe" }), "Margin")
-	tour(inspecting(t, "euclidean", func(spec *experiments.Spec) { *spec = spec.WithProtocol("leave-one-out"); spec.Post = "diffusion" }), "Impostors")
+	inspecting(t, "dhpe", func(spec *experiments.Spec) { shortCodes(spec); other(spec) }).opensWhole("Map", "Exemplars")
+	inspecting(t, "tprl", other).opensWhole("Atoms")
+	inspecting(t, "cosine", func(spec *experiments.Spec) { spec.Post = "whiten+aqe" }).opensWhole("Margin")
+	inspecting(t, "euclidean", func(spec *experiments.Spec) { *spec = spec.WithProtocol("leave-one-out"); spec.Post = "diffusion" }).opensWhole("Impostors")
 	for _, direction := range []string{"text-image", "image-text"} {
-		tour(inspecting(t, "cvh", func(spec *experiments.Spec) { shortCodes(spec); spec.Options["direction"] = direction }), "Hamming")
+		inspecting(t, "cvh", func(spec *experiments.Spec) { shortCodes(spec); spec.Options["direction"] = direction }).opensWhole("Hamming")
 	}
+}
+
+func TestInspectOpensRunsWithoutOneModelOrClasses(t *testing.T) {
+	d := start(t, "xqda")
+	runner, tiny := d.lab.Work.Runner, experiments.Spec{Data: d.config.Data, Method: "xqda", Splits: 2}
+	open := func(run *experiments.Result, err error) *driver {
+		if err != nil {
+			t.Fatal(err)
+		}
+		d.lab.Trainer.Show(run)
+		d.visit(inspect.Name)
+		d.settle()
+		d.press("a")
+		return d
+	}
+	plain, _ := runner.Run(t.Context(), tiny, experiments.RunOptions{})
+	if err := report.Export(t.Context(), runner, "theirs.npz", []*experiments.Result{plain}, report.ExportOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	tiny.Protocol = plain.Protocol
+	open(runner.EvaluateSplits(t.Context(), tiny, "theirs", []string{"theirs.npz"})).opensWhole("Impostors", "Map")
+	d.press("e")
+	d.sees("no model to ask")
+
+	swept, err := sweep.Run(t.Context(), runner, sweep.Request{Base: tiny, Search: sweep.Random, Trials: 2}, sweep.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	open(report.Load(runner.Store(), swept.ID)).press("n p")
+	d.sees("split 2/2")
+	open(plain, nil).opensWhole("Wins")
+
+	altered := *plain
+	altered.ID, altered.Queries = "altered", []experiments.QueryScores{plain.Queries[0]}
+	altered.Queries[0].FirstMatch = slices.Repeat([]int{99}, len(plain.Queries[0].Rows))
+	open(&altered, nil).sees("trained again: it was rank 99")
+
+	open(runner.Run(t.Context(), experiments.Spec{Method: "cosine", Data: testenv.WriteFile(t, "rows.csv", "name,u,v\na,1.5,0.1\nb,1.5,0.3\nc,0.1,1.5\nd,0.2,1.5\nq,1.5,0.2\n"),
+		GroundTruth: testenv.WriteFile(t, "graded.json", `{"imlist": ["a", "b", "c", "d"], "qimlist": ["q"], "gnd": [{"easy": [0], "hard": [2], "junk": [1]}]}`),
+	}, experiments.RunOptions{})).opensWhole("rank 1 of 3")
+}
+
+func TestInspectOpensAnOutsideMethod(t *testing.T) {
+	d := startOwn(t)
+	d.press("enter")
+	d.visit(inspect.Name)
+	d.opensWhole("Map")
 }
 
 func TestHelpOffersTheTour(t *testing.T) {

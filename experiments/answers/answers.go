@@ -23,6 +23,13 @@ type Query struct {
 	Other Score // zero if the run that it is compared with did not score it
 }
 
+// FirstMatch returns the rank of a ranking's first match, or 0 if it has none. It is the
+// stored one unless the model had to be trained again, and came out otherwise: after a
+// revision of its method, on another processor, or from code that draws its own random numbers.
+func FirstMatch(ranking []experiments.Match) int {
+	return 1 + slices.IndexFunc(ranking, func(m experiments.Match) bool { return m.Relevant })
+}
+
 // Compared reports whether both runs scored the query.
 func (q Query) Compared() bool { return q.FirstMatch > 0 && q.Other.FirstMatch > 0 }
 

@@ -65,6 +65,25 @@ func TestConfusionsOfAWorkedCase(t *testing.T) {
 	}
 }
 
+func TestRestoredRankingsHaveTheStoredFirstMatches(t *testing.T) {
+	runner := must(experiments.NewRunner(experiments.Config{Home: t.TempDir()}))
+	for _, spec := range []experiments.Spec{
+		{Data: "demo-landmarks", Method: "lsh", Params: algos.Params{"bits": 4}, Options: algos.Params{"ap": "expected"}},
+		{Data: "demo-landmarks", Method: "pq", Params: algos.Params{"bits": 16}, Side: experiments.CrossValidation},
+		{Data: "demo-people", Method: "xqda", Options: algos.Params{"rerank": true}},
+		{Data: "demo-people", Method: "cosine", Protocol: "leave-one-out", Post: "diffusion"},
+	} {
+		spec.Features, spec.Splits = "pixels,size=4x4", 1
+		run := must(runner.Run(t.Context(), spec, experiments.RunOptions{}))
+		trained := must(runner.Restore(t.Context(), run.Summary, 0, nil))
+		for _, q := range Queries(trained.Queries, 0, run, nil) {
+			if got := FirstMatch(trained.Ranking(q.Index)); got != q.FirstMatch {
+				t.Fatalf("%s, query %d: rank %d, and %d is stored", spec.Method, q.Index, got, q.FirstMatch)
+			}
+		}
+	}
+}
+
 func TestAQueryOfTheSetGetsItsEvaluatedRanking(t *testing.T) {
 	small := experiments.Spec{Data: "demo-landmarks", Features: "pixels,size=4x4"}
 	expanded, byText := small, small

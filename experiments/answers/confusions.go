@@ -21,9 +21,13 @@ type Confusion struct {
 }
 
 // Confusions returns the pairs of classes that the queries in Sample confuse, the
-// largest share first. A row with several labels counts as of its first.
+// largest share first. A row with several labels counts as of its first. Under a
+// ground truth, the rows that match no query are no class, and are left out.
 func Confusions(ctx context.Context, t *experiments.Trained) ([]Confusion, error) {
-	labels := t.Dataset.Labels
+	labels, asked := t.Dataset.Labels, map[int]bool{}
+	for _, row := range t.Queries {
+		asked[labels[row]] = true
+	}
 	scored, shares := map[int]int{}, map[[2]int]map[int]float64{} // by class; by pair, then query
 	for _, query := range Sample(t) {
 		if err := ctx.Err(); err != nil {
@@ -38,7 +42,7 @@ func Confusions(ctx context.Context, t *experiments.Trained) ([]Confusion, error
 		scored[label] += min(matches, 1)
 		for _, m := range ranking[:matches] {
 			// Where relevance is listed per query, a miss may be of the query's own class.
-			if pair := [2]int{label, labels[m.Row]}; !m.Relevant && pair[0] != pair[1] {
+			if pair := [2]int{label, labels[m.Row]}; !m.Relevant && pair[0] != pair[1] && (t.Dataset.GroundTruth == nil || asked[pair[1]]) {
 				if shares[pair] == nil {
 					shares[pair] = map[int]float64{}
 				}

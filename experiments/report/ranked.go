@@ -184,6 +184,9 @@ func (f *RankedFigure) add(t *experiments.Trained, run *experiments.Result, labe
 			}
 		}
 		strip, ranking := draw.Strip{Heading: label + ": " + verdictOn(queries[at].Score, ScaleOf(run.Protocol))}, t.Ranking(at)
+		if answers.FirstMatch(ranking) != queries[at].FirstMatch {
+			strip.Heading += " as stored; the model was trained again, and ranks otherwise"
+		}
 		for _, match := range ranking[:min(f.options.Top, len(ranking))] {
 			tile, err := f.tile(t.Dataset, match.Row, textGallery)
 			if err != nil {

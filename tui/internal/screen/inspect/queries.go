@@ -132,7 +132,7 @@ func (p *queryPage) view(s *look.Styles, width, height int) (look.Block, string)
 	}
 	p.ranked.ask(p.subject, index, func(context.Context) (ranking, error) {
 		matches := trained.Ranking(index)
-		return ranking{index, slices.IndexFunc(matches, func(m experiments.Match) bool { return m.Relevant }), matches}, nil
+		return ranking{index, answers.FirstMatch(matches) - 1, matches}, nil
 	})
 	if !p.ranked.ready {
 		return p.ranked.waiting(s, width, height)
@@ -178,7 +178,9 @@ func (p *queryPage) heading(s *look.Styles, q answers.Query, r ranking, width in
 	case r.first > 0:
 		verdict = s.Paint(look.Bad, fmt.Sprintf("✗ first match at rank %s of %s", look.Thousands(r.first+1), among))
 	}
-	if r.first >= 0 {
+	if r.first+1 != q.FirstMatch {
+		verdict += s.Paint(look.Warning, fmt.Sprintf("  trained again: it was rank %s", look.Thousands(q.FirstMatch)))
+	} else if r.first >= 0 {
 		verdict += s.Muted("  AP ") + s.Text(p.score(q.AP))
 	}
 	if q.Compared() {
