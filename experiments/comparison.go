@@ -28,6 +28,9 @@ type Comparison struct {
 	// method's variants.
 	Base    Spec
 	Methods []string
+	// Data lists data sets in place of the base's. Each gets its own default protocol and
+	// splits. If only some have pictures, the base's Features are for those.
+	Data []string
 	// Bits lists code lengths. A method that has one runs at each.
 	Bits []int
 	// Post lists post-processing to compare, such as "none" and "whiten+aqe", in
@@ -42,9 +45,53 @@ type Comparison struct {
 	AutoSplits bool
 }
 
-// Expand returns a comparison's runs, method by method. It refuses a method that
-// the data cannot feed, but leaves the limits of each setting to Run.
-func (r *Runner) Expand(ctx context.Context, c Comparison) ([]Spec, error) {
+// Expand returns a comparison's runs, by data set and then by method. It refuses a method
+// that the data cannot feed, but leaves the limits of each setting to Run.
+func (r *Runner) Expand(ctx context.Context, c Comparison) (specs []Spec, err error) {
+	if len(c.Data) == 1 {
+		c.Base.Data = c.Data[0]
+	}
+	if len(c.Data) <= 1 {
+		return r.expand(ctx, c)
+	}
+	sets, err := r.openDistinct(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	somePictures := slices.ContainsFunc(sets, func(d *data.Dataset) bool { return d.Pictures != nil })
+	for i, d := range sets {
+		one := c
+		if one.Base.Data = c.Data[i]; somePictures && d.Pictures == nil {
+			one.Base.Features = ""
+		}
+		own, err := r.expand(ctx, one)
+		if err != nil {
+			return nil, fmt.Errorf("on %s: %w", d.Name, err)
+		}
+		specs = append(specs, own...)
+	}
+	return specs, nil
+}
+
+// openDistinct opens a comparison's data sets, and refuses one that is there twice.
+func (r *Runner) openDistinct(ctx context.Context, c Comparison) (sets []*data.Dataset, err error) {
+	for _, c.Base.Data = range c.Data {
+		if err := c.Base.checkRequest(); err != nil {
+			return nil, err
+		}
+		d, err := r.OpenData(ctx, c.Base)
+		if err != nil {
+			return nil, err
+		}
+		if at := slices.IndexFunc(sets, func(other *data.Dataset) bool { return other.Fingerprint == d.Fingerprint }); at >= 0 {
+			return nil, usage.Errorf("%s and %s hold the same data: give it once", c.Data[at], c.Base.Data)
+		}
+		sets = append(sets, d)
+	}
+	return sets, nil
+}
+
+func (r *Runner) expand(ctx context.Context, c Comparison) ([]Spec, error) {
 	if err := c.Base.checkRequest(); err != nil {
 		return nil, err
 	}

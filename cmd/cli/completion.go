@@ -32,6 +32,10 @@ func addCompletions(cmd *cobra.Command) {
 		"features":   fixed("lomo", "chl", "gog", "pixels"),
 		"protocol":   fixed(experiments.Protocols()...),
 		"search":     fixed("grid", "random", "tpe"),
+		"unit":       fixed("percent", "fraction"),
+		"costs":      fixed("training", "code-size", "query-time", "none"),
+		"against":    fixed("bits", "train_size"),
+		"width":      fixed("column", "page"),
 		"theme":      fixed(themes.Names()...),
 	} {
 		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // refused where there is no such flag

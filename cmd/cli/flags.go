@@ -43,10 +43,18 @@ func (v *splitsValue) Set(text string) error {
 	return nil
 }
 
+const dataHelp = "a data set's name, or the path of a file or folder"
+
 func addSpecFlags(cmd *cobra.Command) *specFlags {
+	f := addSetupFlags(cmd)
+	cmd.Flags().StringVar(&f.given.Data, "data", "", dataHelp)
+	return f
+}
+
+// addSetupFlags is addSpecFlags without --data.
+func addSetupFlags(cmd *cobra.Command) *specFlags {
 	f := &specFlags{cmd: cmd}
 	flags := cmd.Flags()
-	flags.StringVar(&f.given.Data, "data", "", "a data set's name, or the path of a file or folder")
 	flags.StringVar(&f.given.Features, "features", "", "descriptors for pictures, such as lomo+gog+onnx:MODEL")
 	addGroundTruthFlag(cmd, &f.given.GroundTruth)
 	flags.StringVar(&f.given.TrainData, "train-data", "", "train on this `set`, and only score on --data")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,13 +46,18 @@ func printRun(cmd *cobra.Command, result *experiments.Result, asJSON bool) error
 	return err
 }
 
-// printTable writes the scores of runs, and their differences from the first.
-func printTable(cmd *cobra.Command, results []*experiments.Result, asJSON bool) error {
+// printTable writes the scores of runs, and their differences from the base.
+func printTable(cmd *cobra.Command, results []*experiments.Result, style report.Style, asJSON bool) error {
 	defer printRemarks(cmd, results, asJSON)
-	if asJSON {
-		return printJSON(cmd, report.WithDifferences(results))
+	if _, err := style.Tables(results); err != nil { // a stop has kept some chosen row from running
+		style.Rows, style.Base = nil, ""
 	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), report.Text(results, printWidth))
+	if asJSON {
+		compared, err := style.WithDifferences(results)
+		return errors.Join(err, printJSON(cmd, compared))
+	}
+	text, err := style.Text(results, printWidth)
+	fmt.Fprint(cmd.OutOrStdout(), text)
 	return err
 }
 

@@ -41,7 +41,7 @@ methods they are compared with. Without a command it opens the app.`,
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().Bool("yes", false, "agree to run an outside method that a spec or a stored run names")
 	attachApp(root)
-	root.AddCommand(newRunCommand(), newAblateCommand(), newCompareCommand(), newSweepCommand(), newReproduceCommand())
+	root.AddCommand(newRunCommand(), newAblateCommand(), newCompareCommand(), newSweepCommand(), newReproduceCommand(), newPaperCommand())
 	root.AddCommand(newSplitsCommand(), newEvalCommand())
 	root.AddCommand(newRunsCommand(), newShowCommand(), newInspectCommand(), newVerifyCommand(), newExportCommand(), newIndexCommand(), newSearchCommand())
 	root.AddCommand(newBundleCommand(), newImportCommand())

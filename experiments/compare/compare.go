@@ -32,9 +32,9 @@ type Plan struct {
 
 // cell is one run, with the sweep that tunes it if there is one.
 type cell struct {
-	spec     experiments.Spec
-	tuning   *sweep.Request
-	dataName string
+	spec                  experiments.Spec
+	tuning                *sweep.Request
+	dataName, fingerprint string
 }
 
 // New lists a request's runs, and makes every check that precedes training. The
@@ -60,7 +60,7 @@ func Of(ctx context.Context, runner *experiments.Runner, specs []experiments.Spe
 		if err != nil {
 			return nil, err
 		}
-		c := cell{spec: spec, dataName: d.Name}
+		c := cell{spec: spec, dataName: d.Name, fingerprint: d.Fingerprint}
 		if c.spec.Splits = planned.Spec.Splits; trials != 0 {
 			if c.tuning, err = sweep.Tuning(ctx, runner, c.spec, trials); err != nil {
 				return nil, err
@@ -73,6 +73,18 @@ func Of(ctx context.Context, runner *experiments.Runner, specs []experiments.Spe
 
 // Len returns the number of results that the table will have.
 func (p *Plan) Len() int { return len(p.begin(Options{}).state.Results) }
+
+// Pending returns the table's results as they are before any has started, to check how
+// they will be laid out.
+func (p *Plan) Pending() []*experiments.Result {
+	f := p.begin(Options{})
+	for i, c := range p.cells {
+		if f.state.Results[f.places[i]].Fingerprint = c.fingerprint; c.tuning != nil {
+			f.state.Results[f.places[i]+1].Fingerprint = c.fingerprint
+		}
+	}
+	return f.state.Results
+}
 
 // Options holds the choices that do not change a table's numbers.
 type Options struct {

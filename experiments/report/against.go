@@ -10,6 +10,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/experiments/internal/protocol"
 	"ranklab/experiments/sweep"
+	"ranklab/internal/outside"
 	"ranklab/internal/suggest"
 	"ranklab/internal/usage"
 )
@@ -45,7 +46,7 @@ func variableOf(run *experiments.Result, name string) (variable, bool) {
 	for _, means := range []func(variable) bool{
 		func(v variable) bool { return name == v.prefix+v.Name || name == v.Symbol },
 		func(v variable) bool { return strings.EqualFold(name, v.prefix+v.Name) },
-		func(v variable) bool { return name == v.Name },
+		func(v variable) bool { return name == v.Name || name == outside.Short(run.Method)+"."+v.Name },
 	} {
 		if at := slices.IndexFunc(variables, means); at >= 0 {
 			return variables[at], true

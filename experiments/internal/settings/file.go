@@ -25,14 +25,8 @@ func ReadFile[T any](path string, into *T) error {
 	}
 	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).DisallowUnknownFields().Decode(into)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		var keys []string
-		for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-			if key, _, _ := strings.Cut(field.Tag.Get("toml"), ","); key != "" {
-				keys = append(keys, key)
-			}
-		}
 		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("%s: line %d: %w", path, line, suggest.Unknown("key", strings.Join(unknown.Errors[0].Key(), "."), keys))
+		return fmt.Errorf("%s: line %d: %w", path, line, unknownKey(reflect.TypeFor[T](), unknown.Errors[0].Key()))
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
@@ -42,6 +36,26 @@ func ReadFile[T any](path string, into *T) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+// unknownKey follows a path of keys into a type, and suggests another for the first that it lacks.
+func unknownKey(t reflect.Type, path []string) error {
+	if t.Kind() == reflect.Map && len(path) > 1 {
+		t, path = t.Elem(), path[1:]
+	} else if t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	var keys []string
+	if t.Kind() == reflect.Struct {
+		for _, field := range reflect.VisibleFields(t) {
+			if key, _, _ := strings.Cut(field.Tag.Get("toml"), ","); key == path[0] && len(path) > 1 {
+				return unknownKey(field.Type, path[1:])
+			} else if key != "" {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return suggest.Unknown("key", strings.Join(path, "."), keys)
 }
 
 // Beside returns a relative path as seen from a file's folder, if it exists
