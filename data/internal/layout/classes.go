@@ -105,6 +105,7 @@ func byClassFolders(paths []string) (Set, error) {
 	if err := set.doubtClasses(); err != nil {
 		return Set{}, err
 	}
+	set.doubtViews()
 	return set, nil
 }
 
@@ -116,6 +117,35 @@ func onlySides(folders []string) map[string]naming.Part {
 	}
 	dropCopies(sides)
 	return sides
+}
+
+var (
+	mayBeView = regexp.MustCompile(`^(?i:[a-z]|[cv]?[_-]?\d\d?|left|right|front|back|rear|side|top|(in|out)door|entrance|exit)$`).MatchString
+	// mayBePerson finds a folder with a number, or the number that a name starts with.
+	mayBePerson = regexp.MustCompile(`(?i)^(?:p|id|person)?[_-]?(\d{1,5})([_/-])`).FindStringSubmatch
+)
+
+// doubtViews warns of a few folders with names such as A, c1 or left, if the same many
+// numbers recur in them as people would under cameras. Classes can be named so too.
+func (s *Set) doubtViews() {
+	const mostViews = 8
+	views, folders, pictures, mark := relation{}, relation{}, relation{}, ""
+	for _, p := range s.Pictures {
+		_, below, _ := strings.Cut("/"+strings.TrimPrefix(p.Path, s.Root), "/"+p.Class+"/")
+		number := mayBePerson(below)
+		if number == nil || !mayBeView(p.Class) || len(views) > mostViews {
+			return
+		}
+		views.add(p.Class, "")
+		folders.add(number[1], p.Class)
+		pictures.add(p.Class+"/"+number[1], p.Path)
+		mark = number[2]
+	}
+	if len(folders) > len(views) && 2*folders.several() > len(folders) && 2*pictures.several() > len(pictures) {
+		s.Warn("the folders %s are taken for classes, but %d numbers recur in them as people do under cameras: "+
+			"set pattern = %q in a dataset.toml if they are cameras, and %q if they are classes",
+			array.Listed(sortedKeys(views)), folders.several(), "{camera}/{label}"+mark+"*", map[bool]string{true: "{label}/*/*", false: "{label}/*"}[mark == "/"])
+	}
 }
 
 // doubtClasses refuses folders that look like something other than classes.

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -110,7 +111,7 @@ func (e entry) match(paths []string) (Set, error) {
 	if e.finish != nil && !e.finish(&set) || doubt == errChance { //nolint:errorlint // it is never wrapped
 		return Set{}, nil
 	}
-	if doubt != nil {
+	if doubt = cmp.Or(doubt, set.lacksGallery()); doubt != nil {
 		return Set{}, doubt
 	}
 	return set, nil

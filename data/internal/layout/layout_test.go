@@ -72,14 +72,16 @@ func TestRecognise(t *testing.T) {
 		"old:bounding_box_train/" + market + " new:bounding_box_test/" + market:                                                     "market1501[1 2 3 4] cameras 2 train 8 test 8",
 		"old:bbox_train/000%P/000%PC%CT0001F00%N.jpg new:bbox_test/000%P/000%PC%CT0001F00%N.jpg bbox_test/00-1/00-1C1T0001F001.jpg": "mars[-1 1 2 3 4] cameras 2 train 8 test 9",
 		"old:mask_train_v2/000%P/000%P_00%N_0%C_0303noon_0001_0.jpg old:mask_test_v2/000%P/000%P_00%N_0%C_0303noon_0002_0_ex.jpg":   "msmt17[test/1 test/2 train/1 train/2] cameras 2 train 8 test 8",
-		market:                                  "market1501" + people,
-		"someone%P/" + market:                   "market1501" + people,
-		"c%C/" + market:                         "market1501" + people,
-		"cam%C/person00%P/%N.png":               "[person001 person002 person003 person004] cameras 2 all 16",
-		"set/Camera_%L/%P/%N.png":               people,
-		"c%C/%P/%N.png":                         people,
-		"%P/cam%C/%N.png":                       people,
-		"%P/c%C/%N.png":                         people,
+		market:                    "market1501" + people,
+		"someone%P/" + market:     "market1501" + people,
+		"c%C/" + market:           "market1501" + people,
+		"cam%C/person00%P/%N.png": "[person001 person002 person003 person004] cameras 2 all 16",
+		"set/Camera_%L/%P/%N.png": people,
+		"c%C/%P/%N.png":           people,
+		"%P/cam%C/%N.png":         people,
+		"%P/c%C/%N.png":           people,
+		"cam%C_id00%P_%N.png":     people,
+		sides("train", "query", "test", "00%P_7_c%C_%N.png"): divided,
 		"cam%C/%P_%N.png":                       people,
 		"cam_%L/%P_%N.png cam_c/%P_0.png":       "[1 2 3 4] cameras 3 all 20",
 		"multi_shot/cam_%L/person_000%P/%N.png": "prid" + people,
@@ -132,6 +134,23 @@ func TestPicturesOfAnotherFormAreNotLeftOutQuietly(t *testing.T) {
 	set, err := Recognise(paths("RGB/%P_%C_FRAME_%N_RGB.bmp RGB/%P_odd.bmp MASK/%P_%C_FRAME_%N_MASK.bmp"), "labeled")
 	if err != nil || len(set.Warnings) != 1 || !strings.HasPrefix(set.Warnings[0], `4 of its pictures, such as "RGB/1_odd.bmp"`) {
 		t.Errorf("got %q, %v", set.Warnings, err)
+	}
+}
+
+func TestFoldersThatMayBeCamerasDrawAWarning(t *testing.T) {
+	for forms, pattern := range map[string]string{"c%C/%P_%N.png": "{camera}/{label}_*", "%L/00%P-%N.png": "{camera}/{label}-*",
+		"left/%P/%N.png right/%P/%N.png": "{camera}/{label}/*", "%P/%C_%N.png": "", "%C/%P.png": "", "cat/%P_%N.png dog/%P_%N.png": ""} {
+		set, err := Recognise(paths(forms), "labeled")
+		if err != nil || (set.Warnings != nil) != (pattern != "") || !strings.Contains(strings.Join(set.Warnings, ""), pattern) {
+			t.Errorf("%s: got %q, %v", forms, set.Warnings, err)
+		}
+	}
+}
+
+func TestAMissingGalleryIsNamed(t *testing.T) {
+	_, err := Recognise(paths("old:bounding_box_train/%P_c%Cs1_%N.jpg new:query/%P_c%Cs1_%N.jpg"), "labeled")
+	if err == nil || !strings.Contains(err.Error(), "bounding_box_test") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"errors"
 	"maps"
 	"path"
 	"regexp"
@@ -81,6 +82,15 @@ func dropCopies(sides map[string]naming.Part) {
 			})
 		}
 	}
+}
+
+// lacksGallery refuses queries that could be searched only among other people.
+func (s *Set) lacksGallery() error {
+	sides := relate(s.Pictures, func(p Picture) (string, string) { return p.Class, p.Side() })
+	if !s.Has(naming.Query) || s.Has(naming.Gallery) || sides.several() > 0 {
+		return nil
+	}
+	return errors.New("it has queries and no gallery, and their people are not among the training pictures: add the folder, called gallery or bounding_box_test")
 }
 
 // takeSides finds the topmost folders that are sides of a split, and keeps only the
