@@ -265,7 +265,7 @@ func (p *plan) newResult() *Result {
 	if d := p.protocol.Data; d != nil {
 		r.DataName, r.Layout, r.Synthetic, r.Fingerprint = d.Name, d.Layout, d.Synthetic, d.Fingerprint
 		r.Notes, r.Conditions = slices.Concat(d.Notes, p.protocol.Notes()), p.protocol.Conditions()
-		if p.Side != Test {
+		if p.Side != Test && p.TrainData == "" {
 			r.Notes = append(r.Notes, p.protocol.NoteOfValidation()...)
 		}
 		if source := p.source.Data; p.TrainData != "" && source != nil {

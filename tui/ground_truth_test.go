@@ -34,4 +34,7 @@ func TestChoosingAGroundTruth(t *testing.T) {
 	if spec := d.lab.Draft.Spec; spec.Protocol != "classic" || filepath.Base(spec.GroundTruth) != "plain.json" {
 		t.Errorf("the spec is %+v", spec)
 	}
+	d.visit("Train")
+	d.press("enter")
+	d.sees("whole-picture queries", "100.0")
 }

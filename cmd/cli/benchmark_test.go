@@ -62,7 +62,9 @@ func TestAGroundTruthGoesThroughEveryCommand(t *testing.T) {
 	if table := succeed(t, with("compare --methods cosine,itq --bits 8")...); !strings.Contains(strings.Join(strings.Fields(table), " "), "revisited protocol (whole-picture queries)") {
 		t.Errorf("the caption does not say what the queries are:\n%s", table)
 	}
-	succeed(t, with("sweep --method cosine --post aqe --grid aqe.k=0,3")...)
+	if _, stderr, code := invoke(t, with("sweep --method cosine --post aqe --grid aqe.k=0,3")...); code != 0 || !strings.Contains(stderr, "database pictures stand in") {
+		t.Errorf("a sweep does not say what it was tuned on: %s", stderr)
+	}
 
 	saved := filepath.Join(folder, "saved.npz")
 	succeed(t, with("features --out", saved)...)

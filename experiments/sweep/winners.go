@@ -3,9 +3,11 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"ranklab/experiments"
+	"ranklab/experiments/internal/protocol"
 )
 
 // unfinishedError reports a run without which a sweep has no tuned score.
@@ -61,6 +63,9 @@ func (s *sweep) join() error {
 		tuning.Settings = append(tuning.Settings, o.Trials[o.Winners[i].Trial].Setting)
 	}
 	o.Tuned = experiments.Join(s.tested)
+	if o.Tuned.TrainData == "" {
+		o.Tuned.Notes = slices.Concat(o.Tuned.Notes, protocol.Named(o.Tuned.Protocol).NoteOfValidation())
+	}
 	best := o.Spec(o.Best())
 	o.Tuned.ID, o.Tuned.Params, o.Tuned.PostParams = o.ID, best.Params, best.PostParams
 	o.Tuned.TunedBy, o.Tuned.Tuning, o.Tuned.Reused = o.Request.command(), tuning, reused

@@ -3,7 +3,9 @@ package dataset
 import (
 	"fmt"
 	"hash"
+	"path"
 	"slices"
+	"strings"
 )
 
 // GroundTruth mirrors data.GroundTruth.
@@ -31,13 +33,13 @@ func (g *GroundTruth) hash(h hash.Hash) {
 
 // SetGroundTruth gives a set of so many rows its ground truth, and the classes that
 // screens show. Queries that share most of their matches are of one class, which is
-// named after the first of them.
+// named after the first of them if its name is telling.
 func (d *Set) SetGroundTruth(g GroundTruth, rows int) {
-	labels := make([][]string, rows)
+	labels, taken := make([][]string, rows), map[string]bool{}
 	for i, query := range g.Queries {
-		class, matches, shared := fmt.Sprint("query ", i+1), slices.Concat(g.Easy[i], g.Hard[i]), map[string]int{}
-		if d.Names != nil {
-			class = d.Names[query]
+		class, matches, shared := d.landmarkOf(query), slices.Concat(g.Easy[i], g.Hard[i]), map[string]int{}
+		if class == "" || taken[class] {
+			class = fmt.Sprint("query ", i+1)
 		}
 	search:
 		for _, row := range matches {
@@ -48,6 +50,7 @@ func (d *Set) SetGroundTruth(g GroundTruth, rows int) {
 				}
 			}
 		}
+		taken[class] = true
 		for _, row := range append(matches, query) {
 			if !slices.Contains(labels[row], class) {
 				labels[row] = append(labels[row], class)
@@ -58,4 +61,13 @@ func (d *Set) SetGroundTruth(g GroundTruth, rows int) {
 	if d.SetLabels(labels); g.Revisited {
 		d.Protocol = "revisited"
 	}
+}
+
+// landmarkOf returns all_souls for a row named jpg/all_souls_000013.jpg.
+func (d *Set) landmarkOf(row int) string {
+	if d.Names == nil {
+		return ""
+	}
+	name := path.Base(d.Names[row])
+	return strings.TrimRight(strings.TrimRight(strings.TrimSuffix(name, path.Ext(name)), "0123456789"), "_- ")
 }

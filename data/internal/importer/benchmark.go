@@ -104,7 +104,9 @@ func readBenchmark(ctx context.Context, src *source, d *dataset.Set) (err error)
 		s.Train = slices.DeleteFunc(joined.Database, func(row int) bool { return slices.Contains(joined.Pictured, row) })
 		s.NoTrainingSide = true
 	}
-	d.Splits = []dataset.Split{s}
+	if d.Splits = []dataset.Split{s}; src.Name == "" && (d.Name == "jpg" || d.Name == "images") {
+		d.Name = filepath.Base(filepath.Dir(src.File))
+	}
 	d.SetGroundTruth(joined.GroundTruth, len(d.Names))
 	return nil
 }

@@ -132,8 +132,8 @@ func (byLists) folds(p Protocol, train []int, rng *rand.Rand) []Split {
 }
 
 // NoteOfValidation says what a score on validation rows rests on, if that is unusual.
-func (p Protocol) NoteOfValidation() []string {
-	if !p.Listed {
+func (e Entry) NoteOfValidation() []string {
+	if !e.Listed {
 		return nil
 	}
 	return []string{"the benchmark has no validation queries, so database pictures stand in, with the lists of the test queries that they match: " +

@@ -75,6 +75,8 @@ func (b *Board) Panel(s *look.Styles, peers []lab.Peer, width, most int) look.Bl
 	}
 	if run.Synthetic {
 		panel.Foot = s.Muted("synthetic data")
+	} else if run.Conditions != nil {
+		panel.Foot = s.Muted(look.Dotted(run.Conditions...))
 	}
 	if run.Status == experiments.Done && b.Export != nil {
 		panel.Foot = look.Dotted(panel.Foot, s.Clickable(s.Hint("x", "export"), func(int) { b.Export() }))
