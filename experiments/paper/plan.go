@@ -12,6 +12,7 @@ import (
 	"ranklab/algos"
 	"ranklab/experiments"
 	"ranklab/experiments/compare"
+	"ranklab/experiments/internal/protocol"
 	"ranklab/experiments/internal/settings"
 	"ranklab/experiments/report"
 	"ranklab/internal/outside"
@@ -142,9 +143,13 @@ func (p *Paper) comparison(j *job, data string, s setup) (c experiments.Comparis
 
 // atEachValue returns a comparison for each value of a figure's setting, or else the one given.
 func (j *job) atEachValue(c experiments.Comparison) (all []experiments.Comparison) {
+	name := j.Against
+	if name == protocol.TrainSize.Name {
+		name = "protocol." + name
+	}
 	for _, value := range j.Values {
 		at := c
-		if at.Set = append(slices.Clip(c.Set), fmt.Sprint(j.Against, "=", value)); j.Against == bitsName {
+		if at.Set = append(slices.Clip(c.Set), fmt.Sprint(name, "=", value)); name == bitsName {
 			at.Bits = nil
 		}
 		all = append(all, at)
