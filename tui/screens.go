@@ -18,7 +18,7 @@ import (
 // screens lists the screens in the order of their tabs. A new screen is a package
 // under internal/screen and a line here.
 func screens(l *lab.Lab) []shell.Entry {
-	exports := export.Dialogs{Desk: l.Desk, Work: l.Work}
+	exports := export.Dialogs{Desk: l.Desk, Work: l.Work, Styling: new(export.Styling)}
 	return []shell.Entry{
 		{Name: lab.DataScreen, Screen: datasets.New(l.Desk, l.Work, l.Draft)},
 		{Name: lab.TrainScreen, Screen: train.New(l.Desk, l.Work, l.Draft, l.Runs, l.Trainer, l.Memory, exports)},

@@ -61,6 +61,13 @@ func Curves(results []*experiments.Result, kind FigureKind) (LineFigure, error) 
 	return figure, err
 }
 
+// CanDraw reports why Export could not draw a kind of curve for these runs, which may
+// be on several data sets, or returns nil if it can.
+func CanDraw(results []*experiments.Result, kind FigureKind) error {
+	_, err := ExportOptions{Figure: kind}.curveFigure(results)
+	return err
+}
+
 // curves is Curves with a panel for each data set.
 func (s Style) curves(results []*experiments.Result, kind FigureKind) (*sketch, error) {
 	if err := kind.check(); err != nil {

@@ -25,8 +25,9 @@ import (
 
 // Dialogs leads the user through an export.
 type Dialogs struct {
-	Desk *lab.Desk
-	Work *lab.Work
+	Desk    *lab.Desk
+	Work    *lab.Work
+	Styling *Styling
 }
 
 // Form is one thing that can be exported.
@@ -37,6 +38,8 @@ type Form struct {
 	Endings []string
 	// Write runs in the background.
 	Write func(ctx context.Context, path string) error
+
+	instead func() // if set, it is called in place of writing a file
 }
 
 // FigureEndings are those of a figure.
@@ -54,18 +57,27 @@ func (d Dialogs) Peers(shown *lab.Runs) {
 // Runs exports any runs, to a file named after their data and a word. The forms
 // that hold one run take the first.
 func (d Dialogs) Runs(word string, runs []*experiments.Result) {
-	if len(runs) > 0 {
-		d.Choose(look.Count(len(runs), "run"), d.Forms(word, runs))
+	if len(runs) == 0 {
+		return
 	}
+	style := Form{Item: picker.Item{Group: "More", Name: "style…", Summary: "rows, decimals, deviations, further columns, caption and width"},
+		instead: func() { d.editStyle(runs, "", func() { d.Runs(word, runs) }) }}
+	d.Choose(look.Count(len(runs), "run"), append(d.Forms(word, runs), style))
 }
 
 // Forms lists what runs can be exported as.
 func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
-	stem, runner := data.NameFor(runs[0].DataName+"-"+word), d.Work.Runner
-	form := func(group, name, summary, file string, endings []string, runs []*experiments.Result, figure report.FigureKind) Form {
-		return Form{picker.Item{Group: group, Name: name, Summary: summary}, stem + file, endings, func(ctx context.Context, path string) error {
-			return report.Export(ctx, runner, path, runs, report.ExportOptions{Figure: figure})
+	stem, runner, style := data.NameFor(runs[0].DataName+"-"+word), d.Work.Runner, d.Styling.of(runs)
+	export := func(item picker.Item, file string, endings []string, shown []*experiments.Result, options report.ExportOptions) Form {
+		if options.Style = style; len(shown) < len(runs) {
+			options.Style.Rows, options.Style.Base = nil, "" // they may name runs that are left out
+		}
+		return Form{Item: item, File: stem + file, Endings: endings, Write: func(ctx context.Context, path string) error {
+			return report.Export(ctx, runner, path, shown, options)
 		}}
+	}
+	form := func(group, name, summary, file string, endings []string, runs []*experiments.Result, figure report.FigureKind) Form {
+		return export(picker.Item{Group: group, Name: name, Summary: summary}, file, endings, runs, report.ExportOptions{Figure: figure})
 	}
 	tables := []string{".tex", ".md", ".csv", ".json", ".html"}
 	forms := []Form{
@@ -76,16 +88,20 @@ func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
 	}
 	for _, kind := range report.FigureKinds() {
 		figure := form("Figure", string(kind), ".pdf, .svg or .png", "-"+string(kind)+".pdf", FigureEndings, runs, kind)
-		if _, err := report.Curves(runs, kind); err != nil {
+		if err := report.CanDraw(runs, kind); err != nil {
 			figure.WhyNot = err.Error()
 		}
 		forms = append(forms, figure)
 	}
+	for _, name := range report.Variables(runs) {
+		item := picker.Item{Group: "Figure", Name: "against " + name, Summary: "the main metric, with error bands"}
+		forms = append(forms, export(item, "-"+data.NameFor(name)+".pdf", FigureEndings, runs, report.ExportOptions{Against: name}))
+	}
 	return append(forms,
 		form("Figure", "ranked", "queries with their ranked pictures, for the first run or two", "-ranked.pdf", FigureEndings, runs[:min(len(runs), 2)], report.Ranked),
 		form("More", "report", ".html, one page with all tables and figures", ".html", tables, runs, ""),
-		Form{picker.Item{Group: "More", Name: "bundle", Summary: ".zip of the runs, without data, for someone to import and verify"}, stem + ".zip", []string{".zip"},
-			func(ctx context.Context, path string) error {
+		Form{Item: picker.Item{Group: "More", Name: "bundle", Summary: ".zip of the runs, without data, for someone to import and verify"},
+			File: stem + ".zip", Endings: []string{".zip"}, Write: func(ctx context.Context, path string) error {
 				_, err := bundle.Write(ctx, runner, path, runs)
 				return err
 			}},
@@ -106,7 +122,11 @@ func (d Dialogs) Choose(what string, forms []Form) {
 		items = append(items, form.Item)
 	}
 	d.Desk.Open(picker.One("Export "+what, items, "", func(name string) {
-		d.ask(forms[slices.IndexFunc(forms, func(f Form) bool { return f.Name == name })])
+		if form := forms[slices.IndexFunc(forms, func(f Form) bool { return f.Name == name })]; form.instead != nil {
+			form.instead()
+		} else {
+			d.ask(form)
+		}
 	}))
 }
 
