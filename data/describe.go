@@ -82,6 +82,16 @@ func Layers(path string) ([]Layer, error) {
 	return mirror[[]Layer](layers), err
 }
 
+// Norm is a way of scaling pixels for a network.
+type Norm struct{ Name, Help string }
+
+// Norms lists the values of the norm option that an ONNX model can take, its default
+// first. The model's file does not say which is right.
+func Norms(path string) ([]Norm, error) {
+	norms, err := describe.Norms(path)
+	return mirror[[]Norm](norms), err
+}
+
 // FeatureCache is where Describe keeps the rows that it has computed.
 type FeatureCache struct {
 	Folder string

@@ -9,7 +9,6 @@ import (
 
 	"ranklab/experiments/internal/metrics"
 	"ranklab/experiments/internal/protocol"
-	"ranklab/internal/atomicfile"
 )
 
 // The metrics that a spec asks for are no part of its ID: a stored run gains
@@ -80,8 +79,9 @@ var errOtherScores = errors.New("it now gives other scores than it did")
 // and adds the metrics that it lacked both to it and to the store.
 func (r *Runner) addScores(ctx context.Context, p *plan, stored *Result, monitor *Monitor) error {
 	again := *p
-	again.firstModel, _ = r.store.Pipeline(stored.ID) // without it, that split trains too
-	scored, _, err := execute(ctx, &again, monitor)
+	again.Columns = slices.Concat(p.Columns, slices.Sorted(maps.Keys(stored.Metrics))) // for each query's share of them
+	again.firstModel, _ = r.store.Pipeline(stored.ID)                                  // without it, that split trains too
+	scored, first, err := execute(ctx, &again, monitor)
 	if err != nil {
 		return err
 	}
@@ -91,16 +91,15 @@ func (r *Runner) addScores(ctx context.Context, p *plan, stored *Result, monitor
 	add := func(to *Result) {
 		all := maps.Clone(scored.Metrics)
 		maps.Copy(all, to.Metrics)
-		to.Metrics, to.Notes = all, slices.Clip(to.Notes)
+		to.Metrics, to.Notes, to.Queries = all, slices.Clip(to.Notes), scored.Queries
 		to.noteInapplicable(p.Columns)
 	}
 	add(stored)
 	// A store that cannot be written costs no more than scoring again next time.
-	if rec, err := r.store.record(stored.ID); err == nil && !p.unsaved {
-		kept := Result{Summary: rec.Summary, Notes: rec.Notes}
-		add(&kept)
-		rec.Summary, rec.Notes, rec.Label = kept.Summary, kept.Notes, Label{}
-		_ = atomicfile.Write(r.store.runs.Path(stored.ID, recordFile), asJSON(rec))
+	if kept, err := r.store.load(stored.ID); err == nil && !p.unsaved {
+		add(kept)
+		kept.Label, kept.given = Label{}, p.given
+		_ = r.store.write(kept, first)
 	}
 	return nil
 }

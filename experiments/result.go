@@ -107,6 +107,9 @@ type Tuning struct {
 	Metric string   `json:"metric"` // which the winners maximise on the validation side
 	Trials int      `json:"trials"`
 	Params []string `json:"params"`
+	// Equal is the N of the `compare --tune N` that makes this search, or 0 if none does.
+	// Trials is less where the ranges have too few settings.
+	Equal int `json:"equal_effort,omitempty"`
 	// Start has the method's parameters as they were before the search.
 	Start algos.Params `json:"start"`
 	// Settings has each split's winner.
@@ -158,6 +161,8 @@ type QueryScores struct {
 	// Result.Curves. Runs of release 1.0 lack them.
 	PrecisionScope  []float64 `json:"precision_scope,omitempty"`
 	PrecisionRecall []float64 `json:"precision_recall,omitempty"`
+	// Groups is set on the test side of data that has one fixed split.
+	Groups *QueryGroups `json:"groups,omitempty"`
 }
 
 // TraceOf returns the trace of one split.

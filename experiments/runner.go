@@ -195,7 +195,7 @@ func (r *Runner) reuse(ctx context.Context, p *plan, monitor *Monitor) (*Result,
 	if p.noteIdleOptions(stored); stored.Status == Diverged {
 		return stored, errors.New(stored.Error)
 	}
-	if len(stored.Lacks(p.Columns)) > 0 {
+	if len(stored.Lacks(p.Columns)) > 0 || p.lacksGroups(stored) {
 		if err := r.addScores(ctx, p, stored, monitor); errors.Is(err, errOtherScores) {
 			return nil, err
 		} else if err != nil {

@@ -204,3 +204,12 @@ func oneOf(kind, name string, known []string) error {
 	}
 	return suggest.Unknown(kind, name, known)
 }
+
+// Tunable lists the parameters that tuning varies: those that the method declares for
+// it, unless the spec has changed them.
+func (s Spec) Tunable() []algos.Tunable {
+	changed, _ := s.Changes()
+	return slices.DeleteFunc(slices.Clone(s.Declared().Tune), func(t algos.Tunable) bool {
+		return slices.ContainsFunc(changed, func(c Change) bool { return c.Param.Name == t.Param })
+	})
+}

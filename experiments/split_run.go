@@ -49,6 +49,7 @@ func (s *splitRun) run() (err error) {
 			return err
 		}
 		parts, s.queries.Rows = append(parts, scores), append(s.queries.Rows, f.rows.Queries...)
+		s.queries.Groups = s.queryGroups(rows, scores)
 		s.summary.Train, s.summary.Gallery = len(rows.Train), len(rows.Gallery)
 	}
 	s.scores = meanScores(parts)

@@ -116,6 +116,9 @@ func describeMethod(out io.Writer, m algos.Method) {
 		fmt.Fprintln(out, "\nParameters")
 		printParams(out, m.Params)
 	}
+	if len(m.Tune) > 0 {
+		fmt.Fprintln(out, "\nTuned by --tune\n  "+tunedRanges(m))
+	}
 	for _, preset := range m.Presets {
 		var settings []string
 		for _, name := range slices.Sorted(maps.Keys(preset.Values)) {
@@ -123,6 +126,18 @@ func describeMethod(out io.Writer, m algos.Method) {
 		}
 		fmt.Fprintf(out, "\nPreset %s: %s\n  %s\n", preset.Name, preset.Help, strings.Join(settings, " "))
 	}
+}
+
+func tunedRanges(m algos.Method) string {
+	var ranges []string
+	for _, t := range m.Tune {
+		values := algos.FormatValue(t.Min) + " to " + algos.FormatValue(t.Max)
+		if p, _ := algos.FindParam(m.Params, t.Param); p.Type == algos.Choice || p.Type == algos.Bool {
+			values = p.Range()
+		}
+		ranges = append(ranges, t.Param+": "+values)
+	}
+	return strings.Join(ranges, "; ")
 }
 
 func printParams(out io.Writer, params []algos.Param) {

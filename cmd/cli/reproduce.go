@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -32,7 +32,8 @@ Finished runs are stored, so the same command resumes.`,
 		ValidArgs: reproduce.Papers(),
 	}
 	flags, cluster := addSpecFlags(cmd), addSlurmFlags(cmd)
-	cmd.Flags().Lookup("splits").Usage = "number of seeded splits (default 10, or 2 with --quick)"
+	cmd.Flags().Lookup("splits").Usage = "`number` of seeded splits, or auto (default 10, or 2 with --quick)"
+	tune := addTuneFlag(cmd)
 	out := cmd.Flags().StringP("out", "o", "", "the `folder` to write to")
 	quick := cmd.Flags().Bool("quick", false, "fewer splits, code lengths and parameter values: a preview, too small for verdicts")
 	cmd.RunE = withRunner(func(cmd *cobra.Command, runner *experiments.Runner, args []string) error {
@@ -43,18 +44,12 @@ Finished runs are stored, so the same command resumes.`,
 		if err != nil {
 			return err
 		}
-		study, err := planStudy(cmd, runner, reproduce.Request{Paper: args[0], Base: base, Set: flags.set, Quick: *quick}, *out, !cluster.on)
+		study, err := planStudy(cmd, runner, reproduce.Request{Paper: args[0], Base: base, Set: flags.set, Quick: *quick, AutoSplits: flags.splits.auto, Tune: *tune}, *out, !cluster.on)
 		if err != nil {
 			return err
 		}
-		specs := study.Specs()
-		plan, err := compare.Of(cmd.Context(), runner, specs, 0, nil)
-		if err != nil {
-			return err
-		}
-		results, failures := runPlan(cmd, runner, plan, false, cluster)
-		if errors.Is(failures, context.Canceled) || len(results) < len(specs) {
-			printNotes(cmd, "finished runs are stored: the same command resumes")
+		results, whole, failures := runStudy(cmd, runner, study, cluster)
+		if !whole {
 			return failures
 		}
 		claims, err := study.Write(cmd.Context(), *out, results)
@@ -69,6 +64,29 @@ Finished runs are stored, so the same command resumes.`,
 		return failures
 	})
 	return cmd
+}
+
+// runStudy carries out a study's runs, and then its tuning. Whole says that all of them
+// have ended, even if some have failed.
+func runStudy(cmd *cobra.Command, runner *experiments.Runner, study *reproduce.Study, cluster *slurmFlags) (results []*experiments.Result, whole bool, failures error) {
+	plan, err := compare.Of(cmd.Context(), runner, study.Specs(), 0, nil)
+	if err != nil {
+		return nil, false, err
+	}
+	tuning, err := study.Tuning(cmd.Context(), nil)
+	if err != nil {
+		return nil, false, err
+	}
+	results, failures = runPlan(cmd, runner, plan, false, cluster)
+	if whole = len(results) == plan.Len(); whole && tuning != nil {
+		tuned, err := runPlan(cmd, runner, tuning, false, cluster)
+		whole, failures = len(tuned) == tuning.Len(), cmp.Or(err, failures)
+		study.UseTuned(tuned)
+	}
+	if !whole {
+		printNotes(cmd, "finished runs are stored: the same command resumes")
+	}
+	return results, whole, failures
 }
 
 // planStudy makes every check that precedes training, and says how much there is to do.
@@ -91,6 +109,9 @@ func planStudy(cmd *cobra.Command, runner *experiments.Runner, request reproduce
 		text += fmt.Sprintf(", estimated at %.0f min", estimate.Time.Minutes())
 	} else if estimate.Time > 0 {
 		text += fmt.Sprintf(", estimated at %.0f s", max(1, estimate.Time.Seconds()))
+	}
+	if estimate.Trials > 0 {
+		text += fmt.Sprintf("; then up to %d fits to tune", estimate.Trials)
 	}
 	printNotes(cmd, text)
 	return study, nil

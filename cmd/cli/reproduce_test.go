@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"ranklab/experiments/report"
 	"ranklab/experiments/reproduce"
 	"ranklab/internal/synthetic"
 )
@@ -62,7 +63,7 @@ func TestReproduceTPRL(t *testing.T) {
 		return "file:" + generated(t, map[string]any{"X": synthetic.People(24, 2, cols, 0.5)["X"]})
 	}
 	args := append(line("reproduce tprl --data DATA --set warca.iterations=5 --features", path), block(8)+"+"+block(12))
-	claims := reproduced(t, args, "comparison.tex variants.tex variants-cmc.pdf features.csv figure1-K.pdf figure2-beta.svg 56.9 47.7")
+	claims := reproduced(t, args, "comparison.tex variants.tex variants-cmc.pdf features.csv figure1-K.pdf figure2-beta.svg 56.9 47.7 rows.tex")
 	if len(claims) != 8 || claims["atoms"].Verdict != reproduce.NotTested || !strings.Contains(claims["features"].Evidence, "joined minus") {
 		t.Errorf("claims: %+v", claims)
 	}
@@ -71,10 +72,29 @@ func TestReproduceTPRL(t *testing.T) {
 func TestReproduceRefusesBeforeItWrites(t *testing.T) {
 	freshStore(t)
 	path, dir := generated(t, synthetic.People(12, 2, 8, 1)), filepath.Join(t.TempDir(), "out")
-	for call, words := range map[string]string{"dhpe": "tags", "tprk": "tprl", "": "one paper", "tprl --set gamma=1": "gamma"} {
+	for call, words := range map[string]string{"dhpe": "tags", "tprk": "tprl", "": "one paper", "tprl --set zeta=1": "zeta"} {
 		_, stderr, code := invoke(t, append(line("reproduce --data DATA "+call, path), "--out", dir)...)
 		if _, err := os.Stat(dir); code == 0 || !strings.Contains(stderr, words) || err == nil {
 			t.Errorf("%q exits with %d: %s", call, code, stderr)
+		}
+	}
+}
+
+func TestReproduceTunesAndAccountsForEveryRow(t *testing.T) {
+	path := inWorkFolder(t)
+	succeed(t, line("reproduce tprl --data DATA --set iterations=2 --splits 1 --quick --tune 2 --out out", path)...)
+	index, _ := os.ReadFile(filepath.Join("out", "index.md"))
+	wantAll(t, string(index), "rank-1 tuned", "judged on tuned scores", "--tune 2")
+	_, rows, _ := strings.Cut(string(index), "row by row")
+	for _, row := range report.ReportedFor("tprl", "viper")[0].Rows {
+		measured := `: \S+[^|]*\|\W*\d+\.\d\W*\|\W*\d+\.\d` // a method, with its default and tuned rank-1
+		if row.Method == "" || row.Label == "Matsukawa et al. 2016" {
+			measured = ` *\| *(pair network|not specified|needs pictures)`
+			wantAll(t, rows, row.Label+" (")
+		}
+		if !regexp.MustCompile(regexp.QuoteMeta(row.Label) + measured).MatchString(rows) {
+			t.Errorf("%s has neither a figure nor a reason in\n%s", row.Label, rows)
+			break
 		}
 	}
 }

@@ -40,7 +40,7 @@ func newRunsCommand() *cobra.Command {
 		if *asJSON {
 			return printJSON(cmd, runs)
 		}
-		rows := [][]string{{"id", "started", "data", "method", "protocol", "n", "score", "name", "settings"}}
+		rows := [][]string{{"id", "started", "data", "features", "method", "protocol", "n", "score", "name", "settings"}}
 		for _, run := range runs {
 			rows = append(rows, runColumns(report.NewEntry(run)))
 		}
@@ -62,7 +62,7 @@ func runColumns(run report.Entry) []string {
 	if run.Pinned {
 		run.Name = strings.TrimSpace(run.Name + " (pinned)")
 	}
-	return []string{run.ID, run.Started.Local().Format("2006-01-02 15:04"), run.DataName, report.MarkedMethod(run.Spec), run.Protocol,
+	return []string{run.ID, run.Started.Local().Format("2006-01-02 15:04"), run.DataName, cmp.Or(run.Descriptors, "own"), report.MarkedMethod(run.Spec), run.Protocol,
 		fmt.Sprint(run.Splits), score, run.Name, run.Setting}
 }
 
@@ -94,7 +94,7 @@ func newDeleteCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1), ValidArgsFunction: completeRuns,
 		RunE: withRunner(func(_ *cobra.Command, runner *experiments.Runner, args []string) error {
 			for _, ref := range args {
-				if err := runner.Store().Delete(ref); err != nil {
+				if err := report.Delete(runner.Store(), ref); err != nil {
 					return err
 				}
 			}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -123,4 +124,20 @@ func awaitTasks(t *testing.T, state slurm.State, n int) slurm.Batch {
 	}
 	t.Fatalf("never had %d tasks %s: %+v", n, state, batches)
 	return slurm.Batch{}
+}
+
+func TestTuningThroughSlurmGivesTheSameTable(t *testing.T) {
+	needSlurm(t)
+	args := line("compare --data DATA --methods xqda,kissme --splits 1 --tune 2", inWorkFolder(t))
+	scores := func(args ...string) (text string) {
+		for _, run := range decodedRuns(t, args...) {
+			text += fmt.Sprintln(run.ID, run.Metrics, run.Tuning)
+		}
+		return text
+	}
+	want := scores(args...)
+	freshStore(t)
+	if got := scores(append(args, "--slurm")...); got != want || len(decoded[[]slurm.Batch](t, "jobs")) > 3 {
+		t.Errorf("here:\n%s\nthrough Slurm, in at most three batches:\n%s", want, got)
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/experiments/sweep"
 	"ranklab/internal/outside"
+	"ranklab/internal/usage"
 )
 
 // Request asks for a table.
@@ -44,7 +45,11 @@ func New(ctx context.Context, runner *experiments.Runner, request Request, monit
 	if err != nil {
 		return nil, err
 	}
-	return Of(ctx, runner, specs, request.Tune, monitor)
+	p, err := Of(ctx, runner, specs, request.Tune, monitor)
+	if err == nil && request.Tune != 0 && p.Len() == len(specs) {
+		return nil, usage.Errorf("there is nothing to tune: these methods declare no ranges, or their parameters have all been set by hand")
+	}
+	return p, err
 }
 
 // Of is New for runs that are already listed. A setting that is past a limit is no
@@ -60,8 +65,8 @@ func Of(ctx context.Context, runner *experiments.Runner, specs []experiments.Spe
 		if err != nil {
 			return nil, err
 		}
-		c := cell{spec: spec, dataName: d.Name, fingerprint: d.Fingerprint}
-		if c.spec.Splits = planned.Spec.Splits; trials != 0 {
+		c := cell{spec: planned.Spec, dataName: d.Name, fingerprint: d.Fingerprint}
+		if trials != 0 {
 			if c.tuning, err = sweep.Tuning(ctx, runner, c.spec, trials); err != nil {
 				return nil, err
 			}

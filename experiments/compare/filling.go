@@ -131,6 +131,11 @@ func (f *filling) tune(ctx context.Context, cells []int) error {
 	for i, result := range results {
 		f.set(f.places[cells[i]]+1, result)
 	}
+	for i, result := range results {
+		if result.Tuning != nil {
+			f.meter.Skip(float64((requests[i].Trials - result.Tuning.Trials) * result.Splits))
+		}
+	}
 	f.changed(f.meter)
 	return err
 }

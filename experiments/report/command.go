@@ -50,6 +50,8 @@ func Commands(results []*experiments.Result) (commands []string) {
 // compareArgs succeeds for several runs with one setting per method, each at
 // every code length.
 func compareArgs(runs []*experiments.Result) (args []string, ok bool) {
+	runs, tunedOf := pairTuned(runs)
+	tune, sameEffort := tuneArgs(runs, tunedOf)
 	table := byLength(runs, "")
 	var methods, settings []string
 	for _, row := range table.Rows {
@@ -70,5 +72,5 @@ func compareArgs(runs []*experiments.Result) (args []string, ok bool) {
 	if lengths := lengthsOf(runs); len(lengths) > 0 {
 		args = append(args, "--bits", strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", ","))
 	}
-	return append(args, settings...), shared && len(runs) > 1 && len(featuresOf(runs)) <= 1 && !slices.ContainsFunc(runs, isTuned)
+	return slices.Concat(args, settings, tune), shared && len(runs)+len(tunedOf) > 1 && len(featuresOf(runs)) <= 1 && sameEffort
 }

@@ -31,9 +31,6 @@ func labelsOfRuns(runs []*experiments.Result, named bool) []string {
 	return distinct(runs, labels, func(*experiments.Result) int { return 0 })
 }
 
-// isTuned reports whether a run joins a sweep's winners, and so has no one setting.
-func isTuned(run *experiments.Result) bool { return run.TunedBy != nil }
-
 // settingLabels is Labels without the names and the code lengths.
 func settingLabels(runs []*experiments.Result) []string {
 	varied, severalFeatures := variedParams(runs), len(featuresOf(runs)) > 1
@@ -107,11 +104,12 @@ func distinct(runs []*experiments.Result, labels []string, column func(*experime
 // sharedSettings words the changed parameters that all runs of a method have.
 func sharedSettings(runs []*experiments.Result) (notes []string) {
 	varied := variedParams(runs)
+	inRows, _ := pairTuned(runs)
 	var settings, seen []string
 	methods := map[string][]string{} // by setting
 	for _, run := range runs {
-		if isTuned(run) {
-			notes = append(notes, outside.Short(run.Method)+" tuned: its parameters were chosen inside each split, on the validation side.")
+		if note := tunedNote(run, slices.Contains(inRows, run), len(lengthsOf(runs)) > 1); note != "" {
+			notes = append(notes, note)
 		}
 		if isTuned(run) || slices.Contains(seen, run.Method) {
 			continue

@@ -40,13 +40,35 @@ func Load(store *experiments.Store, ref string) (*experiments.Result, error) {
 	sweeps, _ := sweep.List(store)
 	for _, o := range sweeps {
 		if o.Tuned != nil && len(o.Winners) > 0 && len(ref) >= 4 && strings.HasPrefix(o.ID, ref) {
-			if winner, err := store.Load(o.Winners[0].RunID); err == nil {
-				o.Tuned.Source = winner.Source
-			}
+			o.Tuned.Source, o.Tuned.Queries = ofWinners(store, o)
 			return o.Tuned, nil
 		}
 	}
 	return nil, err
+}
+
+// ofWinners returns what a tuned result has that only its winners' runs keep, as far as
+// those are still stored.
+func ofWinners(store *experiments.Store, o sweep.Outcome) (source []experiments.SourceFile, queries []experiments.QueryScores) {
+	for _, winner := range o.Winners {
+		run, err := store.Load(winner.RunID)
+		if err != nil {
+			return source, nil
+		}
+		source, queries = run.Source, append(queries, run.Queries...)
+	}
+	return source, queries
+}
+
+// Delete removes one of the results in List. A tuned result takes its sweep's record with
+// it, and leaves its trials and winners, which are runs of their own.
+func Delete(store *experiments.Store, ref string) error {
+	if _, err := store.Find(ref); err != nil {
+		if tuned, err := Load(store, ref); err == nil {
+			return sweep.Delete(store, tuned.ID)
+		}
+	}
+	return store.Delete(ref)
 }
 
 // Entry is a run as a list shows it.
@@ -54,6 +76,8 @@ type Entry struct {
 	experiments.Summary
 	// Setting words how the run departs from the defaults.
 	Setting string
+	// Descriptors names the features in brief, and is empty for a set's own.
+	Descriptors string
 	// Tuned marks a sweep's result, which has no one setting or model.
 	Tuned bool
 
@@ -82,7 +106,7 @@ func NewEntry(run experiments.Summary) Entry {
 	if run.Pinned {
 		words = append(words, "pinned")
 	}
-	return Entry{run, strings.Join(setting, " "), run.Name == tunedName, strings.ToLower(strings.Join(append(words, setting...), " "))}
+	return Entry{run, strings.Join(setting, " "), shortFeatures(run.Features), run.Name == tunedName, strings.ToLower(strings.Join(append(words, setting...), " "))}
 }
 
 // Matches reports whether the run has every word of a filter, in any case. A

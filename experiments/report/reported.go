@@ -118,13 +118,13 @@ func Published(run experiments.Summary) (rank1 float64, sentence string, ok bool
 }
 
 // Beside returns the table with a reported one's columns after its own. Each row
-// takes the figures of the first reported row of its method.
+// takes the figures of the first reported row of its method that is not in doubt.
 func (t Table) Beside(reported Table) Table {
 	t.Source, t.Caption = reported.Source, t.Caption+". "+reported.Caption
 	t.Columns, t.Rows = slices.Concat(t.Columns, reported.Columns), slices.Clone(t.Rows)
 	for i, row := range t.Rows {
 		cells := make([]Cell, len(reported.Columns))
-		if at := slices.IndexFunc(reported.Rows, func(other Row) bool { return other.Method == row.Method }); at >= 0 {
+		if at := slices.IndexFunc(reported.Rows, func(other Row) bool { return other.Method == row.Method && other.Doubt == "" }); at >= 0 {
 			cells = reported.Rows[at].Cells
 		}
 		t.Rows[i].Cells = slices.Concat(row.Cells, cells)

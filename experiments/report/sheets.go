@@ -159,26 +159,29 @@ func (t Table) signs() (signs map[[2]int]string, notes []string) {
 func (t Table) differenceSheet() sheet.Sheet {
 	s := sheet.Sheet{Float: sheet.Float{Inches: t.style.float().Inches},
 		Header: []string{"method", "difference", "95% interval", "wins", "losses", "p", "Holm p", "verdict"}}
-	var metrics []string
-	tested := false
+	var metrics, units, reaches []string
 	for _, c := range t.contrasts() {
 		interval, p, holm := "–", "–", "–"
 		if c.Verdict != NoTest {
-			interval, p, holm, tested = c.interval(t.Scale), FormatP(c.P), FormatP(c.Holm), true
+			interval, p, holm, reaches = c.interval(t.Scale), FormatP(c.P), FormatP(c.Holm), append(reaches, c.Reach())
 		}
+		units = append(units, map[string]string{"": "split", "identities": "identity", "classes": "class", "queries": "query"}[c.Unit])
 		s.Rows = append(s.Rows, sheet.Plain(t.place(t.Rows[c.Row], c.Column), t.Scale.Signed(c.Mean), interval,
 			fmt.Sprint(c.Wins), fmt.Sprint(c.Losses), p, holm, string(c.Verdict)))
 		s.Rows[len(s.Rows)-1][0].Authored = t.Rows[c.Row].authored
 		if title := MetricTitle(t.Columns[c.Column].Metric); !slices.Contains(metrics, title) {
 			metrics = append(metrics, title)
 		}
-		if caveat := c.Caveat(); caveat != "" && !slices.Contains(s.Notes, caveat) {
+		caveat := c.Caveat()
+		if data := t.Columns[c.Column].Data; data != "" && caveat != "" {
+			caveat = data + ": " + caveat
+		}
+		if caveat != "" && !slices.Contains(s.Notes, caveat) {
 			s.Notes = append(s.Notes, caveat)
 		}
 	}
-	s.Title = fmt.Sprintf("Difference in %s from %s, paired by split", strings.Join(metrics, " or "), t.Rows[t.base].words())
-	if tested {
-		s.Notes = append(s.Notes, Overlap)
-	}
+	distinct := func(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
+	s.Title = fmt.Sprintf("Difference in %s from %s, paired by %s", strings.Join(metrics, " or "), t.Rows[t.base].words(), strings.Join(distinct(units), " or "))
+	s.Notes = append(s.Notes, distinct(reaches)...)
 	return s
 }

@@ -37,16 +37,21 @@ type Table struct {
 type Column struct {
 	Metric   string
 	Bits     int
+	Tuned    bool   // it holds the tuned scores of the column before it
 	Reported bool   // its figures come from a paper
 	Data     string // names its data set, in a table of several
 }
 
 // Title returns the column's heading.
 func (c Column) Title() string {
+	title := MetricTitle(c.Metric)
 	if c.Bits > 0 {
-		return counted(c.Bits, "bit")
+		title = counted(c.Bits, "bit")
 	}
-	return MetricTitle(c.Metric)
+	if c.Tuned {
+		title += " tuned"
+	}
+	return title
 }
 
 // Row is one method at one setting.
@@ -70,17 +75,13 @@ func (r Row) words() string {
 	return sheet.Cell{Text: r.Label + r.Mark(), Authored: r.authored}.Words()
 }
 
-// Mark returns the sign that follows the label, which Table.Notes explains.
+// Mark returns the signs that follow the label, which Table.Notes explains.
 func (r Row) Mark() string {
-	switch {
-	case r.Doubt != "":
-		return "?"
-	case r.Origin == algos.Reconstruction:
-		return "†"
-	case r.Origin == algos.Original:
-		return "‡"
+	mark := map[algos.Origin]string{algos.Reconstruction: "†", algos.Original: "‡"}[r.Origin]
+	if r.Doubt != "" {
+		mark += "?"
 	}
-	return ""
+	return mark
 }
 
 // Cell is one score. The zero Cell is an empty place.
@@ -158,6 +159,14 @@ func rowPerRun(runs []*experiments.Result, named bool) (rows []Row) {
 }
 
 func byMetric(runs []*experiments.Result, named bool) Table {
+	return besideTuned(runs, func(runs []*experiments.Result) Table { return metricColumns(runs, named) })
+}
+
+func byLength(runs []*experiments.Result, metric string) Table {
+	return besideTuned(runs, func(runs []*experiments.Result) Table { return lengthColumns(runs, metric) })
+}
+
+func metricColumns(runs []*experiments.Result, named bool) Table {
 	t := newTable("Scores", runs)
 	for _, metric := range metricsOf(runs) {
 		t.Columns = append(t.Columns, Column{Metric: metric})
@@ -172,7 +181,7 @@ func byMetric(runs []*experiments.Result, named bool) Table {
 	return t
 }
 
-func byLength(runs []*experiments.Result, metric string) Table {
+func lengthColumns(runs []*experiments.Result, metric string) Table {
 	t := newTable(MetricTitle(metric), runs)
 	for _, bits := range lengthsOf(runs) {
 		t.Columns = append(t.Columns, Column{Metric: metric, Bits: bits})
@@ -284,16 +293,17 @@ func (t Table) Notes() (notes []string) {
 // markLegend explains the marks of the rows, some perhaps twice.
 func (t Table) markLegend() (notes []string) {
 	for _, row := range t.Rows {
-		switch row.Mark() {
-		case "?":
+		if row.Doubt != "" {
 			notes = append(notes, "? "+row.Label+": "+row.Doubt)
-		case "†":
+		}
+		switch row.Origin {
+		case algos.Reconstruction:
 			notes = append(notes, "† A reconstruction: parts of it were not checked against a source.")
-		case "‡":
+		case algos.Original:
 			notes = append(notes, "‡ ranklab's own method, not a published one.")
 		}
 	}
-	return append(notes, t.markNotes()...)
+	return slices.Concat(notes, t.markNotes(), t.tunedLegend())
 }
 
 // place names a row, with the column's data and code length where those pick the run.
@@ -304,6 +314,8 @@ func (t Table) place(row Row, column int) string {
 	}
 	if c.Bits > 0 {
 		words = append(words, c.Title())
+	} else if c.Tuned {
+		words = append(words, "tuned")
 	}
 	return strings.Join(words, ", ")
 }

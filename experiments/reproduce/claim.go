@@ -54,36 +54,22 @@ type outcome struct {
 	lengths, ahead int // code lengths that both finished, and those that the winner won
 }
 
-// play pairs two contenders by split, averaging over the code lengths at which
-// both finished. The winner gets a head start.
+// play pairs two contenders, averaging over the code lengths at which both
+// finished. The winner gets a head start.
 func (m match) play(metric string, headStart float64) (o outcome, played bool) {
 	o.match = m
-	var sums []float64
+	var runs, others []*experiments.Result
 	for i, run := range m.winner.runs {
-		other := m.loser.runs[i]
-		if run.Status != experiments.Done || other.Status != experiments.Done {
-			continue
-		}
-		own, against := run.Metrics[metric], other.Metrics[metric]
-		if sums == nil {
-			sums = make([]float64, len(own.Values))
-		}
-		for split := range sums {
-			sums[split] += own.Values[split] - against.Values[split] + headStart
-		}
-		if o.lengths++; own.Mean > against.Mean {
-			o.ahead++
+		if other := m.loser.runs[i]; isDone(run) && isDone(other) {
+			runs, others = append(runs, run), append(others, other)
+			if o.lengths++; run.Metrics[metric].Mean > other.Metrics[metric].Mean {
+				o.ahead++
+			}
 		}
 	}
-	if o.lengths == 0 {
-		return o, false
-	}
-	for split := range sums {
-		sums[split] /= float64(o.lengths)
-	}
-	o.Difference = report.Paired(sums)
-	o.Metric = metric
-	return o, true
+	var err error
+	o.Difference, err = report.CompareMeans(runs, others, metric, headStart)
+	return o, err == nil
 }
 
 // judge says whether every match is won. The claim held if each is won beyond
@@ -93,6 +79,7 @@ func (s *Study) judge(metric string, matches []match, headStart float64) (Verdic
 	var family []*report.Difference
 	var unplayed []string
 	for _, m := range matches {
+		m = match{s.judged(m.winner), s.judged(m.loser)}
 		if o, played := m.play(metric, headStart); played {
 			outcomes, family = append(outcomes, &o), append(family, &o.Difference)
 		} else {
@@ -170,7 +157,11 @@ func whyUnplayed(m match) string {
 	if !slices.ContainsFunc(m.winner.runs, isDone) || slices.IndexFunc(side.runs, isUndone) < 0 {
 		side = m.winner
 	}
-	run := side.runs[slices.IndexFunc(side.runs, isUndone)]
+	at := slices.IndexFunc(side.runs, isUndone)
+	if at < 0 {
+		return fmt.Sprintf("%s and %s have no scores that can be paired.", m.winner.name, m.loser.name)
+	}
+	run := side.runs[at]
 	return fmt.Sprintf("%s has no score (%s: %s).", side.name, run.Status, run.Error)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	_ "ranklab/algos/all"
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 )
 
 // scored returns a contender with a run per list of scores. An empty list is past a limit.
@@ -74,6 +75,17 @@ func TestConvergence(t *testing.T) {
 		}
 		if verdict, evidence := judgeConvergence([]*experiments.Result{run}); verdict != want {
 			t.Errorf("rate %v: %s, %q", rate, verdict, evidence)
+		}
+	}
+}
+
+func TestEveryRowOfThePaperHasAMethodOrAReason(t *testing.T) {
+	run := slices.Concat([]string{"tprl"}, tprlVariants, reIDRivals)
+	for _, table := range report.ReportedFor("tprl", "") {
+		for _, row := range table.Rows {
+			if q := quotedRows[row.Label]; !slices.Contains(run, row.Method) && (row.Method != "" || q.gap == "" || q.reason == "") {
+				t.Errorf("%s, %s: the method %q is not run, and no reason is given", table.Source.Name(), row.Label, row.Method)
+			}
 		}
 	}
 }

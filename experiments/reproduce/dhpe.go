@@ -38,34 +38,34 @@ func (s *Study) planDHPE() {
 	s.claim("convergence", "It converges in ten iterations", func() (Verdict, string) { return judgeConvergence(own.runs) })
 
 	s.parts = slices.Concat([]part{
-		dhpeTable(1, "unsupervised hashing", hashing),
-		dhpeTable(2, "tags, the discrete constraint and balance", variants),
-		dhpeTable(3, "cross-modal hashing", crossModal),
-		dhpeTable(4, "the ℓ2,1 norm", norm),
+		s.dhpeTable(1, "unsupervised hashing", hashing),
+		s.dhpeTable(2, "tags, the discrete constraint and balance", variants),
+		s.dhpeTable(3, "cross-modal hashing", crossModal),
+		s.dhpeTable(4, "the ℓ2,1 norm", norm),
 		func() content {
 			return content{title: "Figure 3: convergence", figures: curves("figure3", own.runs, report.Convergence)}
 		},
-		scopeFigure(4, "unsupervised hashing", hashing, lengths),
-		scopeFigure(5, "cross-modal hashing", crossModal, lengths),
+		s.scopeFigure(4, "unsupervised hashing", hashing, lengths),
+		s.scopeFigure(5, "cross-modal hashing", crossModal, lengths),
 	}, parameters)
 }
 
 // dhpeTable sets the paper's metric beside its Landmark-101 figures, and follows
 // it with precision@50, since mAP@50 alone rewards finding few hits.
-func dhpeTable(number int, subject string, contenders []contender) part {
+func (s *Study) dhpeTable(number int, subject string, contenders []contender) part {
 	return func() content {
-		runs, reported := runsOf(contenders), reportedTables("dhpe", number)
+		runs, reported := s.withTuned(runsOf(contenders)), reportedTables("dhpe", number)
 		tables := slices.Concat(beside(report.ByLength(runs, dhpeMetric), reported[0]), report.ByLength(runs, "precision@50"), reported[1:])
 		return content{title: fmt.Sprintf("Table %d: %s", number, subject), name: fmt.Sprint("table", number), runs: runs, tables: tables}
 	}
 }
 
-func scopeFigure(number int, subject string, contenders []contender, lengths []float64) part {
+func (s *Study) scopeFigure(number int, subject string, contenders []contender, lengths []float64) part {
 	return func() content {
 		c := content{title: fmt.Sprintf("Figure %d: precision against scope, %s", number, subject)}
 		for i, bits := range lengths {
 			var runs []*experiments.Result
-			for _, contender := range contenders {
+			for _, contender := range s.allJudged(contenders) {
 				runs = append(runs, contender.runs[i])
 			}
 			c.figures = append(c.figures, curves(fmt.Sprintf("figure%d-%gbits", number, bits), runs, report.PrecisionScope)...)

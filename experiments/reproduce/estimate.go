@@ -2,6 +2,7 @@ package reproduce
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"ranklab/experiments"
@@ -11,7 +12,8 @@ import (
 type Estimate struct {
 	Runs, Stored int
 	Splits       int           // to be trained, over all runs
-	Time         time.Duration // on this machine; zero if it was not timed
+	Trials       int           // fits that tuning takes besides, stored or not
+	Time         time.Duration // of the Splits on this machine; zero if it was not timed
 }
 
 // Estimate checks every run and counts those that the store lacks. If timed is
@@ -29,6 +31,9 @@ func (s *Study) Estimate(ctx context.Context, runner *experiments.Runner, timed 
 			e.Stored++
 		default:
 			e.Splits += plan.Spec.Splits
+		}
+		if slices.Contains(s.contending, run) && len(run.Tunable()) > 0 {
+			e.Trials += s.request.Tune * plan.Spec.Splits
 		}
 	}
 	if !timed || e.Splits == 0 {

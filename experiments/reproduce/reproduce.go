@@ -34,6 +34,10 @@ type Request struct {
 	Set []string
 	// Quick takes fewer splits, code lengths and parameter values.
 	Quick bool
+	// AutoSplits is as in experiments.Comparison.
+	AutoSplits bool
+	// Tune is the number of validation trials for each method of the tables; see Study.Tuning.
+	Tune int
 }
 
 // Study is the plan of a paper's experiments on one data set.
@@ -41,11 +45,14 @@ type Study struct {
 	runner  *experiments.Runner
 	request Request
 	bases   map[string]experiments.Spec // by method, for those that the data can feed
-	leftOut []string                    // why it cannot feed the others
+	unfed   map[string]string           // why it cannot feed the others
 
 	// runs stand in for the results until Write fills them in.
 	runs  []*experiments.Result
 	known map[string]*experiments.Result
+
+	contending []*experiments.Result // those in the tables of methods
+	tuned      map[*experiments.Result]*experiments.Result
 
 	claims []func() Claim
 	parts  []part
@@ -55,7 +62,8 @@ type Study struct {
 // may be nil, follows the loading.
 func New(ctx context.Context, runner *experiments.Runner, request Request, monitor *experiments.Monitor) (*Study, error) {
 	request.Paper = strings.ToLower(request.Paper)
-	s := &Study{runner: runner, request: request, bases: map[string]experiments.Spec{}, known: map[string]*experiments.Result{}}
+	s := &Study{runner: runner, request: request, bases: map[string]experiments.Spec{}, unfed: map[string]string{},
+		known: map[string]*experiments.Result{}, tuned: map[*experiments.Result]*experiments.Result{}}
 	switch request.Paper {
 	case "dhpe":
 		if err := s.configure(ctx, runner, slices.Concat(dhpeVariants, hashingRivals, crossModalRivals), monitor); err != nil {
@@ -67,7 +75,7 @@ func New(ctx context.Context, runner *experiments.Runner, request Request, monit
 		if err := s.configure(ctx, runner, slices.Concat(tprlVariants, reIDRivals), monitor); err != nil {
 			return nil, err
 		}
-		return s, s.planTPRL()
+		return s, s.planTPRL(ctx)
 	}
 	return nil, suggest.Unknown("paper", request.Paper, Papers())
 }
@@ -83,7 +91,7 @@ func (s *Study) configure(ctx context.Context, runner *experiments.Runner, other
 	if err != nil {
 		return err
 	}
-	if base.Splits == 0 {
+	if base.Splits == 0 && !s.request.AutoSplits {
 		if base.Splits = choose(s, wholeSplits, quickSplits); len(d.Splits) > 1 {
 			base.Splits = max(1, min(base.Splits, len(d.Splits)-base.FirstSplit))
 		}
@@ -95,12 +103,12 @@ func (s *Study) configure(ctx context.Context, runner *experiments.Runner, other
 			err = experiments.Feeds(d, method, base.Protocol)
 		}
 		if err != nil {
-			s.leftOut = append(s.leftOut, "Left out: "+err.Error()+".")
+			s.unfed[name] = err.Error()
 			continue
 		}
 		methods = append(methods, name)
 	}
-	specs, err := runner.Expand(ctx, experiments.Comparison{Base: base, Methods: methods, Set: s.request.Set})
+	specs, err := runner.Expand(ctx, experiments.Comparison{Base: base, Methods: methods, Set: s.request.Set, AutoSplits: s.request.AutoSplits})
 	if err != nil {
 		return err
 	}
@@ -155,10 +163,10 @@ func (s *Study) contenders(methods []string, lengths ...float64) (all []contende
 		}
 		c := contender{name: name}
 		for _, bits := range lengths {
-			c.runs = append(c.runs, s.want(with(spec, "bits", bits)))
+			c.runs = append(c.runs, s.contend(with(spec, "bits", bits)))
 		}
 		if len(lengths) == 0 {
-			c.runs = append(c.runs, s.want(spec))
+			c.runs = append(c.runs, s.contend(spec))
 		}
 		all = append(all, c)
 	}
@@ -197,6 +205,9 @@ func (s *Study) command(dir string) string {
 	}
 	for _, setting := range s.request.Set {
 		args = append(args, "--set", setting)
+	}
+	if s.request.Tune > 0 {
+		args = append(args, "--tune", fmt.Sprint(s.request.Tune))
 	}
 	if s.request.Quick {
 		args = append(args, "--quick")

@@ -1,6 +1,7 @@
 package reproduce
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -21,10 +22,11 @@ const (
 
 var (
 	tprlVariants = []string{"dictl", "dictr", "dictrwm", "dictrwb"}
-	reIDRivals   = []string{"kissme", "pcca", "lfda", "klfda", "kcca", "xqda", "warca", "nfst"}
+	reIDRivals   = []string{"kissme", "pcca", "lfda", "klfda", "kcca", "xqda", "warca", "nfst",
+		"kmfa", "mirror-kmfa", "xcrc", "scsp", "ssm", "ol-mans", "ensemble", "kpls", "khpca"}
 )
 
-func (s *Study) planTPRL() error {
+func (s *Study) planTPRL(ctx context.Context) error {
 	variants := s.contenders(append([]string{"tprl"}, tprlVariants...))
 	own, dictL, dictR, mahalanobis, bilinear := variants[0], variants[1], variants[2], variants[3], variants[4]
 	rivals := s.contenders(append([]string{"tprl"}, reIDRivals...))
@@ -33,7 +35,11 @@ func (s *Study) planTPRL() error {
 	s.claimWins("ranking", "Ranking alone beats DictL", tprlMetric, match{dictR, dictL})
 	s.claimWins("either-part", "Learning either distance part beats learning none", tprlMetric, match{mahalanobis, dictR}, match{bilinear, dictR})
 	s.claimWins("both-parts", "Both distance parts help: together they beat either alone", tprlMetric, match{own, mahalanobis}, match{own, bilinear})
-	s.parts = append(s.parts, tprlTable("comparison", "Tables 1 to 4: rivals", rivals, true), tprlTable("variants", "Tables 1 to 4: variants", variants, false))
+	s.parts = append(s.parts, s.tprlTable("comparison", "Tables 1 to 4: rivals", rivals, true))
+	if err := s.planRows(ctx); err != nil {
+		return err
+	}
+	s.parts = append(s.parts, s.tprlTable("variants", "Tables 1 to 4: variants", variants, false))
 	if err := s.planFeatures(own); err != nil {
 		return err
 	}
@@ -42,17 +48,16 @@ func (s *Study) planTPRL() error {
 }
 
 // tprlTable sets scores beside the paper's for the same set, or else for VIPeR.
-// With whole, that table follows in full.
-func tprlTable(name, title string, contenders []contender, whole bool) part {
+func (s *Study) tprlTable(name, title string, contenders []contender, rivals bool) part {
 	return func() content {
-		runs := runsOf(contenders)
+		plain := runsOf(contenders)
+		runs := s.withTuned(plain)
 		reported := report.ReportedFor("tprl", runs[0].Layout)[0]
-		c := content{title: title, name: name, runs: runs, tables: beside(report.ByMetric(runs), reported), figures: curves(name+"-cmc", runs, report.CMC)}
-		if whole {
-			c.tables = append(c.tables, reported)
+		c := content{title: title, name: name, runs: runs, tables: beside(report.ByMetric(runs), reported), figures: curves(name+"-cmc", runsOf(s.allJudged(contenders)), report.CMC)}
+		if rivals {
 			c.text = []string{"Here every method has the same features. The paper quotes each rival's score on that rival's own features."}
 		} else {
-			c.figures = append(c.figures, curves(name+"-convergence", runs, report.Convergence)...)
+			c.figures = append(c.figures, curves(name+"-convergence", plain, report.Convergence)...)
 		}
 		return c
 	}
@@ -83,11 +88,11 @@ func (s *Study) planFeatures(joined contender) error {
 		if descriptor.Path != "" {
 			name = filepath.Base(descriptor.Path)
 		}
-		contenders = append(contenders, contender{name, []*experiments.Result{s.want(base)}})
+		contenders = append(contenders, contender{name, []*experiments.Result{s.contend(base)}})
 	}
 	s.claimWins("features", statement, tprlMetric, over(contenders)...)
 	s.parts = append(s.parts, func() content {
-		runs := runsOf(contenders)
+		runs := s.withTuned(runsOf(contenders))
 		return content{title: "Table 5: features", name: "features", runs: runs, tables: append(report.ByMetric(runs), reportedTables("tprl", 5)...)}
 	})
 	return nil
@@ -123,4 +128,10 @@ func (s *Study) judgeAtoms(atoms line) (Verdict, string) {
 		evidence += fmt.Sprintf(" The training rows' rank caps K at %g.", rank)
 	}
 	return verdict, evidence
+}
+
+// fullSpelling returns a built-in descriptor's name as runs carry it.
+func fullSpelling(name string) string {
+	found, _ := data.Descriptors(name) // these read no file
+	return found[0].Spec
 }

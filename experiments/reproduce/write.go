@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -103,12 +104,19 @@ func (s *Study) Caption() string {
 
 func (s *Study) verdicts(claims []Claim) report.Section {
 	section := report.Section{Title: "The paper's claims", Listing: [][]string{{"claim", "verdict", "evidence"}}, Files: []string{"verdicts.json"}}
-	section.Text = append([]string{
+	own, _ := report.Compare(s.runs[0], s.runs[0], s.runs[0].KeyMetrics()[0]) // which kind of test the data gets
+	section.Text = []string{
 		s.Caption() + ".",
 		"A claim held if every comparison behind it is won beyond noise, and did not hold if any is lost beyond noise " +
-			"(exact sign-flip test over the splits, Holm-corrected, p < 0.05). " + report.Overlap +
+			"(paired sign-flip test, Holm-corrected, p < 0.05). " + own.Reach() +
 			" The verdicts are about this implementation on this data, not about the paper's own experiments.",
-	}, s.leftOut...)
+	}
+	if s.request.Tune > 0 {
+		section.Text = append(section.Text, fmt.Sprintf("Claims about methods are judged on tuned scores: each method had %d validation trials inside each split.", s.request.Tune))
+	}
+	for _, method := range slices.Sorted(maps.Keys(s.unfed)) {
+		section.Text = append(section.Text, "Left out: "+s.unfed[method]+".")
+	}
 	for _, note := range s.runs[0].Notes { // those on the data and the protocol are in every run
 		if !slices.ContainsFunc(s.runs, func(run *experiments.Result) bool { return isDone(run) && !slices.Contains(run.Notes, note) }) {
 			section.Text = append(section.Text, "Note: "+note)

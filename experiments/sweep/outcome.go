@@ -32,7 +32,7 @@ type Outcome struct {
 	Request Request   `json:"request"` // with its defaults filled in
 	Started time.Time `json:"started"`
 	// Trials lists those proposed so far, in a stable order; Request.Trials is how
-	// many there will be.
+	// many there will be, unless a Declared search runs out of settings.
 	Trials  []Trial  `json:"trials"`
 	Winners []Winner `json:"winners,omitempty"`
 	// Tuned joins the winners' test runs, and is the sweep's result. Its Params

@@ -128,7 +128,7 @@ func (r Request) complete(ctx context.Context, runner *experiments.Runner) (_ Re
 		return r, nil, "", err
 	}
 	if r.Search == Declared && len(r.Axes) == 0 {
-		r.Axes = tunedAxes(r.Base, method)
+		r.Axes = tunedAxes(r.Base)
 	}
 	if r.Axes, declared, err = checkAxes(r.Axes, method, r.Base.DeclaredPostParams(), r.Search); err != nil {
 		return r, nil, "", usage.Mark(err)

@@ -124,3 +124,6 @@ func Adopt(store *experiments.Store, o Outcome) (added bool, err error) {
 	}
 	return true, save(store, o)
 }
+
+// Delete removes a sweep's record, and leaves its runs.
+func Delete(store *experiments.Store, id string) error { return os.Remove(path(store, id)) }

@@ -26,7 +26,7 @@ func Tuning(ctx context.Context, runner *experiments.Runner, spec experiments.Sp
 	case cmp.Or(spec.Side, experiments.Test) != experiments.Test:
 		return nil, usage.Errorf("tuning chooses on the validation rows, so its scores must come from the test side, not from %s", spec.Side)
 	}
-	axes := tunedAxes(spec, spec.Declared())
+	axes := tunedAxes(spec)
 	if len(axes) == 0 {
 		return nil, nil
 	}
@@ -37,15 +37,24 @@ func Tuning(ctx context.Context, runner *experiments.Runner, spec experiments.Sp
 	return &request, nil
 }
 
-// tunedAxes lists the ranges that a method declares, but for the parameters that the spec has changed.
-func tunedAxes(spec experiments.Spec, method algos.Method) (axes []Axis) {
-	changed, _ := spec.Changes()
-	for _, t := range method.Tune {
-		if !slices.ContainsFunc(changed, func(c experiments.Change) bool { return c.Param.Name == t.Param }) {
-			axes = append(axes, Axis{Param: t.Param, Min: t.Min, Max: t.Max})
-		}
+func tunedAxes(spec experiments.Spec) (axes []Axis) {
+	for _, t := range spec.Tunable() {
+		axes = append(axes, Axis{Param: t.Param, Min: t.Min, Max: t.Max})
 	}
 	return axes
+}
+
+// tuning describes a complete request, before it has winners.
+func (r Request) tuning() *experiments.Tuning {
+	t := &experiments.Tuning{Metric: r.Metric, Trials: r.Trials, Start: r.Base.Params}
+	for _, axis := range r.Axes {
+		t.Params = append(t.Params, axis.Param)
+	}
+	usual, _, _ := checkAxes(tunedAxes(r.Base), r.Base.Declared(), nil, Declared)
+	if r.Search == Declared && r.Metric == r.Base.KeyMetrics()[0] && r.Base.Side == experiments.Validation && fmt.Sprint(r.Axes) == fmt.Sprint(usual) {
+		t.Equal = r.Trials
+	}
+	return t
 }
 
 // Pending returns what stands in a table for the sweep's tuned result until there is one.
@@ -130,12 +139,28 @@ func (s *sweep) spread(ctx context.Context) []algos.Params {
 		if slices.ContainsFunc(settings, func(other algos.Params) bool { return maps.Equal(other, setting) }) {
 			continue
 		}
-		if _, err := s.runner.Plan(ctx, o.Request.specWith(setting), nil); !errors.As(err, new(*algos.LimitError)) {
+		_, err := s.runner.Plan(ctx, o.Request.specWith(setting), nil)
+		if limit, past := errors.AsType[*algos.LimitError](err); past {
+			s.keepWithin(limit, settings[0])
+		} else {
 			settings = append(settings, setting)
 		}
 	}
-	o.Request.Trials = len(settings)
+	s.meter.Skip(float64(o.Request.Trials - len(settings)))
 	return settings
+}
+
+// keepWithin ends a range at a limit of the data. If that leaves nothing of it, the
+// parameter stays at the base's value, and the trials go to the others.
+func (s *sweep) keepWithin(limit *algos.LimitError, base algos.Params) {
+	for i, d := range s.space {
+		if d.Param != limit.Param || len(d.Values) > 0 {
+			continue
+		}
+		if s.space[i].Max = min(d.Max, float64(limit.Limit)); s.space[i].Max < d.Min {
+			s.space[i].Values = []any{base[d.Param]}
+		}
+	}
 }
 
 // radicalInverse mirrors the digits of n, in that base, about the point.

@@ -54,7 +54,8 @@ func (s *sweep) chooseWinners() (round, error) {
 // join makes the winners' test runs the tuned result.
 func (s *sweep) join() error {
 	o, tuning := &s.outcome, s.outcome.Request.tuning()
-	reused := true
+	tuning.Trials = len(o.Trials)
+	reused := !slices.ContainsFunc(o.Trials, func(t Trial) bool { return t.Status == experiments.Done && !t.Result.Reused })
 	for i, result := range s.tested {
 		if result.Status != experiments.Done {
 			return &unfinishedError{fmt.Sprintf("the winner of split %d did not finish on the test side", o.Winners[i].Split), result}
@@ -74,11 +75,3 @@ func (s *sweep) join() error {
 }
 
 func (r Request) command() []string { return append([]string{"sweep"}, r.Args()...) }
-
-func (r Request) tuning() *experiments.Tuning {
-	t := &experiments.Tuning{Metric: r.Metric, Trials: r.Trials, Start: r.Base.Params}
-	for _, axis := range r.Axes {
-		t.Params = append(t.Params, axis.Param)
-	}
-	return t
-}

@@ -79,6 +79,7 @@ type Param struct {
 	Log     bool     `json:"log"`
 	Choices []any    `json:"choices"`
 	Open    bool     `json:"open"`
+	Tune    bool     `json:"tune,omitempty"` // of a choice or a bool; a number is tuned if it has a range
 	Help    string   `json:"help"`
 }
 

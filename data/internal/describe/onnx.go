@@ -38,6 +38,22 @@ func Layers(path string) ([]Layer, error) {
 	return layers, nil
 }
 
+// Norm is a way of scaling pixels for a network.
+type Norm struct{ Name, Help string }
+
+// Norms lists the values of the norm option that an ONNX model can take, its default first.
+func Norms(path string) (norms []Norm, err error) {
+	model, _, err := readModel(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range model.Norms() {
+		norm, _, _ := model.Norm(name)
+		norms = append(norms, Norm{name, norm.Help})
+	}
+	return norms, nil
+}
+
 // readModel also gives the model's absolute path and its hash, which covers any
 // weight files beside it.
 func readModel(path string) (*onnx.Model, descriptor, error) {

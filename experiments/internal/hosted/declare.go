@@ -41,8 +41,12 @@ func Declare(v *outside.Version) ([]algos.Method, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the parameter %q: %w", given.Name, err)
 		}
-		if full.Params = append(full.Params, p); given.Min != nil && !p.Common && len(full.Tune) < 3 {
+		switch full.Params = append(full.Params, p); {
+		case p.Name == algos.Bits().Name: // longer codes always win
+		case given.Min != nil && given.Max != nil:
 			full.Tune = append(full.Tune, algos.Tunable{Param: p.Name, Min: *given.Min, Max: *given.Max})
+		case given.Tune && (p.Type == algos.Bool || len(p.Choices) > 1 && p.Type == algos.Choice):
+			full.Tune = append(full.Tune, algos.Tunable{Param: p.Name})
 		}
 	}
 	family := []algos.Method{full}

@@ -32,7 +32,9 @@ type Options struct {
 // are left out of every mean.
 type Scores struct {
 	Named map[string]float64
-	Valid int // queries that have a relevant item
+	// PerQuery has each query's share of Named, or NaN where the query does not count.
+	PerQuery map[string][]float64
+	Valid    int // queries that have a relevant item
 	// AP and FirstMatch have an entry per query. FirstMatch counts from 1, and is
 	// 0 for a query that was left out.
 	AP         []float64
@@ -98,7 +100,7 @@ func curveScopes(gallery int) (scopes []int) {
 
 // combine averages over the queries. A metric for which no query counts gets no score.
 func combine(queries []summary, wanted []Metric, scopes []int) (Scores, error) {
-	s, curves := Scores{Named: map[string]float64{}, Scopes: scopes}, make([]float64, len(scopes)+RecallLevels)
+	s, curves := Scores{Named: map[string]float64{}, PerQuery: map[string][]float64{}, Scopes: scopes}, make([]float64, len(scopes)+RecallLevels)
 	for _, q := range queries {
 		s.AP, s.FirstMatch, s.Valid = append(s.AP, q.ap), append(s.FirstMatch, q.firstMatch), s.Valid+min(q.firstMatch, 1)
 		s.Separation = s.Separation.Plus(q.separation)
@@ -115,13 +117,14 @@ func combine(queries []summary, wanted []Metric, scopes []int) (Scores, error) {
 	s.PrecisionScope, s.PrecisionRecall, s.CMC = curves[:len(scopes):len(scopes)], curves[len(scopes):], cmc(s.FirstMatch, s.Valid)
 	for i, m := range wanted {
 		var sum, counted float64
-		for _, q := range queries {
-			if !math.IsNaN(q.values[i]) {
+		values := make([]float64, len(queries))
+		for j, q := range queries {
+			if values[j] = q.values[i]; !math.IsNaN(q.values[i]) {
 				sum, counted = sum+q.values[i], counted+1
 			}
 		}
 		if counted > 0 {
-			s.Named[m.Name] = sum / counted
+			s.Named[m.Name], s.PerQuery[m.Name] = sum/counted, values
 		}
 	}
 	return s, nil

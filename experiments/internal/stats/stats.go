@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"ranklab/internal/seeded"
@@ -19,15 +19,27 @@ const (
 	ExactLimit = 20
 	// Draws is how many patterns are sampled for more pairs than that.
 	Draws = 100000
+	// normalFrom is the number of unequal pairs from which the patterns' sums are taken to be normal.
+	normalFrom = 1000
 	// Tie is the largest difference of scores that is mere rounding.
 	Tie = 1e-12
 )
 
 // Interval returns Student's interval for the mean of two or more values.
 func Interval(values []float64, confidence float64) (low, high float64) {
-	n := float64(len(values))
-	mean, deviation := stat.MeanStdDev(values, nil)
-	half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile((1+confidence)/2) * deviation / math.Sqrt(n)
+	return GroupedInterval(values, slices.Repeat([]float64{1}, len(values)), confidence)
+}
+
+// GroupedInterval returns the interval for the mean m of values that come in G
+// independent groups, from each group's sum s and size n. The variance of m is
+// G/(G − 1) · Σ(s − n·m)² / (Σn)².
+func GroupedInterval(sums, sizes []float64, confidence float64) (low, high float64) {
+	groups, total := float64(len(sums)), floats.Sum(sizes)
+	mean, squares := floats.Sum(sums)/total, 0.0
+	for g, sum := range sums {
+		squares += (sum - sizes[g]*mean) * (sum - sizes[g]*mean)
+	}
+	half := distuv.StudentsT{Sigma: 1, Nu: groups - 1}.Quantile((1+confidence)/2) * math.Sqrt(squares*groups/(groups-1)) / total
 	return mean - half, mean + half
 }
 
@@ -39,6 +51,12 @@ func SignFlip(differences []float64) float64 {
 		observed += d
 	}
 	bar := math.Abs(observed) - Tie
+	if len(differences) > ExactLimit { // a tie changes no pattern's sum
+		differences = slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return d == 0 })
+	}
+	if len(differences) >= normalFrom {
+		return max(LeastP(len(differences)), math.Erfc(math.Abs(observed)/floats.Norm(differences, 2)/math.Sqrt2))
+	}
 	if len(differences) > ExactLimit {
 		return sampledSignFlip(differences, bar)
 	}
@@ -70,15 +88,19 @@ func signedSums(values []float64) []float64 {
 // sampledSignFlip counts the observed pattern too, so that p is never zero.
 func sampledSignFlip(differences []float64, bar float64) float64 {
 	random, extreme := seeded.Rand(0, len(differences), "sign-flip"), 1
+	var tables [][256]float64 // one byte of signs picks the sum of eight differences
+	for eight := range slices.Chunk(differences, 8) {
+		tables = append(tables, [256]float64(slices.Repeat(signedSums(eight), 256>>len(eight))))
+	}
 	for range Draws {
 		var sum float64
 		var signs uint64
-		for i, d := range differences {
-			if i%64 == 0 {
+		for i := range tables {
+			if i%8 == 0 {
 				signs = random.Uint64()
 			}
-			sum += math.Float64frombits(math.Float64bits(d) ^ signs<<63)
-			signs >>= 1
+			sum += tables[i][byte(signs)]
+			signs >>= 8
 		}
 		if math.Abs(sum) >= bar {
 			extreme++

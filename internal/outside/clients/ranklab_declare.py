@@ -143,7 +143,7 @@ def ranged(p: inspect.Parameter, given: Any) -> dict[str, Any]:
     if not is_range(given):
         if is_number(given[0]) and isinstance(given[-1], str) and isinstance(given, tuple):
             raise Refusal(f'ranges[{p.name!r}] ends in {given[-1]!r}: the scales are "log" and "linear"')
-        return {"type": "choice", "choices": [plain(choice) for choice in given]}
+        return {"type": "choice", "choices": [plain(choice) for choice in given], "tune": True}
     whole = all(isinstance(v, numbers.Integral) for v in given[:2]) and not isinstance(p.default, float)
     kind = "int" if whole and "float" not in str(p.annotation) else "float"
     return {"type": kind, "min": plain(given[0]), "max": plain(given[1]), "log": "log" in given[2:]}

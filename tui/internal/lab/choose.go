@@ -86,7 +86,27 @@ func (dr *Draft) pickLayer(model string) {
 			}
 			items = append(items, item)
 		}
-		dr.desk.Open(picker.One("Layer", items, output, func(layer string) { dr.useFeatures("onnx:" + model + ",layer=" + layer) }))
+		dr.desk.Open(picker.One("Layer", items, output, func(layer string) { dr.pickNorm(model, layer) }))
+	})
+}
+
+// pickNorm asks how the network's pictures are normalised, unless it can take only one way.
+func (dr *Draft) pickNorm(model, layer string) {
+	task.Fetch(dr.work.Tasks, func(context.Context) ([]data.Norm, error) { return data.Norms(model) }, func(norms []data.Norm, err error) {
+		if dr.desk.Fail("This model cannot be read", err) {
+			return
+		}
+		use := func(norm string) { dr.useFeatures("onnx:" + model + ",layer=" + layer + ",norm=" + norm) }
+		if len(norms) == 1 {
+			use(norms[0].Name)
+			return
+		}
+		var items []picker.Item
+		for _, norm := range norms {
+			items = append(items, picker.Item{Name: norm.Name, Summary: norm.Help,
+				Detail: "Take the way that the network was trained. Its file does not say, and a wrong one gives worse features without an error."})
+		}
+		dr.desk.Open(picker.One("How are its pictures normalised?", items, norms[0].Name, use))
 	})
 }
 
@@ -140,7 +160,7 @@ func (dr *Draft) protocolParams() []algos.Param {
 		{Name: "protocol", Type: algos.Choice, Choices: protocols, Default: usual,
 			Help: "How the rows are divided into training set, queries and gallery. Scores of different protocols are never mixed."},
 		{Name: "splits", Type: algos.Int, Min: 1, Max: 100, Default: algos.Auto,
-			Help: "Random divisions to average over. Fewer are quicker; it takes six for a difference to reach p < 0.05."},
+			Help: "Random divisions to average over; auto is the protocol's usual number. Fewer are quicker; it takes six for a difference to reach p < 0.05."},
 		{Name: "seed", Type: algos.Int, Max: 1 << 53, Default: 0, Help: "Decides the splits and every other random draw."},
 		{Name: "side", Type: algos.Choice, Default: string(experiments.Test),
 			Choices: []string{string(experiments.Test), string(experiments.Validation), string(experiments.CrossValidation)},
@@ -153,7 +173,7 @@ func (dr *Draft) SplitsText() string {
 	if splits := dr.filled().Splits; splits > 0 {
 		return look.Count(splits, "split")
 	}
-	return "auto splits"
+	return "usual splits"
 }
 
 // NoData fills a screen that needs a data set while there is none.

@@ -9,7 +9,10 @@ import (
 
 // Heading returns the column of a report's table.
 func Heading(column report.Column) table.Column {
-	if column.Bits > 0 {
+	switch {
+	case column.Tuned:
+		return table.Column{Title: "tuned ", Numeric: true}
+	case column.Bits > 0:
 		return table.Column{Title: column.Title() + " ", Numeric: true}
 	}
 	return table.Column{Title: Title(column.Metric) + " ", Numeric: true}

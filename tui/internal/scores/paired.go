@@ -8,10 +8,21 @@ import (
 	"ranklab/tui/internal/look"
 )
 
-// pairing is the last paired test, kept because it is too slow to do for each frame.
-type pairing struct {
-	run, pinned *experiments.Result
-	difference  report.Difference
+// Pairing keeps the last paired test, which is too slow to do for each frame.
+type Pairing struct {
+	run, base  *experiments.Result
+	metric     string
+	difference report.Difference
+	err        error
+}
+
+// Of returns report.Compare of two runs.
+func (p *Pairing) Of(run, base *experiments.Result, metric string) (report.Difference, error) {
+	if p.run != run || p.base != base || p.metric != metric {
+		p.run, p.base, p.metric = run, base, metric
+		p.difference, p.err = report.Compare(run, base, metric)
+	}
+	return p.difference, p.err
 }
 
 // verdict says how the current run compares with the pinned one, in at most
@@ -32,14 +43,10 @@ func (b *Board) verdict(s *look.Styles, width, height int) look.Block {
 	if _, scored := pinned.Metrics[metric]; !scored || len(run.Metrics[metric].Values) == 0 {
 		metric = experiments.KeyMetrics(run.Protocol)[0]
 	}
-	if b.last.run != run || b.last.pinned != pinned {
-		difference, _ := report.Compare(run, pinned, metric) // finished runs of one table can be paired
-		b.last = pairing{run, pinned, difference}
-	}
-	d := b.last.difference
+	d, _ := b.last.Of(run, pinned, metric) // finished runs of one table can be paired
 	mark, tone := Mark(d)
 	sentence := s.Bullet(tone, mark, "Against pinned, "+d.Sentence(scale), width)
-	if caveat := s.Bullet(look.Muted, " ", report.Overlap, width); len(sentence)+len(caveat) <= height {
+	if caveat := s.Bullet(look.Muted, " ", d.Reach(), width); len(sentence)+len(caveat) <= height {
 		return append(sentence, caveat...)
 	}
 	if len(sentence) <= height {

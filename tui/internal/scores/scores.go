@@ -42,7 +42,7 @@ type Board struct {
 	// Export, if set, is offered on the panel's edge.
 	Export func()
 
-	last pairing
+	last Pairing
 }
 
 // Panel draws the peers' scores, and the difference from the pinned run in plain

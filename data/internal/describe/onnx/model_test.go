@@ -111,6 +111,14 @@ func TestNamedLayers(t *testing.T) {
 	}
 }
 
+func TestANetworkOffersTheNormsThatItCanTake(t *testing.T) {
+	for kind, want := range map[element]string{float32Element: "torch caffe none tf unit", uint8Element: "none"} {
+		if got := strings.Join(mustParse(t, identity(kind, 1, 3, 2, 2)).Norms(), " "); got != want {
+			t.Errorf("%v: %s", kind, got)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	picture := pictureInput(float32Element, 1, 3, 8, 8)
 	for want, content := range map[string][]byte{

@@ -42,14 +42,25 @@ func entries[T any](t tensor) []T { return unsafe.Slice((*T)(t.data), t.len()) }
 type Norm struct {
 	bgr         bool
 	mean, scale [3]float32
+	Help        string
 }
 
 var norms = map[string]Norm{
-	"torch": {false, [3]float32{0.485 * 255, 0.456 * 255, 0.406 * 255}, [3]float32{0.229 * 255, 0.224 * 255, 0.225 * 255}},
-	"caffe": {true, [3]float32{104, 117, 123}, [3]float32{1, 1, 1}},
-	"tf":    {false, [3]float32{127.5, 127.5, 127.5}, [3]float32{127.5, 127.5, 127.5}},
-	"unit":  {false, [3]float32{}, [3]float32{255, 255, 255}},
-	"none":  {false, [3]float32{}, [3]float32{1, 1, 1}},
+	"torch": {false, [3]float32{0.485 * 255, 0.456 * 255, 0.406 * 255}, [3]float32{0.229 * 255, 0.224 * 255, 0.225 * 255},
+		"RGB, standardised by ImageNet's mean and deviation: torchvision, timm"},
+	"caffe": {true, [3]float32{104, 117, 123}, [3]float32{1, 1, 1}, "BGR from 0 to 255, minus the mean: Caffe, Keras' VGG and ResNet"},
+	"tf":    {false, [3]float32{127.5, 127.5, 127.5}, [3]float32{127.5, 127.5, 127.5}, "RGB from −1 to 1: Inception, MobileNet"},
+	"unit":  {false, [3]float32{}, [3]float32{255, 255, 255}, "RGB from 0 to 1"},
+	"none":  {false, [3]float32{}, [3]float32{1, 1, 1}, "RGB from 0 to 255, for a network that scales them itself"},
+}
+
+// Norms names the normalisations that the network can take, its default first.
+func (m *Model) Norms() []string {
+	_, usual, _ := m.Norm("")
+	return append([]string{usual}, slices.DeleteFunc(slices.Sorted(maps.Keys(norms)), func(name string) bool {
+		_, _, err := m.Norm(name)
+		return name == usual || err != nil
+	})...)
 }
 
 // Norm returns the named normalisation and its name. The empty name means torch,

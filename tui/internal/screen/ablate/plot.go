@@ -62,12 +62,15 @@ func (a *screen) chart() (c chart.Chart) {
 	} else {
 		lines := make([]scores.Line, len(rows))
 		for style, i := range rows {
-			if lines[style] = (scores.Line{Run: sh.Rows[i].Cells[0].Run, Name: sh.Rows[i].Label, Style: style}); lines[style].Run == nil {
+			if lines[style] = (scores.Line{Run: sh.Rows[i].Cells[sh.main()].Run, Name: sh.Rows[i].Label, Style: style}); lines[style].Run == nil {
 				lines[style].Run = &experiments.Result{Summary: experiments.Summary{Spec: sh.Runs[0].Spec}}
 			}
 		}
 		plots := scores.Plots(sh.Runs[0].Protocol)
 		c = a.curves.Chart(plots[max(a.curves.Plot, 0)%len(plots)], lines, slices.Index(rows, sh.base))
+	}
+	if sh.tuned() {
+		c.Title += ", tuned"
 	}
 	c.Selected, c.NoLegend = slices.Index(rows, selected), sh.allDrawn() // the table is then the legend
 	return c
@@ -82,12 +85,13 @@ func (sh sheet) lengthChart(rows []int, differences bool) chart.Chart {
 	for _, column := range sh.Columns {
 		c.X.Ticks = append(c.X.Ticks, float64(column.Bits))
 	}
+	c.X.Ticks = slices.Compact(c.X.Ticks)
 	for style, i := range rows {
 		series := chart.Series{Name: sh.Rows[i].Label, Style: style}
 		for j, cell := range sh.Rows[i].Cells {
 			d, y := sh.differences[j][i], cell.Mean
 			switch {
-			case cell.Status != experiments.Done, differences && d == nil && i != sh.base:
+			case sh.Columns[j].Tuned != sh.tuned(), cell.Status != experiments.Done, differences && d == nil && i != sh.base:
 				continue
 			case differences && d == nil:
 				y = 0
@@ -96,7 +100,7 @@ func (sh sheet) lengthChart(rows []int, differences bool) chart.Chart {
 					series.Bound(len(series.Y), scores.Scaled(d.Low, sh.Scale), scores.Scaled(d.High, sh.Scale))
 				}
 			}
-			series.X, series.Y = append(series.X, c.X.Ticks[j]), append(series.Y, scores.Scaled(y, sh.Scale))
+			series.X, series.Y = append(series.X, float64(sh.Columns[j].Bits)), append(series.Y, scores.Scaled(y, sh.Scale))
 		}
 		c.Series = append(c.Series, series)
 	}

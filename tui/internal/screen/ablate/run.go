@@ -75,13 +75,15 @@ func (a *screen) lacksSplits() bool {
 
 // splitsText words the number of splits that enter would run.
 func (a *screen) splitsText() string {
-	switch {
-	case !a.autoSplits():
-		return a.draft.SplitsText()
-	case len(a.results) > 0 && !a.changed():
+	switch shown := len(a.results) > 0 && !a.changed(); {
+	case shown && a.autoSplits():
 		return look.Count(a.results[0].Splits, "split") + " (auto)"
+	case shown:
+		return look.Count(a.results[0].Splits, "split")
+	case a.autoSplits():
+		return "auto splits"
 	}
-	return "auto splits"
+	return a.draft.SplitsText()
 }
 
 // changed reports whether enter would run another table than the one on show.

@@ -19,6 +19,7 @@ type sheet struct {
 	base        int
 	differences [][]*report.Difference // by column and row; nil where none is made
 	notes       []string
+	warnings    []string
 }
 
 // rebuild lays the results out anew, in the background, since the tests take a while.
@@ -40,7 +41,7 @@ func (a *screen) rebuild() {
 func build(results []*experiments.Result, base string) (sheets []sheet) {
 	remarks := report.Remarks(results)
 	for _, t := range report.Tables(results) {
-		sh := sheet{Table: t, differences: make([][]*report.Difference, len(t.Columns)), notes: slices.Concat(t.Notes(), remarks)}
+		sh := sheet{Table: t, differences: make([][]*report.Difference, len(t.Columns)), notes: slices.Concat(t.Notes(), remarks), warnings: report.Warnings(t.Runs)}
 		sh.base = max(slices.IndexFunc(t.Rows, func(row report.Row) bool { return row.Label == base }), 0)
 		for j, column := range t.Columns {
 			if sh.differences[j] = make([]*report.Difference, len(t.Rows)); column.Metric == t.Columns[0].Metric {
@@ -54,6 +55,17 @@ func build(results []*experiments.Result, base string) (sheets []sheet) {
 
 func (sh sheet) byLength() bool { return sh.Columns[0].Bits > 0 }
 
+// tuned reports whether each score of the main metric is followed by its tuned twin.
+func (sh sheet) tuned() bool { return len(sh.Columns) > 1 && sh.Columns[1].Tuned }
+
+// main returns the column whose test a table by metric shows.
+func (sh sheet) main() int {
+	if sh.tuned() {
+		return 1
+	}
+	return 0
+}
+
 // selectedRow returns the row under the cursor, or −1.
 func (a *screen) selectedRow() int {
 	if len(a.sheets) == 0 {
@@ -63,14 +75,15 @@ func (a *screen) selectedRow() int {
 }
 
 // selectedRun returns the run of the row under the cursor: of several code
-// lengths the one set in Train, or else the longest.
+// lengths the one set in Train, or else the longest. It is tuned if the table is.
 func (a *screen) selectedRun() (run *experiments.Result) {
 	row := a.selectedRow()
 	if row < 0 {
 		return nil
 	}
-	for _, cell := range a.sheets[a.sheet].Rows[row].Cells {
-		if cell.Run != nil {
+	sh := a.sheets[a.sheet]
+	for j, cell := range sh.Rows[row].Cells {
+		if cell.Run != nil && sh.Columns[j].Tuned == sh.tuned() {
 			if run = cell.Run; run.Params["bits"] == a.draft.Spec.Params["bits"] {
 				break
 			}
@@ -81,7 +94,7 @@ func (a *screen) selectedRun() (run *experiments.Result) {
 
 // fill puts the sheet in a grid, with as many deviations as a width has room for.
 func (sh sheet) fill(grid *table.Table, width int, swatches bool) {
-	tries := []int{len(sh.Columns), 1}
+	tries := []int{len(sh.Columns), sh.main() + 1}
 	if sh.byLength() {
 		tries[1] = 0
 	}
@@ -93,7 +106,7 @@ func (sh sheet) fill(grid *table.Table, width int, swatches bool) {
 			}
 		}
 		if !sh.byLength() {
-			columns = slices.Insert(columns, 2, table.Column{Title: "Δ", Numeric: true}, table.Column{Title: "paired test"})
+			columns = slices.Insert(columns, sh.main()+2, table.Column{Title: "Δ", Numeric: true}, table.Column{Title: "paired test"})
 		}
 		rows := make([]table.Row, len(sh.Rows))
 		for i := range rows {
@@ -120,7 +133,7 @@ func (sh sheet) row(i, deviations int) table.Row {
 		case sh.byLength():
 			entry.Text += " " + mark
 			cells = append(cells, entry)
-		case j > 0:
+		case j != sh.main():
 			cells = append(cells, entry)
 		case d != nil:
 			cells = append(cells, entry, table.Number(sh.Scale.Signed(d.Mean), d.Mean), table.Cell{Text: mark + " " + string(d.Verdict), Tone: tone})
@@ -150,8 +163,10 @@ func (sh sheet) sentences(s *look.Styles, row, width int) look.Block {
 		place := ""
 		if sh.byLength() {
 			place = column.Title() + ": "
-		} else if j > 0 {
+		} else if j > sh.main() {
 			break
+		} else if sh.tuned() {
+			place = map[bool]string{false: "Untuned, ", true: "Tuned, "}[column.Tuned]
 		}
 		if d := sh.differences[j][row]; d != nil {
 			mark, tone := scores.Mark(*d)
@@ -159,12 +174,19 @@ func (sh sheet) sentences(s *look.Styles, row, width int) look.Block {
 		} else if reason := sh.Rows[row].Cells[j].Reason; reason != "" {
 			lines = append(lines, s.Bullet(look.Warning, "✗", place+reason, width)...)
 		}
+		if run := sh.Rows[row].Cells[j].Run; run != nil && report.Winners(run) != "" {
+			lines = append(lines, s.Bullet(look.Muted, " ", "Winners: "+report.Winners(run)+".", width)...)
+		}
 	}
 	return lines
 }
 
 func (sh sheet) footnotes(s *look.Styles, width int) look.Block {
-	lines := s.Wrap(look.Muted, report.Overlap, width)
+	var lines look.Block
+	tests := slices.Concat(sh.differences...)
+	if at := slices.IndexFunc(tests, func(d *report.Difference) bool { return d != nil }); at >= 0 {
+		lines = s.Wrap(look.Muted, tests[at].Reach(), width)
+	}
 	for _, note := range sh.notes {
 		lines = append(lines, s.Wrap(look.Muted, note, width)...)
 	}

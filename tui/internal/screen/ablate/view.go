@@ -8,6 +8,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/scores"
 )
 
 func (a *screen) View(s *look.Styles, width, height int) look.Block {
@@ -24,8 +25,9 @@ func (a *screen) View(s *look.Styles, width, height int) look.Block {
 		sh.fill(&a.grid, inner, plotted)
 	}
 	caption := s.Wrap(look.Muted, sh.Caption, inner).Head(2, inner)
-	top := min(len(sh.Rows)+len(caption)+3, max(height*2/3, min(height-5, 15)))
-	content := append(caption, a.grid.View(s, inner, top-2-len(caption))...)
+	warnings := scores.Warnings(s, sh.warnings, inner).Head(max(height/5, 3), inner)
+	top := min(len(sh.Rows)+len(caption)+len(warnings)+3, max(height*2/3, min(height-5, 15)))
+	content := slices.Concat(caption, a.grid.View(s, inner, top-2-len(caption)-len(warnings)), warnings)
 	panel := look.Panel{Title: sh.Title, Focused: true, Foot: a.grid.Position(s), Note: s.Muted("* best")}
 	if len(a.sheets) > 1 {
 		var titles []string

@@ -21,7 +21,7 @@ const firstRows = 200
 
 var columns = []table.Column{
 	{Title: "run", Max: 20}, {Title: "method", Max: 14}, {Title: "data", Max: 14}, {Title: "score", Numeric: true},
-	{Title: "changed", Max: 40}, {Title: "started", Numeric: true}, {Title: "protocol"}, {Title: "splits", Numeric: true}, {Title: "features", Max: 24},
+	{Title: "features", Max: 16}, {Title: "changed", Max: 40}, {Title: "started", Numeric: true}, {Title: "protocol"}, {Title: "splits", Numeric: true},
 }
 
 // entry is a stored run, worded for the table.
@@ -53,9 +53,10 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 	}
 	listed := report.NewEntry(run)
 	return &entry{Entry: listed, cells: []table.Cell{
-		name, table.Text(report.MarkedMethod(run.Spec)), table.Text(lab.Across(run.Spec, run.DataName)), score, table.Text(listed.Setting),
+		name, table.Text(report.MarkedMethod(run.Spec)), table.Text(lab.Across(run.Spec, run.DataName)), score,
+		table.Text(cmp.Or(listed.Descriptors, "own")), table.Text(listed.Setting),
 		{Text: run.Started.Local().Format(layout), Tone: look.Muted, Value: float64(run.Started.UnixMilli()), HasValue: true},
-		table.Text(run.Protocol), table.Number(look.Thousands(run.Splits), float64(run.Splits)), table.Text(run.Features),
+		table.Text(run.Protocol), table.Number(look.Thousands(run.Splits), float64(run.Splits)),
 	}}
 }
 

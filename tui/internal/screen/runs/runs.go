@@ -81,7 +81,7 @@ func (r *screen) Keys() keys.Table {
 		{Keys: "n", Short: "name", Help: "name it", Off: unusable || e.Tuned, Do: func() { r.name(e) }},
 		{Keys: "space", Short: "mark", Help: "mark it, to compare settings", Off: e == nil, Do: r.mark},
 		{Keys: "w", Short: "spec", Help: "write it as a spec file", Off: unusable || e.Tuned, Do: func() { r.load(r.exports.Spec) }},
-		{Keys: "D delete", Short: "delete", Help: "delete it, or the marked runs", Off: e == nil || e.Tuned, Do: r.askDelete},
+		{Keys: "D delete", Short: "delete", Help: "delete it, or the marked runs", Off: e == nil, Do: r.askDelete},
 	}, r.grid.Keys(), keys.Table{
 		{Keys: "i", Help: "import a bundle of runs", Do: r.askBundle},
 		{Keys: "r", Help: "read the store again", Do: r.list},
@@ -149,7 +149,7 @@ func (r *screen) askDelete() {
 		var deleted []string
 		r.work.Queue(func() (failures error) {
 			for _, id := range ids {
-				err := store.Delete(id)
+				err := report.Delete(store, id)
 				if failures = errors.Join(failures, err); err == nil {
 					deleted = append(deleted, id)
 				}

@@ -151,6 +151,7 @@ func (w *screen) chart() (c chart.Chart) {
 		c.X.Ticks = slices.Compact(slices.Clone(curve.X))
 	}
 	c.Focus, _ = w.x(w.selected())
+	w.addPinned(&c)
 	return c
 }
 

@@ -169,6 +169,7 @@ func (w *screen) pickSearch() {
 		{Name: string(sweep.Grid), Summary: "every combination of the values"},
 		{Name: string(sweep.Random), Summary: "so many draws from the values or ranges"},
 		{Name: string(sweep.TPE), Summary: "draws guided by the trials so far"},
+		{Name: string(sweep.Declared), Summary: "the present values, then draws spread evenly over the ranges"},
 	}
 	trials := algos.Param{Name: "trials", Type: algos.Int, Min: 1, Max: 100000}
 	w.desk.Open(picker.One("Search", items, string(w.kept.Search), func(name string) {

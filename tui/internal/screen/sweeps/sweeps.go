@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"ranklab/experiments"
+	"ranklab/experiments/report"
 	"ranklab/experiments/slurm"
 	"ranklab/experiments/sweep"
 	"ranklab/internal/outside"
@@ -15,6 +16,7 @@ import (
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/lab"
 	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/scores"
 	"ranklab/tui/internal/task"
 	"ranklab/tui/internal/widget/picker"
 	"ranklab/tui/internal/widget/table"
@@ -40,6 +42,9 @@ type screen struct {
 	grid    table.Table // its cursor is the selected trial in every view
 	moved   bool        // the user has chosen a trial, so the cursor no longer follows the best
 	cluster cluster
+
+	baseline baseline
+	pairing  scores.Pairing
 }
 
 // New returns the screen.
@@ -110,6 +115,7 @@ func (w *screen) run(options *slurm.Options) {
 		return
 	}
 	var outcome sweep.Outcome
+	pinned, scored := w.shown.Pinned, w.baseline
 	runner, queue, job := w.work.Runner, w.cluster.slurm, &lab.Job{Title: "sweeping " + outside.Short(request.Base.Method)}
 	if options != nil {
 		job.Stopped = func() {
@@ -118,14 +124,17 @@ func (w *screen) run(options *slurm.Options) {
 	}
 	w.moved = false
 	w.job = w.work.Start(job, func(ctx context.Context, t *task.Task) (err error) {
-		o := sweep.Options{Update: func(o sweep.Outcome) { t.Latest(func() { w.progressed(job, o) }) }}
+		o := sweep.Options{Execute: runner.Parallel(0), Update: func(o sweep.Outcome) { t.Latest(func() { w.progressed(job, o) }) }}
 		if options != nil {
 			o.Execute = queue.Executor("sweep of "+outside.Short(request.Base.Method), *options, func(b slurm.Batch) { t.Post(func() { w.cluster.update(b) }) })
 		}
-		outcome, err = sweep.Run(ctx, runner, request, o)
+		if outcome, err = sweep.Run(ctx, runner, request, o); err == nil {
+			scored = scoreBaseline(ctx, o.Execute, pinned, outcome)
+		}
 		return err
 	}, func(err error) {
 		if w.desk.Fail("The sweep could not be completed", err); len(outcome.Trials) > 0 {
+			w.baseline = scored
 			w.show(outcome)
 		}
 	})
@@ -172,7 +181,8 @@ func (w *screen) pickStored() {
 				state = "finished"
 			}
 			items = append(items, picker.Item{Name: o.ID[:min(len(o.ID), 8)], Detail: lab.Protocol(o.Request.Base) + "\n" + axesText(o.Request),
-				Summary: look.Dotted(o.Started.Local().Format("2 Jan 15:04"), outside.Short(o.Request.Base.Method), state, axesText(o.Request), o.Request.Base.Data)})
+				Summary: look.Dotted(o.Started.Local().Format("2 Jan 15:04"), outside.Short(o.Request.Base.Method), state, axesText(o.Request),
+					lab.DataName(o.Request.Base), report.NewEntry(experiments.Summary{Spec: o.Request.Base}).Descriptors)})
 		}
 		w.desk.Open(picker.One("Earlier sweeps", items, "", func(name string) {
 			w.reopen(all[slices.IndexFunc(items, func(item picker.Item) bool { return item.Name == name })])
@@ -185,6 +195,11 @@ func (w *screen) reopen(o sweep.Outcome) {
 	w.job.Cancel()
 	w.moved = false
 	w.show(o)
+	w.work.Load([]string{o.ID}, func(tuned []*experiments.Result) { // with its queries' scores
+		if len(tuned) > 0 && w.outcome.ID == o.ID {
+			w.outcome.Tuned = tuned[0]
+		}
+	})
 	r := o.Request
 	var axes []string
 	for _, axis := range r.Axes {

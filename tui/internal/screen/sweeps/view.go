@@ -69,9 +69,10 @@ func (w *screen) View(s *look.Styles, width, height int) look.Block {
 		return append(frame, w.plan(s, width, height-len(frame))...)
 	}
 	base := w.outcome.Request.Base
-	verdict := w.verdict(s, width-4).Head(max(height/4, 4), width-4)
+	verdict := w.verdict(s, width-4).Head(max(height/3, 4), width-4)
 	height -= len(frame) + len(verdict) + 2
 	panel := look.Panel{Title: look.Dotted(lab.MethodName(base), scores.Title(w.outcome.Request.Metric)+" on "+string(base.Side)), Focused: true, Note: s.Muted("exploratory")}
+	panel.Note = look.Dotted(w.pinnedNote(s), panel.Note)
 	if !w.job.Running() && w.outdated() {
 		panel.Note = look.Dotted(panel.Note, s.Paint(look.Warning, "changed: enter runs it"))
 	}
@@ -144,14 +145,32 @@ func (w *screen) verdict(s *look.Styles, width int) look.Block {
 	case o.Tuned != nil:
 		tuned := fmt.Sprintf("Tuned %s %s on the test side of %s, each with its own winner. This is the score to report.",
 			scores.Title(o.Request.Metric), w.scale().Stat(o.Tuned.Metrics[o.Request.Metric]), look.Count(o.Tuned.Splits, "split"))
-		text = append(s.Wrap(look.Strong, tuned, width), scores.Warnings(s, o.Tuned.Warnings, width)...)
+		text = slices.Concat(s.Wrap(look.Strong, tuned, width), scores.Warnings(s, w.warnings(), width), w.againstPinned(s, width))
 	case w.job.Running():
 		text = s.Wrap(look.Muted, "The tuned test score follows when every trial has ended.", width)
 	default:
 		text = s.Wrap(look.Warning, "Unfinished. Enter resumes it: no finished trial is computed again.", width)
 	}
+	if o.Tuned == nil {
+		text = append(scores.Warnings(s, w.warnings(), width), text...)
+	}
 	for _, note := range o.Notes {
 		text = append(text, s.Wrap(look.Muted, note, width)...)
 	}
 	return slices.Concat(look.Block{line}, text)
+}
+
+// warnings lists what casts doubt on the tuned score, and on the chosen trial's.
+func (w *screen) warnings() (texts []string) {
+	if tuned := w.outcome.Tuned; tuned != nil {
+		texts = slices.Clone(tuned.Warnings)
+	}
+	if run := w.outcome.Trials[w.selected()].Result; run != nil {
+		for _, text := range run.Warnings {
+			if !slices.Contains(texts, text) {
+				texts = append(texts, "On validation, "+text)
+			}
+		}
+	}
+	return texts
 }
