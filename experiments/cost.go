@@ -22,6 +22,14 @@ func (c *searchClock) timed(scorer algos.Scorer) algos.Scorer {
 	}
 }
 
+// timedCounts is timed for Hamming distances.
+func (c *searchClock) timedCounts(counts func(int, []uint16)) func(int, []uint16) {
+	return func(from int, distances []uint16) {
+		defer c.since(time.Now())
+		counts(from, distances)
+	}
+}
+
 // querySeconds returns the mean time that one query of a scored fold took.
 func (f *fold) querySeconds() float64 {
 	return time.Duration(f.searching.spent.Load()).Seconds() / float64(max(len(f.rows.Queries), 1))

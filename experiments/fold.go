@@ -267,7 +267,8 @@ func (f *fold) ranking(ctx context.Context) (task metrics.Task, err error) {
 	if f.steps.Steps != "" {
 		search.Own = f.ownPlaces()
 	} else if f.model.Distance().Kind == algos.Hamming {
-		task.Levels = f.gallery.Codes.Bits + 1
+		task.CountBits(f.queries.Codes, f.gallery.Codes)
+		task.Counts = f.searching.timedCounts(task.Counts)
 	}
 	if f.protocol.Data.X.Rows > 0 {
 		task.Exact = func() algos.Scorer {
@@ -293,6 +294,7 @@ func (f *fold) score(ctx context.Context, observer algos.Observer) (metrics.Scor
 	}
 	scoring := f.protocol.Scoring()
 	scoring.Further = slices.Concat(scoring.Further, f.Columns)
+	scoring.Progress = func(done, total int) { observer.Progress("ranking", done, total) }
 	scores, err := metrics.Score(ctx, task, scoring)
 	if errors.Is(err, metrics.ErrNoValidQuery) {
 		err = fmt.Errorf("%s, split %d: %w under the %s protocol", f.protocol.Data.Name, f.split, err, f.Protocol)

@@ -77,8 +77,8 @@ func (g *givenRanking) task(ctx context.Context, p protocol.Protocol, rows proto
 	task = p.Task(rows)
 	if g.Distances.Rows == 0 {
 		task.Distances = g.Distance().Scorer(g.Queries, g.Gallery)
-		if bits := g.Gallery.Codes.Bits; bits > 0 {
-			task.Levels = bits + 1
+		if g.Gallery.Codes.Bits > 0 {
+			task.CountBits(g.Queries.Codes, g.Gallery.Codes)
 		}
 		return task, nil
 	}

@@ -51,3 +51,17 @@ func (c Codes) Signs() linalg.Matrix {
 func Distances(query []uint64, codes Codes, dst []uint16) {
 	kernels.Hamming(query[:codes.width()], codes.Words, dst[:codes.Rows])
 }
+
+// Block fills dst, a row per query starting at from, with the distances to all
+// codes. It reads the codes from memory once for all those queries.
+func Block(queries Codes, from int, codes Codes, dst []uint16) {
+	width, step := codes.width(), codes.cachedRows()
+	for top := 0; top < codes.Rows; top += step {
+		for q := range len(dst) / codes.Rows {
+			kernels.Hamming(queries.Row(from+q), codes.Words[top*width:], dst[q*codes.Rows+top:][:min(step, codes.Rows-top)])
+		}
+	}
+}
+
+// cachedRows returns how many codes fit in blockWords, as whole vectors.
+func (c Codes) cachedRows() int { return max(32, blockWords/max(c.width(), 1)&^31) }

@@ -59,8 +59,7 @@ func scan(queries Codes, from, to int, codes Codes, top, bottom, k int) []shortl
 		lists[q] = newShortlist(k, codes.Bits, bottom-top)
 	}
 	var buffer [blockWords]uint16
-	width := codes.width()
-	rows := max(32, blockWords/max(width, 1)&^31)
+	width, rows := codes.width(), codes.cachedRows()
 	for ; top < bottom; top += rows {
 		distances := buffer[:min(rows, bottom-top)]
 		for q := range lists {

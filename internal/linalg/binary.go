@@ -8,7 +8,7 @@ import (
 
 // Bytes returns the storage of values as bytes. Every supported platform is
 // little-endian, so they are portable.
-func Bytes[T float32 | float64 | uint64 | int32 | int64](values []T) []byte {
+func Bytes[T float32 | float64 | uint64 | int32 | int64 | ~uint8](values []T) []byte {
 	var element T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(element)))
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"sort"
-	"sync"
 
 	"ranklab/internal/blas"
 	"ranklab/internal/kernels"
+	"ranklab/internal/parallel"
 )
 
 // SquaredDistances returns ‖a_i − b_j‖² for every pair of rows, never negative.
@@ -50,8 +50,7 @@ func Nearest(ctx context.Context, x, points Matrix, k int, options NearestOption
 	var (
 		norms, pointNorms = make([]float32, x.Rows), SquaredNorms(points)
 		sums              []float64
-		progress          sync.Mutex
-		done              int
+		advance           = parallel.Counter(x.Rows, options.Progress)
 	)
 	if options.Mean {
 		out.Mean, sums = make([]float32, x.Rows), make([]float64, x.Rows)
@@ -68,11 +67,8 @@ func Nearest(ctx context.Context, x, points Matrix, k int, options NearestOption
 				sums[i] += float64(kernels.SumRoots(row))
 			}
 		}
-		if options.Progress != nil && left+dots.Cols == points.Rows {
-			progress.Lock()
-			defer progress.Unlock()
-			done += dots.Rows
-			options.Progress(done, x.Rows)
+		if left+dots.Cols == points.Rows {
+			advance(dots.Rows)
 		}
 	})
 	for i, sum := range sums {

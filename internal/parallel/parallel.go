@@ -91,3 +91,21 @@ func Sum(n, size int, do func(from, to int) float64) float64 {
 	}
 	return total
 }
+
+// Counter returns a function with which workers add what they have done. It passes
+// the rising sum and the total to report, one call at a time. Report may be nil.
+func Counter(total int, report func(done, total int)) (advance func(by int)) {
+	var (
+		mu   sync.Mutex
+		done int
+	)
+	return func(by int) {
+		if report == nil {
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		done += by
+		report(done, total)
+	}
+}

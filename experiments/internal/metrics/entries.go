@@ -8,7 +8,7 @@ import (
 // Entries declares the metrics.
 var Entries = []Entry{
 	{Name: "map", Title: "mAP", Help: "the mean of the precision at each relevant item, over the whole ranking",
-		of: func(q *query, _ Metric) float64 { return q.averagePrecision(q.options.Form) }},
+		of: func(q *query, _ Metric) float64 { return q.ap }},
 	{Name: "map@K", Title: "mAP@K", Help: "the same over the first K, divided by the hits found there, as hashing papers do",
 		of: func(q *query, m Metric) float64 { return q.averagePrecisionAt(m.k, q.options.ByRelevant) }},
 	{Name: "map@r", Title: "MAP@R", Help: "the same over the first R, divided by R, where R is the number of relevant items",
@@ -42,22 +42,13 @@ var Entries = []Entry{
 
 func hitRate(q *query, m Metric) float64 { return float64(min(q.within(m.k), 1)) }
 
-func (q *query) withinRadius(radius int) (found int) {
-	for j, distance := range q.distances {
-		if q.verdicts[j] != Ignored && distance <= float32(radius) {
-			found++
-		}
-	}
-	return found
-}
-
 // normalisedGain is DCG = Σ_(i≤k) (2^g_i − 1)/log₂(i + 1), over that of the best order.
 func normalisedGain(q *query, m Metric) float64 {
 	var found, best float64
-	gains := make([]float64, len(q.items))
-	for i, item := range q.items {
+	gains := make([]float64, len(q.ranks))
+	for i, item := range q.items(q.verdicts) {
 		if gains[i] = 1; q.task.SharedLabels != nil {
-			gains[i] = math.Exp2(float64(q.task.SharedLabels(q.number, int(item)))) - 1
+			gains[i] = math.Exp2(float64(q.task.SharedLabels(q.number, item))) - 1
 		}
 		if int(q.ranks[i]) <= m.k {
 			found += gains[i] / math.Log2(float64(q.ranks[i])+1)
@@ -91,6 +82,6 @@ func neighbourRecall(q *query, m Metric) float64 {
 			}
 		}
 	}
-	hits := rank(q.distances, truth, q.task.Levels, Mean).within(m.k)
+	hits := q.second.rank(q.distances, truth, Mean).within(m.k)
 	return float64(min(hits, len(nearest))) / float64(len(nearest))
 }

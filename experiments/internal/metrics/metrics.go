@@ -26,6 +26,8 @@ type Options struct {
 	ByRelevant bool
 	// Further names more metrics to score.
 	Further []string
+	// Progress, if set, gets a rising count of the queries that are done.
+	Progress func(done, total int)
 }
 
 // Scores is the outcome of a set of queries. Queries without any relevant item
@@ -62,8 +64,10 @@ type query struct {
 	options *Options
 	number  int
 	// These have an entry per gallery item; exact only if a metric needs it.
-	distances, exact []float32
-	verdicts         []Verdict
+	distances distances
+	exact     []float32
+	verdicts  []Verdict
+	second    *ranker // for a metric that ranks anew, and must leave the outcome as it is
 }
 
 // summary holds one query's share of every score and curve, so that its ranks,
@@ -77,7 +81,7 @@ type summary struct {
 }
 
 func (s *summary) addCurves(q *query, scopes []int) {
-	s.firstMatch, s.ap = int(q.ranks[0]), q.averagePrecision(q.options.Form)
+	s.firstMatch, s.ap = int(q.ranks[0]), q.ap
 	s.curves = make([]float32, 0, len(scopes)+RecallLevels)
 	for _, k := range scopes {
 		s.curves = append(s.curves, float32(q.precision(k)))

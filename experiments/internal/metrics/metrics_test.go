@@ -23,12 +23,20 @@ func score(t *testing.T, distances [][]float32, marks []string, levels int, opti
 				copy(dst.Row(i), distances[from+i])
 			}
 		},
+		Counts: func(from int, dst []uint16) { copy(dst, whole(slices.Concat(distances[from:]...))) },
 		Judge: func(query int, verdicts []Verdict) {
 			for j := range verdicts {
 				verdicts[j] = verdictOf[marks[query][j]]
 			}
 		},
 	}, options)
+}
+
+func whole(values []float32) (counts []uint16) {
+	for _, v := range values {
+		counts = append(counts, uint16(v))
+	}
+	return counts
 }
 
 // inOrder scores rankings that are written out, best first.
@@ -124,43 +132,62 @@ func TestDistancesThatAreNotNumbersAreRefused(t *testing.T) {
 
 func TestRanksAgreeWithAStableSort(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range 500 {
-		n, levels := 1+rng.IntN(60), 1+rng.IntN(40)
-		distances, verdicts := make([]float32, n), make([]Verdict, n)
+	r := new(ranker)
+	for trial := range 500 {
+		n, levels, ignored, relevant := 1+rng.IntN(60), 1+rng.IntN(40), 0.3, rng.Float64()
+		if trial%20 == 0 { // several runs, and whole words of marks
+			n, levels, ignored = 5000+rng.IntN(64), 1+rng.IntN(3000), 0.0005
+		}
+		values, verdicts := make([]float32, n), make([]Verdict, n)
 		var order []int
 		for j := range n {
-			distances[j], verdicts[j] = float32(rng.IntN(levels)), Verdict(rng.IntN(3))
-			if verdicts[j] != Ignored {
+			values[j], verdicts[j] = float32(rng.IntN(levels)), Verdict(one(rng.Float64() < relevant))
+			if rng.Float64() < ignored {
+				verdicts[j] = Ignored
+			} else {
 				order = append(order, j)
 			}
 		}
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 		var want []int32
 		for place, j := range order {
 			if verdicts[j] == Relevant {
 				want = append(want, int32(place+1))
 			}
 		}
-		for _, counting := range []int{0, levels} {
-			if got := rank(distances, verdicts, counting, Mean); !slices.Equal(got.ranks, want) || got.size != len(order) {
-				t.Fatalf("distances %v, verdicts %v, levels %d: ranks %v, want %v", distances, verdicts, counting, got.ranks, want)
+		// These keep the order, but crowd most values into one cell of the grid, or spread them over all floats.
+		crowded, spread := make([]float32, n), make([]float32, n)
+		for j, v := range values {
+			crowded[j], spread[j] = float32(math.Exp(80*float64(v)/float64(levels))), (2*v/float32(levels)-1)*math.MaxFloat32
+		}
+		for form, d := range []distances{{counts: whole(values), levels: levels}, {values: values}, {values: crowded}, {values: spread}} {
+			if got := r.rank(d, verdicts, Mean); !slices.Equal(got.ranks, want) || got.size != len(order) {
+				t.Fatalf("trial %d, form %d: ranks %v, want %v", trial, form, got.ranks, want)
 			}
 		}
 	}
 }
 
+func TestProgressCountsTheQueries(t *testing.T) {
+	var seen []int
+	inOrder(t, Options{Progress: func(done, total int) { seen = append(seen, 100*done/total) }}, slices.Repeat([]string{"+-"}, 1000)...)
+	if len(seen) < 5 || !slices.IsSorted(seen) || seen[len(seen)-1] != 100 {
+		t.Errorf("shares %v", seen)
+	}
+}
+
 func TestExpectedPrecisionIsTheMeanOverAllOrders(t *testing.T) {
-	distances, verdicts := []float32{0, 1, 1, 1, 2, 2}, []Verdict{Irrelevant, Relevant, Relevant, Irrelevant, Relevant, Irrelevant}
-	want, orders := rank(distances, verdicts, 0, Expected).expected, 0
+	values, verdicts := []float32{0, 1, 1, 1, 2, 2}, []Verdict{Irrelevant, Relevant, Relevant, Irrelevant, Relevant, Irrelevant}
+	want, orders := new(ranker).rank(distances{values: values}, verdicts, Expected).ap, 0
 	var sum float64
 	var permute func(from int)
 	permute = func(from int) {
-		if from == len(distances) {
-			sum, orders = sum+rank(distances, verdicts, 0, Mean).averagePrecision(Mean), orders+1
+		if from == len(values) {
+			sum, orders = sum+new(ranker).rank(distances{values: values}, verdicts, Mean).ap, orders+1
 		}
-		for j := from; j < len(distances); j++ {
+		for j := from; j < len(values); j++ {
 			swap := func() {
-				distances[from], distances[j] = distances[j], distances[from]
+				values[from], values[j] = values[j], values[from]
 				verdicts[from], verdicts[j] = verdicts[j], verdicts[from]
 			}
 			swap()

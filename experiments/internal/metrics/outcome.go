@@ -4,10 +4,31 @@ import "slices"
 
 // outcome says where one query's relevant items were ranked.
 type outcome struct {
-	ranks    []int32 // of the relevant items, ascending, from 1
-	items    []int32 // their places in the gallery
-	size     int     // of the ranking, without ignored items
-	expected float64 // AP over all orders of ties
+	ranks []int32 // of the relevant items, ascending, from 1
+	size  int     // of the ranking, without ignored items
+	ap    float64 // in the form that was asked for
+	hits  []hit   // in the gallery's order
+	// These count what lies in earlier buckets. Whole distances each have a bucket.
+	itemsBefore, hitsBefore []int32
+}
+
+// items returns the relevant items' places in the gallery, in the order of ranks.
+func (o outcome) items(verdicts []Verdict) []int {
+	items, hits := make([]int, len(o.hits)), o.hits
+	for j, verdict := range verdicts {
+		if verdict == Relevant {
+			items[o.hitsBefore[hits[0].bucket]+hits[0].nth], hits = j, hits[1:]
+		}
+	}
+	return items
+}
+
+// withinRadius returns the number of items up to a whole distance.
+func (o outcome) withinRadius(radius int) int {
+	if radius+1 >= len(o.itemsBefore) {
+		return o.size
+	}
+	return int(o.itemsBefore[radius+1])
 }
 
 func (o outcome) last() int { return int(o.ranks[len(o.ranks)-1]) }
@@ -29,9 +50,6 @@ func (o outcome) precisionSum(hits int) (sum float64) {
 }
 
 func (o outcome) averagePrecision(form Form) float64 {
-	if form == Expected {
-		return o.expected
-	}
 	sum := o.precisionSum(len(o.ranks))
 	if form == Trapezoid { // average each with the precision one rank earlier, which is 1 at the start
 		for i, rank := range o.ranks {

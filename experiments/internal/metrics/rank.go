@@ -1,166 +1,161 @@
 package metrics
 
 import (
-	"context"
-	"fmt"
-	"maps"
+	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
-	"ranklab/algos"
 	"ranklab/internal/linalg"
-	"ranklab/internal/parallel"
 )
 
-// Verdict is what a gallery item is to a query.
-type Verdict uint8
-
-// The verdicts.
-const (
-	Irrelevant Verdict = iota
-	Relevant
-	Ignored // taken out of the ranking
-)
-
-// Task is a set of queries to score against a gallery. Equal distances rank in
-// the gallery's order, which the caller must have shuffled.
-type Task struct {
-	Queries, Gallery int
-	Distances        algos.Scorer
-	// Levels, if positive, says that distances are whole numbers below it, which
-	// allows a counting sort.
-	Levels int
-	// Judge is behind the curves and every metric with a plain name.
-	Judge Judge
-	// Judgements holds further judges by name: "hard" is behind map-hard.
-	Judgements map[string]Judge
-	// SharedLabels, if set, grades a relevant item. Without it each shares one.
-	SharedLabels func(query, item int) int
-	// Exact, if set, prepares the distances of exact search.
-	Exact func() algos.Scorer
+// distances holds one query's distance to each gallery item: whole numbers below
+// levels, or if that is 0, any values.
+type distances struct {
+	counts []uint16
+	levels int
+	values []float32
 }
 
-// Judge fills in the verdict on every gallery item for one query.
-type Judge func(query int, verdicts []Verdict)
+// tied reports whether all are the same.
+func (d distances) tied() bool { return allEqual(d.counts) && allEqual(d.values) }
 
-// blockEntries bounds the distances that one worker holds at a time.
-const blockEntries = 4 << 20
-
-// Score ranks the gallery for each query, a block of queries at a time.
-func Score(ctx context.Context, task Task, options Options) (Scores, error) {
-	var wanted []Metric
-	var exact algos.Scorer
-	for _, name := range append(Standard(options.Scope), options.Further...) {
-		m, err := Parse(name, slices.Collect(maps.Keys(task.Judgements)))
-		if err != nil {
-			return Scores{}, err
-		}
-		if m.Needs == Codes && task.Levels == 0 || m.Needs == Neighbours && task.Exact == nil ||
-			slices.ContainsFunc(wanted, func(other Metric) bool { return other.Name == name }) {
-			continue
-		}
-		if wanted = append(wanted, m); m.Needs == Neighbours && exact == nil {
-			exact = task.Exact()
-		}
-	}
-	scopes, summaries := curveScopes(task.Gallery), make([]summary, task.Queries)
-	block := max(1, min(192, blockEntries/max(task.Gallery, 1)))
-	if task.Levels > 0 { // no matrix product to amortise, so stay in cache
-		block = min(block, 16)
-	}
-	err := parallel.Try(ctx, (task.Queries+block-1)/block, func(b int) error {
-		from := b * block
-		distances := algos.NewMatrix(min(block, task.Queries-from), task.Gallery)
-		task.Distances(from, distances)
-		if row := linalg.FirstNonFinite(distances); row >= 0 {
-			return fmt.Errorf("the distances of query %d hold NaN or an infinite value: the model's numbers may have overflowed", from+row+1)
-		}
-		truth := algos.NewMatrix(distances.Rows, 0)
-		if exact != nil {
-			truth = algos.NewMatrix(distances.Rows, task.Gallery)
-			exact(from, truth)
-		}
-		for i := range distances.Rows {
-			q := query{task: &task, options: &options, number: from + i, distances: distances.Row(i), exact: truth.Row(i)}
-			summaries[from+i] = q.summarise(wanted, scopes)
-		}
-		return nil
-	})
-	if err != nil {
-		return Scores{}, err
-	}
-	return combine(summaries, wanted, scopes)
+func allEqual[T comparable](values []T) bool {
+	return !slices.ContainsFunc(values, func(v T) bool { return v != values[0] })
 }
 
-// summarise scores one query, ranking it once under each judgement that is wanted.
-func (q query) summarise(wanted []Metric, scopes []int) summary {
-	t := q.task
-	judged := func(judge Judge) *query {
-		q := q
-		q.verdicts = make([]Verdict, t.Gallery)
-		judge(q.number, q.verdicts)
-		q.outcome = rank(q.distances, q.verdicts, t.Levels, q.options.Form)
-		return &q
-	}
-	s, under := summary{values: make([]float64, len(wanted))}, map[string]*query{"": judged(t.Judge)}
-	tied := !slices.ContainsFunc(q.distances, func(d float32) bool { return d != q.distances[0] })
-	s.separation = separationOf(under[""].outcome, tied)
-	if q := under[""]; len(q.ranks) > 0 {
-		s.addCurves(q, scopes)
-	}
-	for i, m := range wanted {
-		if under[m.judgement] == nil {
-			under[m.judgement] = judged(t.Judgements[m.judgement])
-		}
-		s.values[i] = math.NaN()
-		if q := under[m.judgement]; len(q.ranks) > 0 || m.Needs == Neighbours {
-			s.values[i] = m.of(q, m)
-		}
-	}
-	return s
+// ranker holds the buffers that one query's ranking leaves to the next.
+type ranker struct {
+	hits                  []hit
+	ranks, buckets, sizes []int32
 }
+
+// hit is a relevant item. It has a place in its bucket, from 1, and is the nth hit there, from 0.
+type hit struct{ bucket, place, nth int32 }
 
 // rank finds the ranks of the relevant items without sorting the gallery. It puts
 // the items in buckets of rising distance, such that a bucket with a relevant item
 // holds one distance only. That item's rank is then the size of all the earlier
-// buckets, plus its place in its own.
-func rank(distances []float32, verdicts []Verdict, levels int, form Form) outcome {
-	buckets := make([]int32, len(distances))
-	if levels > 0 {
-		for j, d := range distances {
-			buckets[j] = int32(d)
-		}
+// buckets, plus its place in its own. The outcome is valid until the next call.
+func (r *ranker) rank(d distances, verdicts []Verdict, form Form) outcome {
+	var o outcome
+	if d.levels > 0 {
+		r.sizes = resized(r.sizes, 1<<16)
+		clear(r.sizes[:d.levels])
+		o = fill(d.counts, r.sizes[:d.levels], verdicts, r.hits[:0], func(counts []uint16, places []int32) {
+			noteCounts(counts, (*[1 << 16]int32)(r.sizes), places)
+		})
 	} else {
-		levels = bucketByRelevant(distances, verdicts, buckets)
+		r.buckets = resized(r.buckets, len(d.values))
+		sizes := make([]int32, bucketByRelevant(d.values, verdicts, r.buckets))
+		o = fill(r.buckets, sizes, verdicts, r.hits[:0], func(buckets, places []int32) { notePlaces(buckets, sizes, places) })
 	}
-	type hit struct{ bucket, place, item int32 }
-	var hits []hit
-	sizes, relevant := make([]int32, levels), make([]int32, levels)
-	for j, bucket := range buckets {
-		if verdicts[j] == Ignored {
-			continue
+	found := int32(0)
+	for b, size := range o.itemsBefore {
+		relevant := o.hitsBefore[b]
+		o.itemsBefore[b], o.hitsBefore[b] = int32(o.size), found
+		if form == Expected && relevant > 0 {
+			o.ap += tiedPrecisionSum(int(size), int(relevant), o.size, int(found)) / float64(len(o.hits))
 		}
-		sizes[bucket]++
-		if verdicts[j] == Relevant {
-			hits = append(hits, hit{bucket, sizes[bucket], int32(j)})
-			relevant[bucket]++
-		}
+		o.size += int(size)
+		found += relevant
 	}
-	o := outcome{ranks: make([]int32, len(hits)), items: make([]int32, len(hits))}
-	itemsBefore, hitsBefore, found := make([]int32, levels), make([]int32, levels), int32(0)
-	for b := range levels {
-		itemsBefore[b], hitsBefore[b] = int32(o.size), found
-		if form == Expected && relevant[b] > 0 {
-			o.expected += tiedPrecisionSum(int(sizes[b]), int(relevant[b]), o.size, int(found)) / float64(len(hits))
-		}
-		o.size += int(sizes[b])
-		found += relevant[b]
+	r.hits, r.ranks = o.hits, resized(r.ranks, len(o.hits))
+	ranks, itemsBefore, hitsBefore := r.ranks, o.itemsBefore, o.hitsBefore
+	for _, h := range r.hits {
+		ranks[hitsBefore[h.bucket]+h.nth] = itemsBefore[h.bucket] + h.place
 	}
-	for _, h := range hits {
-		o.ranks[hitsBefore[h.bucket]], o.items[hitsBefore[h.bucket]] = itemsBefore[h.bucket]+h.place, h.item
-		hitsBefore[h.bucket]++
+	if o.ranks = ranks; form != Expected {
+		o.ap = o.averagePrecision(form)
 	}
 	return o
+}
+
+func resized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
+
+// longestRun keeps the places of a run in the level-1 cache.
+const longestRun = 2048
+
+// fill returns an outcome with the hits, whose itemsBefore and hitsBefore still count
+// each bucket's own. Within a run of items that are not ignored it notes the place of
+// every one and then picks out the hits, which is far faster than asking item by item.
+func fill[B uint16 | int32](buckets []B, sizes []int32, verdicts []Verdict, hits []hit, note func(buckets []B, places []int32)) outcome {
+	places, found, marks := make([]int32, min(longestRun, len(buckets))), make([]int32, len(sizes)), linalg.Bytes(verdicts)
+	for from := 0; from < len(buckets); {
+		run, skipped := marks[from:min(from+longestRun, len(marks))], 0
+		if ignored := bytes.IndexByte(run, byte(Ignored)); ignored >= 0 {
+			run, skipped = run[:ignored], 1
+		}
+		note(buckets[from:from+len(run)], places)
+		for first := 0; first < len(run); first += 64 {
+			if relevant := relevantBits(run[first:]); relevant != 0 {
+				n, more := len(hits), bits.OnesCount64(relevant)
+				hits = slices.Grow(hits, more)[:n+more]
+				pickHits(hits[n:], relevant, buckets[from+first:], places[first:], found)
+			}
+		}
+		from += len(run) + skipped
+	}
+	return outcome{hits: hits, itemsBefore: sizes, hitsBefore: found}
+}
+
+// pickHits makes a hit of the item at each bit that is set. Inlined, its loop would run short of registers.
+//
+//go:noinline
+func pickHits[B uint16 | int32](hits []hit, relevant uint64, buckets []B, places, found []int32) {
+	for i := range hits {
+		j := bits.TrailingZeros64(relevant)
+		bucket := buckets[j]
+		hits[i] = hit{int32(bucket), places[j], found[bucket]}
+		found[bucket]++
+		relevant &= relevant - 1
+	}
+}
+
+// notePlaces adds each item to its bucket.
+func notePlaces[B uint16 | int32](buckets []B, sizes, places []int32) {
+	for j, bucket := range buckets {
+		sizes[bucket]++
+		places[j] = sizes[bucket]
+	}
+}
+
+// noteCounts is notePlaces for whole distances, and the innermost loop of scoring
+// codes. Sizes has room for any of them, so no bound is checked.
+func noteCounts(counts []uint16, sizes *[1 << 16]int32, places []int32) {
+	note := func(count uint16) int32 {
+		size := sizes[count] + 1
+		sizes[count] = size
+		return size
+	}
+	j := 0
+	for places = places[:len(counts)]; j < len(counts)-7; j += 8 {
+		c, p := (*[8]uint16)(counts[j:j+8:j+8]), (*[8]int32)(places[j:j+8:j+8])
+		p[0] = note(c[0])
+		p[1] = note(c[1])
+		p[2] = note(c[2])
+		p[3] = note(c[3])
+		p[4] = note(c[4])
+		p[5] = note(c[5])
+		p[6] = note(c[6])
+		p[7] = note(c[7])
+	}
+	notePlaces(counts[j:], sizes[:], places[j:])
+}
+
+// relevantBits has a bit for each of the first 64 marks, which are all 0 or 1.
+func relevantBits(marks []byte) (set uint64) {
+	if len(marks) < 64 {
+		for j, mark := range marks {
+			set |= uint64(mark) << j
+		}
+		return set
+	}
+	const gather = 0x0102040810204080 // moves the lowest bit of each byte into the top byte
+	all := (*[64]byte)(marks)
+	eight := func(at int) uint64 { return binary.LittleEndian.Uint64(all[at:]) * gather >> 56 << at }
+	return eight(0) | eight(8) | eight(16) | eight(24) | eight(32) | eight(40) | eight(48) | eight(56)
 }
 
 // bucketByRelevant gives bucket 2i+1 to the items at the i-th distinct distance
@@ -173,23 +168,59 @@ func bucketByRelevant(distances []float32, verdicts []Verdict, buckets []int32) 
 			edges = append(edges, distances[j])
 		}
 	}
+	if len(edges) == 0 {
+		clear(buckets)
+		return 1
+	}
 	slices.Sort(edges)
-	edges = append(slices.Compact(edges), float32(math.Inf(1)))
+	edges = slices.Compact(edges)
+	g := newGrid(edges)
+	edges = append(edges, float32(math.Inf(1)))
 	for j, d := range distances {
-		low := 0
-		for span := len(edges); span > 1; span -= span / 2 { // a search without unpredictable branches
-			step := 0
-			if edges[low+span/2-1] < d {
-				step = span / 2
-			}
-			low += step
+		cell := g.cell(d)
+		low := int(g.before[cell])
+		if span := int(g.before[cell+1]) - low; span > 1 {
+			at, _ := slices.BinarySearch(edges[low:low+span], d)
+			low += at
 		}
-		buckets[j] = int32(2 * low)
-		if edges[low] == d {
-			buckets[j]++
-		}
+		low += one(edges[low] < d)
+		buckets[j] = int32(2*low + one(edges[low] == d))
 	}
 	return 2 * len(edges)
+}
+
+// one compiles to no branch, which could not be predicted.
+func one(condition bool) (n int) {
+	if condition {
+		n = 1
+	}
+	return n
+}
+
+// grid cuts the range of some ascending edges into so many equal cells that few hold
+// more than one, which spares most distances a search.
+type grid struct {
+	least, scale float64
+	cells        int
+	before       []int32 // the edges in earlier cells
+}
+
+func newGrid(edges []float32) grid {
+	g := grid{least: float64(edges[0]), cells: 8 * len(edges)}
+	g.scale = float64(g.cells) / max(float64(edges[len(edges)-1])-g.least, math.SmallestNonzeroFloat32)
+	g.before = make([]int32, g.cells+2)
+	for _, edge := range edges {
+		g.before[g.cell(edge)+1]++
+	}
+	for cell := range g.cells + 1 {
+		g.before[cell+1] += g.before[cell]
+	}
+	return g
+}
+
+// cell never falls as the distance rises.
+func (g *grid) cell(distance float32) int {
+	return int(max(0, min((float64(distance)-g.least)*g.scale, float64(g.cells))))
 }
 
 // tiedPrecisionSum is the expected sum of precisions at the relevant ones among

@@ -140,49 +140,6 @@ func (p Protocol) Task(s Split) metrics.Task {
 	return task
 }
 
-// Judge returns the main verdicts on a split's gallery for each of its queries.
-func (p Protocol) Judge(s Split) metrics.Judge {
-	if p.judge != nil {
-		return p.judge(p, s, "")
-	}
-	d := p.Data
-	labels, junk, classless := Pick(d.Labels, s.Gallery), -1, unclassed(d)
-	var groups, cameras []int
-	if p.Options.Bool("ignore_group") {
-		groups = Pick(d.Groups, s.Gallery)
-	}
-	if p.IgnoresJunk {
-		junk = junkClass(d)
-		if p.usesCameras() {
-			cameras = Pick(d.Cameras, s.Gallery)
-		}
-	}
-	return func(query int, verdicts []metrics.Verdict) {
-		row := s.Queries[query]
-		label, matchable := d.Labels[row], !classless(row)
-		for j, other := range labels {
-			match := other == label && matchable
-			if d.LabelSets != nil {
-				match = shareLabel(d.LabelSets[row], d.LabelSets[s.Gallery[j]])
-			}
-			switch {
-			case other == junk, s.Gallery[j] == row,
-				groups != nil && groups[j] == d.Groups[row],
-				match && cameras != nil && cameras[j] == d.Cameras[row]:
-				verdicts[j] = metrics.Ignored
-			case match:
-				verdicts[j] = metrics.Relevant
-			default:
-				verdicts[j] = metrics.Irrelevant
-			}
-		}
-	}
-}
-
-func shareLabel(a, b []int) bool {
-	return slices.ContainsFunc(a, func(label int) bool { return slices.Contains(b, label) })
-}
-
 func allRows(d *data.Dataset) []int {
 	rows := make([]int, d.Len())
 	for i := range rows {
