@@ -3,7 +3,7 @@ package algos
 import (
 	"math"
 
-	"ranklab/internal/hamming"
+	"ranklab/internal/kernels"
 	"ranklab/internal/linalg"
 )
 
@@ -47,28 +47,38 @@ func (d Distance) Between(queries, gallery Encoding) Matrix {
 // Scorer prepares the comparison of queries with a gallery. It panics on an
 // unknown kind and on Own: Compare takes any model, and returns an error.
 func (d Distance) Scorer(queries, gallery Encoding) Scorer {
+	score := d.Tiles(queries, gallery)
+	return func(from int, dst Matrix) { score(from, 0, dst) }
+}
+
+// TileScorer is a Scorer for a part of the gallery, the items [left, left+dst.Cols).
+type TileScorer func(from, left int, dst Matrix)
+
+// Tiles is Scorer for galleries too large to take whole. It gives the same distances.
+func (d Distance) Tiles(queries, gallery Encoding) TileScorer {
 	switch d.Kind {
 	case Hamming:
 		return hammingScorer(queries.Codes, gallery.Codes)
 	case Cosine:
-		return cosineScorer(queries.Vectors, gallery.Vectors)
+		q, g := queries.Vectors, gallery.Vectors
+		return productScorer(q, g, inverseLengths(q), inverseLengths(g), kernels.CosineDistances)
 	case Quadratic:
 		return d.quadraticScorer(queries.Vectors, gallery.Vectors)
 	case Euclidean, "":
 		q, g := queries.Vectors, gallery.Vectors
-		return productScorer(q, g, linalg.SquaredNorms(q), linalg.SquaredNorms(g), 0)
+		return productScorer(q, g, linalg.SquaredNorms(q), linalg.SquaredNorms(g), kernels.SquaredDistances)
 	case Own:
 		panic("a model's own distance is reached through algos.Compare")
 	}
 	panic(d.unknown())
 }
 
-func hammingScorer(queries, gallery Codes) Scorer {
-	return func(from int, dst Matrix) {
-		counts := make([]uint16, gallery.Rows)
+func hammingScorer(queries, gallery Codes) TileScorer {
+	return func(from, left int, dst Matrix) {
+		counts := make([]uint16, dst.Cols)
 		for i := range dst.Rows {
-			hamming.Distances(queries.Row(from+i), gallery, counts)
-			row := dst.Row(i)
+			query, row := queries.Row(from+i), dst.Row(i)
+			kernels.Hamming(query, gallery.Words[left*len(query):], counts)
 			for j, count := range counts {
 				row[j] = float32(count)
 			}
@@ -76,43 +86,26 @@ func hammingScorer(queries, gallery Codes) Scorer {
 	}
 }
 
-// productScorer scores max(floor, own_i + other_j − 2·q_i·g_j).
-func productScorer(q, g Matrix, own, other []float32, floor float32) Scorer {
-	return func(from int, dst Matrix) {
-		linalg.Gemm(linalg.Plain, linalg.Transposed, -2, q.Slice(from, from+dst.Rows), g, 0, dst)
-		linalg.EachRow(dst, func(i int, row []float32) {
-			for j := range row {
-				if row[j] += own[from+i] + other[j]; row[j] < floor {
-					row[j] = floor
-				}
-			}
-		})
+// productScorer scores what finish makes of own_i, other and the products q_i·g_j.
+func productScorer(q, g Matrix, own, other []float32, finish func(own float32, other, dots []float32)) TileScorer {
+	return func(from, left int, dst Matrix) {
+		linalg.Gemm(linalg.Plain, linalg.Transposed, 1, q.Slice(from, from+dst.Rows), g.Slice(left, left+dst.Cols), 0, dst)
+		linalg.EachRow(dst, func(i int, row []float32) { finish(own[from+i], other[left:], row) })
 	}
 }
 
-func cosineScorer(q, g Matrix) Scorer {
-	inverseLengths := func(m Matrix) []float32 {
-		values := linalg.SquaredNorms(m)
-		for i, squared := range values {
-			if squared > 0 {
-				values[i] = float32(1 / math.Sqrt(float64(squared)))
-			}
+func inverseLengths(m Matrix) []float32 {
+	values := linalg.SquaredNorms(m)
+	for i, squared := range values {
+		if squared > 0 {
+			values[i] = float32(1 / math.Sqrt(float64(squared)))
 		}
-		return values
 	}
-	own, other := inverseLengths(q), inverseLengths(g)
-	return func(from int, dst Matrix) {
-		linalg.Gemm(linalg.Plain, linalg.Transposed, 1, q.Slice(from, from+dst.Rows), g, 0, dst)
-		linalg.EachRow(dst, func(i int, row []float32) {
-			for j, dot := range row {
-				row[j] = max(0, 1-dot*own[from+i]*other[j])
-			}
-		})
-	}
+	return values
 }
 
 // quadraticScorer expands the distance as aMaᵀ + bMbᵀ − 2·a(M − B)bᵀ.
-func (d Distance) quadraticScorer(q, g Matrix) Scorer {
+func (d Distance) quadraticScorer(q, g Matrix) TileScorer {
 	cross := NewMatrix(q.Cols, q.Cols)
 	linalg.Axpy(1, d.M.Data, cross.Data)
 	linalg.Axpy(-1, d.B.Data, cross.Data)
@@ -123,5 +116,9 @@ func (d Distance) quadraticScorer(q, g Matrix) Scorer {
 		}
 		return values
 	}
-	return productScorer(linalg.Mul(q, cross), g, lengths(q), lengths(g), float32(math.Inf(-1)))
+	return productScorer(linalg.Mul(q, cross), g, lengths(q), lengths(g), func(own float32, other, dots []float32) {
+		for j, dot := range dots {
+			dots[j] = own + other[j] - 2*dot
+		}
+	})
 }

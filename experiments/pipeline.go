@@ -81,6 +81,10 @@ func (p *Pipeline) Compare(ctx context.Context, queries, gallery algos.Encoding)
 	return p.steps.Compare(ctx, post.Search{Model: p.model, Queries: queries, Gallery: gallery})
 }
 
+// SeesGallery reports whether a step makes Compare's distance to one item depend on
+// the others. A method says so of itself in algos.Method.
+func (p *Pipeline) SeesGallery() bool { return p.steps.SeesGallery() }
+
 const pipelineFormat = 1
 
 // pipelineHeader precedes the model, so that a newer format is told before the

@@ -9,6 +9,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/algos/internal/hashing"
+	"ranklab/internal/kernels"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -48,13 +49,9 @@ func (k kernel) apply(ctx context.Context, x linalg.Matrix) (linalg.Matrix, erro
 	phi, norms := linalg.New[float32](x.Rows, k.Centres.X.Rows), linalg.SquaredNorms(k.Centres.X)
 	return phi, parallel.Blocks(ctx, x.Rows, 512, func(from, to int) {
 		linalg.Gemm(linalg.Plain, linalg.Transposed, 2, x.Slice(from, to), k.Centres.X, 0, phi.Slice(from, to))
-		scale := 1 / k.Width
 		for i := from; i < to; i++ {
-			row, own := phi.Row(i), linalg.Dot(x.Row(i), x.Row(i))
-			for j, twiceDot := range row {
-				row[j] = float32(math.Exp(scale * float64(min(0, twiceDot-own-norms[j]))))
-			}
-			linalg.Axpy(-1, k.Mean, row)
+			kernels.Decay(1/k.Width, linalg.Dot(x.Row(i), x.Row(i)), norms, phi.Row(i))
+			linalg.Axpy(-1, k.Mean, phi.Row(i))
 		}
 	})
 }

@@ -106,6 +106,27 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
+func BenchmarkTop100(b *testing.B) {
+	const items, cols = 250_000, 128
+	rng := rand.New(rand.NewPCG(7, 8))
+	rows, path := linalg.Gaussian[float32](items, cols, rng), filepath.Join(b.TempDir(), "some.npz")
+	if err := data.WriteNPZ(path, map[string]any{"X": rows.Slice(0, 1000), "labels": slices.Repeat([]int{0, 1}, 500)}); err != nil {
+		b.Fatal(err)
+	}
+	for _, method := range []string{"euclidean", "pq"} {
+		runner, run := train(b, experiments.Spec{Data: path, Method: method})
+		ix := must(Build(b.Context(), runner, run, 0, BuildOptions{}))
+		ix.info.Items, ix.items = items, must(ix.pipeline.Encode(b.Context(), rows, nil))
+		ix.names = must(newColumn(items, func(int) string { return "" }))
+		ix.labels = ix.names
+		b.Run(method, func(b *testing.B) {
+			for b.Loop() {
+				must(ix.Search(b.Context(), rows.Slice(0, 1000), SearchOptions{Top: 100}))
+			}
+		})
+	}
+}
+
 func BenchmarkOpenAndSearchAMillionCodes(b *testing.B) {
 	const items = 1_000_000
 	runner, run := train(b, experiments.Spec{Data: generated(b), Method: "lsh", Protocol: "landmark", Params: algos.Params{"bits": 64}})

@@ -201,20 +201,50 @@ func TestFolderOfPicturesIsSearchedWithoutTheStore(t *testing.T) {
 	}
 	ix.info.Descriptors[0].Revision--
 	_, err := ix.SearchFile(t.Context(), folder, SearchOptions{})
-	wantError(t, err, "whose values differ")
+	wantError(t, err, "which this ranklab lacks")
 }
 
-func TestSmallestAgreesWithAStableSort(t *testing.T) {
-	rng := rand.New(rand.NewPCG(5, 6))
-	for range 200 {
-		values := make([]float32, 1+rng.IntN(60))
+func TestShortlistAgreesWithAStableSort(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		values := make([]float32, 1+rng.IntN(200))
 		order := make([]int, len(values))
 		for i := range values {
-			values[i], order[i] = float32(rng.IntN(9)-4), i
+			values[i], order[i] = float32(math.Copysign(float64(rng.IntN(10)), rng.NormFloat64())), i
 		}
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
-		if k := 1 + rng.IntN(len(values)); !reflect.DeepEqual(smallest(values, k), order[:k]) {
-			t.Fatalf("the %d smallest of %v are not at %v", k, values, smallest(values, k))
+		list, cut := shortlist{top: 1 + rng.IntN(len(values)), bound: math.MaxFloat32}, rng.IntN(len(values))
+		list.offer(0, values[:cut])
+		list.offer(cut, values[cut:])
+		list.trim()
+		if !slices.EqualFunc(list.keys, order[:list.top], func(k key, item int) bool { return k.item() == item && k.distance() == values[item] }) {
+			t.Fatalf("the %d smallest of %v are not %v", list.top, values, list.keys)
+		}
+	}
+}
+
+func TestSearchingInPartsChangesNothing(t *testing.T) {
+	path := generated(t)
+	for name, spec := range map[string]experiments.Spec{
+		"euclidean": {Method: "euclidean"}, "cosine": {Method: "cosine"}, "quadratic": {Method: "kissme"},
+		"pq":         {Method: "pq", Protocol: "landmark", Params: algos.Params{"bits": 80, "centres": 4}},
+		"asymmetric": {Method: "lsh", Protocol: "landmark", Params: algos.Params{"asymmetric": true}},
+		"dba":        {Method: "cosine", Post: "dba"}, "aqe": {Method: "cosine", Post: "aqe"}, "ssm": {Method: "ssm"},
+	} {
+		spec.Data = path
+		runner, run := train(t, spec)
+		ix := must(Build(t.Context(), runner, run, 0, BuildOptions{}))
+		if whole := name == "aqe" || name == "ssm"; whole != (ix.tile().items == ix.info.Items) {
+			t.Errorf("%s is searched in tiles of %v", name, ix.tile())
+		} else if whole {
+			continue
+		}
+		rows := linalg.Gaussian[float32](40, ix.info.Features, rand.New(rand.NewPCG(5, 6)))
+		queries, want := must(ix.pipeline.EncodeQueries(t.Context(), rows, nil)), must(ix.Search(t.Context(), rows, SearchOptions{Top: 9}))
+		for _, size := range []tile{{1, 50}, {17, 7}} {
+			if got := must(ix.nearest(t.Context(), size, queries, rows.Rows, 9)); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s in tiles of %v: %v, want %v", name, size, got[0], want[0])
+			}
 		}
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/internal/hamming"
-	"ranklab/internal/linalg"
-	"ranklab/internal/parallel"
 	"ranklab/internal/usage"
 )
 
@@ -55,15 +53,22 @@ func (ix *Index) searchEncoded(ctx context.Context, queries algos.Encoding, coun
 	if o.Top < 0 {
 		return nil, usage.Errorf("a search cannot return %d hits", o.Top)
 	}
-	score, err := ix.pipeline.Compare(ctx, queries, ix.items)
+	top := min(cmp.Or(o.Top, DefaultTop), ix.info.Items)
+	if ix.info.Distance != algos.Hamming {
+		return ix.nearest(ctx, ix.tile(), queries, count, top)
+	}
+	if _, err := ix.compare(ctx, queries, ix.items); err != nil {
+		return nil, err
+	}
+	return ix.nearestCodes(queries.Codes, top), nil
+}
+
+func (ix *Index) compare(ctx context.Context, queries, items algos.Encoding) (algos.Scorer, error) {
+	score, err := ix.pipeline.Compare(ctx, queries, items)
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare the queries with the index: %w", err)
 	}
-	top := min(cmp.Or(o.Top, DefaultTop), ix.info.Items)
-	if ix.info.Distance == algos.Hamming {
-		return ix.nearestCodes(queries.Codes, top), nil
-	}
-	return ix.nearest(ctx, score, count, top)
+	return score, nil
 }
 
 // SearchPictures is Search for pictures, which it describes as the run did.
@@ -90,48 +95,4 @@ func (ix *Index) nearestCodes(queries algos.Codes, top int) [][]Hit {
 		all[i] = ix.hit(i%top+1, int(item), float32(distances[i]))
 	}
 	return slices.Collect(slices.Chunk(all, top))
-}
-
-func (ix *Index) nearest(ctx context.Context, score algos.Scorer, queries, top int) ([][]Hit, error) {
-	const blockEntries = 4 << 20 // distances that one worker holds at a time
-	hits, block := make([][]Hit, queries), max(1, min(192, blockEntries/ix.info.Items))
-	err := parallel.Try(ctx, (len(hits)+block-1)/block, func(b int) error {
-		from := b * block
-		distances := algos.NewMatrix(min(block, len(hits)-from), ix.info.Items)
-		score(from, distances)
-		if row := linalg.FirstNonFinite(distances); row >= 0 {
-			return fmt.Errorf("the distances of query %d overflow: its features are too large", from+row+1)
-		}
-		for i := range distances.Rows {
-			for rank, item := range smallest(distances.Row(i), top) {
-				hits[from+i] = append(hits[from+i], ix.hit(rank+1, item, distances.At(i, item)))
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return hits, nil
-}
-
-// smallest returns the places of the k least values, in order, ties by place. It
-// keeps a shortlist of up to 2k, so that most values cost one comparison.
-func smallest(values []float32, k int) []int {
-	list, bounded, bound := make([]int, 0, 2*k), false, float32(0)
-	trim := func() {
-		slices.SortFunc(list, func(a, b int) int { return cmp.Or(cmp.Compare(values[a], values[b]), a-b) })
-		list = list[:k]
-		bounded, bound = true, values[list[k-1]]
-	}
-	for place, value := range values {
-		if bounded && value >= bound {
-			continue
-		}
-		if list = append(list, place); len(list) == 2*k {
-			trim()
-		}
-	}
-	trim()
-	return list
 }

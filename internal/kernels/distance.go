@@ -16,6 +16,14 @@ func SquaredDistances[T Float](norm T, norms, dots []T) {
 	}
 }
 
+// CosineDistances turns each dot product into max(0, 1 − dot·inverse·inverses[j]).
+func CosineDistances(inverse float32, inverses, dots []float32) {
+	inverses = inverses[:len(dots):len(inverses)]
+	for j := cosineDistances(inverse, inverses, dots); j < len(dots); j++ {
+		dots[j] = max(0, 1-dots[j]*inverse*inverses[j])
+	}
+}
+
 // SumRoots returns Σ √x.
 func SumRoots(x []float32) float32 {
 	sum, done := sumRoots(x)
@@ -92,5 +100,38 @@ func Harmonic(rows []int32, inverses, strip []float32, sums *[StripWidth]float32
 		for j, theirs := range (*[StripWidth]float32)(strip[k*StripWidth:]) {
 			sums[j] += 1 / (inverses[m] + theirs)
 		}
+	}
+}
+
+// TableLanes is the number of queries that TableSums serves at once.
+const TableLanes = 16
+
+// WordTables holds, for each byte of a word and each of its values, a number per query.
+type WordTables [8][256][TableLanes]float32
+
+// TableSums adds to row i of sums, which has TableLanes columns, the entries of the
+// eight bytes of codes[i·stride]. It may skip the columns from used on. Every set gives the same bits.
+func TableSums(codes []uint64, stride int, tables *WordTables, used int, sums []float32) {
+	rows := len(sums) / TableLanes
+	if need(codes, rows, 1, stride); rows == 0 || tableSums(codes, stride, tables, sums) {
+		return
+	}
+	for i := range rows {
+		c, row := codes[i*stride], (*[TableLanes]float32)(sums[i*TableLanes:])
+		t0, t1, t2, t3 := &tables[0][byte(c)], &tables[1][byte(c>>8)], &tables[2][byte(c>>16)], &tables[3][byte(c>>24)]
+		t4, t5, t6, t7 := &tables[4][byte(c>>32)], &tables[5][byte(c>>40)], &tables[6][byte(c>>48)], &tables[7][c>>56]
+		for q := range row[:used] {
+			row[q] += (t0[q] + t1[q] + (t2[q] + t3[q])) + (t4[q] + t5[q] + (t6[q] + t7[q]))
+		}
+	}
+}
+
+// Decay turns each x_j, which is twice a dot product, into the Gaussian kernel
+// exp(scale·min(0, x_j − own − norms_j)), for a scale of 0 or more. The exponential
+// is taken in double precision, so the sets differ in hardly one value of 10⁸.
+func Decay(scale float64, own float32, norms, x []float32) {
+	norms = norms[:len(x):len(norms)]
+	for j := decay(scale, own, norms, x); j < len(x); j++ {
+		x[j] = float32(math.Exp(scale * float64(min(0, x[j]-own-norms[j]))))
 	}
 }

@@ -20,6 +20,14 @@ func squaredDistances[T Float](norm T, norms, dots []T) int {
 	return len(dots)
 }
 
+func cosineDistances(inverse float32, inverses, dots []float32) int {
+	if active < AVX2 {
+		return 0
+	}
+	cosineDistancesAVX2F32(len(dots), inverse, f32(inverses), f32(dots))
+	return len(dots)
+}
+
 func sumRoots(x []float32) (sum float32, done int) {
 	if active < AVX2 {
 		return 0, 0
@@ -54,6 +62,9 @@ func hammingVectors(query, codes []uint64, dst []uint16) int {
 	case active < AVX2:
 		return 0
 	case active == AVX512 && cpu.X86.HasAVX512VPOPCNTDQ:
+		hammingVPOPCNT(len(dst), len(query), unsafe.SliceData(query), unsafe.SliceData(codes), unsafe.SliceData(dst))
+		return len(dst) &^ 7
+	case active == AVX512:
 		hammingAVX512(len(dst), len(query), unsafe.SliceData(query), unsafe.SliceData(codes), unsafe.SliceData(dst))
 		return len(dst) &^ 7
 	default:
@@ -70,4 +81,26 @@ func harmonic(rows []int32, inverses, strip []float32, sums *[StripWidth]float32
 		harmonicAVX2F32(len(rows), &rows[0], f32(inverses), f32(strip), &sums[0])
 	}
 	return active >= AVX2
+}
+
+func tableSums(codes []uint64, stride int, tables *WordTables, sums []float32) (done bool) {
+	switch active {
+	case AVX512:
+		tableSumsAVX512F32(len(sums)/TableLanes, &codes[0], stride, &tables[0][0][0], f32(sums))
+	case AVX2:
+		tableSumsAVX2F32(len(sums)/TableLanes, &codes[0], stride, &tables[0][0][0], f32(sums))
+	}
+	return active >= AVX2
+}
+
+func decay(scale float64, own float32, norms, x []float32) int {
+	switch active {
+	case AVX512:
+		decayAVX512(len(x), scale, own, f32(norms), f32(x))
+		return len(x) &^ 7
+	case AVX2:
+		decayAVX2(len(x), scale, own, f32(norms), f32(x))
+		return len(x) &^ 3
+	}
+	return 0
 }

@@ -5768,6 +5768,83 @@ done226:
 	VZEROUPPER
 	RET
 
+// func cosineDistancesAVX2F32(n int, inverse float32, inverses *float32, dots *float32)
+// Requires: AVX, AVX2
+TEXT ·cosineDistancesAVX2F32(SB), NOSPLIT, $0-32
+	VBROADCASTSS inverse+8(FP), Y0
+	MOVQ         $0x000000003f800000, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+0(FP), AX
+	MOVQ         inverses+16(FP), CX
+	MOVQ         dots+24(FP), DX
+	CMPQ         AX, $0x00000020
+	JL           done230
+
+loop229:
+	VMULPS  (DX), Y0, Y3
+	VMULPS  (CX), Y3, Y3
+	VSUBPS  Y3, Y1, Y3
+	VMAXPS  Y3, Y2, Y3
+	VMOVUPS Y3, (DX)
+	VMULPS  32(DX), Y0, Y3
+	VMULPS  32(CX), Y3, Y3
+	VSUBPS  Y3, Y1, Y3
+	VMAXPS  Y3, Y2, Y3
+	VMOVUPS Y3, 32(DX)
+	VMULPS  64(DX), Y0, Y3
+	VMULPS  64(CX), Y3, Y3
+	VSUBPS  Y3, Y1, Y3
+	VMAXPS  Y3, Y2, Y3
+	VMOVUPS Y3, 64(DX)
+	VMULPS  96(DX), Y0, Y3
+	VMULPS  96(CX), Y3, Y3
+	VSUBPS  Y3, Y1, Y3
+	VMAXPS  Y3, Y2, Y3
+	VMOVUPS Y3, 96(DX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000020, AX
+	CMPQ    AX, $0x00000020
+	JGE     loop229
+
+done230:
+	CMPQ AX, $0x00000008
+	JL   done232
+
+loop231:
+	VMULPS  (DX), Y0, Y3
+	VMULPS  (CX), Y3, Y3
+	VSUBPS  Y3, Y1, Y3
+	VMAXPS  Y3, Y2, Y3
+	VMOVUPS Y3, (DX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, AX
+	CMPQ    AX, $0x00000008
+	JGE     loop231
+
+done232:
+	CMPQ AX, $0x00000001
+	JL   done234
+
+loop233:
+	VMULSS (DX), X0, X3
+	VMULSS (CX), X3, X3
+	VSUBSS X3, X1, X3
+	VMAXSS X3, X2, X3
+	VMOVSS X3, (DX)
+	ADDQ   $0x00000004, CX
+	ADDQ   $0x00000004, DX
+	SUBQ   $0x00000001, AX
+	CMPQ   AX, $0x00000001
+	JGE    loop233
+
+done234:
+	VZEROUPPER
+	RET
+
 // func sumRootsAVX2F32(n int, x *float32) float32
 // Requires: AVX
 TEXT ·sumRootsAVX2F32(SB), NOSPLIT, $0-20
@@ -5775,17 +5852,17 @@ TEXT ·sumRootsAVX2F32(SB), NOSPLIT, $0-20
 	MOVQ   x+8(FP), CX
 	VXORPS Y0, Y0, Y0
 	CMPQ   AX, $0x00000008
-	JL     done230
+	JL     done236
 
-loop229:
+loop235:
 	VSQRTPS (CX), Y1
 	VADDPS  Y1, Y0, Y0
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000008, AX
 	CMPQ    AX, $0x00000008
-	JGE     loop229
+	JGE     loop235
 
-done230:
+done236:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -5804,9 +5881,9 @@ TEXT ·skipAVX2F32(SB), NOSPLIT, $0-32
 	MOVQ         x+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         AX, $0x00000010
-	JL           done232
+	JL           done238
 
-loop231:
+loop237:
 	VCMPPS    $0x1e, (CX)(DX*4), Y0, Y1
 	VPMOVMSKB Y1, BX
 	VCMPPS    $0x1e, 32(CX)(DX*4), Y0, Y1
@@ -5817,9 +5894,9 @@ loop231:
 	ADDQ      $0x00000010, DX
 	SUBQ      $0x00000010, AX
 	CMPQ      AX, $0x00000010
-	JGE       loop231
+	JGE       loop237
 
-done232:
+done238:
 	MOVQ DX, ret+24(FP)
 	VZEROUPPER
 	RET
@@ -5840,9 +5917,9 @@ TEXT ·signBitsAVX2F32(SB), NOSPLIT, $0-24
 	MOVQ   dst+16(FP), DX
 	VXORPS Y0, Y0, Y0
 	CMPQ   AX, $0x00000008
-	JL     done234
+	JL     done240
 
-loop233:
+loop239:
 	VCMPPS    $0x11, (CX), Y0, Y1
 	VMOVMSKPS Y1, BX
 	MOVB      BL, (DX)
@@ -5850,9 +5927,9 @@ loop233:
 	ADDQ      $0x00000001, DX
 	SUBQ      $0x00000008, AX
 	CMPQ      AX, $0x00000008
-	JGE       loop233
+	JGE       loop239
 
-done234:
+done240:
 	VZEROUPPER
 	RET
 
@@ -5986,9 +6063,9 @@ TEXT ·dotFourAVX2F64(SB), NOSPLIT, $0-40
 	VXORPS Y7, Y7, Y7
 	XORQ   R8, R8
 	CMPQ   AX, $0x00000008
-	JL     done236
+	JL     done242
 
-loop235:
+loop241:
 	VMOVUPD     (CX)(R8*1), Y8
 	VMOVUPD     (DX)(R8*1), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -6010,13 +6087,13 @@ loop235:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, AX
 	CMPQ        AX, $0x00000008
-	JGE         loop235
+	JGE         loop241
 
-done236:
+done242:
 	CMPQ AX, $0x00000004
-	JL   done238
+	JL   done244
 
-loop237:
+loop243:
 	VMOVUPD     (CX)(R8*1), Y8
 	VMOVUPD     (DX)(R8*1), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -6029,9 +6106,9 @@ loop237:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop237
+	JGE         loop243
 
-done238:
+done244:
 	MOVQ       sums+32(FP), AX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
@@ -6068,9 +6145,9 @@ TEXT ·axpyFourAVX2F64(SB), NOSPLIT, $0-40
 	VBROADCASTSD 24(CX), Y3
 	XORQ         CX, CX
 	CMPQ         AX, $0x00000008
-	JL           done240
+	JL           done246
 
-loop239:
+loop245:
 	VMOVUPD     (R8)(CX*1), Y4
 	VMOVUPD     (DX)(CX*1), Y5
 	VFMADD231PD Y5, Y0, Y4
@@ -6094,13 +6171,13 @@ loop239:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, AX
 	CMPQ        AX, $0x00000008
-	JGE         loop239
+	JGE         loop245
 
-done240:
+done246:
 	CMPQ AX, $0x00000004
-	JL   done242
+	JL   done248
 
-loop241:
+loop247:
 	VMOVUPD     (R8)(CX*1), Y4
 	VMOVUPD     (DX)(CX*1), Y5
 	VFMADD231PD Y5, Y0, Y4
@@ -6114,9 +6191,9 @@ loop241:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop241
+	JGE         loop247
 
-done242:
+done248:
 	VZEROUPPER
 	RET
 
@@ -6150,9 +6227,9 @@ TEXT ·dotAxpyFourAVX2F64(SB), NOSPLIT, $0-56
 	VBROADCASTSD 24(R8), Y11
 	XORQ         R8, R8
 	CMPQ         AX, $0x00000008
-	JL           done244
+	JL           done250
 
-loop243:
+loop249:
 	VMOVUPD     (CX)(R8*1), Y12
 	VMOVUPD     (R9)(R8*1), Y13
 	VMOVUPD     (DX)(R8*1), Y14
@@ -6186,13 +6263,13 @@ loop243:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, AX
 	CMPQ        AX, $0x00000008
-	JGE         loop243
+	JGE         loop249
 
-done244:
+done250:
 	CMPQ AX, $0x00000004
-	JL   done246
+	JL   done252
 
-loop245:
+loop251:
 	VMOVUPD     (CX)(R8*1), Y12
 	VMOVUPD     (R9)(R8*1), Y13
 	VMOVUPD     (DX)(R8*1), Y14
@@ -6211,9 +6288,9 @@ loop245:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop245
+	JGE         loop251
 
-done246:
+done252:
 	MOVQ       sums+32(FP), AX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
@@ -6238,9 +6315,9 @@ TEXT ·rotateAVX2F64(SB), NOSPLIT, $0-40
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	CMPQ         AX, $0x00000010
-	JL           done248
+	JL           done254
 
-loop247:
+loop253:
 	VMOVUPD      (CX), Y2
 	VMOVUPD      (DX), Y3
 	VMULPD       Y0, Y2, Y4
@@ -6277,13 +6354,13 @@ loop247:
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x00000010, AX
 	CMPQ         AX, $0x00000010
-	JGE          loop247
+	JGE          loop253
 
-done248:
+done254:
 	CMPQ AX, $0x00000004
-	JL   done250
+	JL   done256
 
-loop249:
+loop255:
 	VMOVUPD      (CX), Y2
 	VMOVUPD      (DX), Y3
 	VMULPD       Y0, Y2, Y4
@@ -6296,13 +6373,13 @@ loop249:
 	ADDQ         $0x00000020, DX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop249
+	JGE          loop255
 
-done250:
+done256:
 	CMPQ AX, $0x00000001
-	JL   done252
+	JL   done258
 
-loop251:
+loop257:
 	VMOVSD       (CX), X2
 	VMOVSD       (DX), X3
 	VMULSD       X0, X2, X4
@@ -6315,9 +6392,9 @@ loop251:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000001, AX
 	CMPQ         AX, $0x00000001
-	JGE          loop251
+	JGE          loop257
 
-done252:
+done258:
 	VZEROUPPER
 	RET
 
@@ -6335,9 +6412,9 @@ TEXT ·poleSumsAVX2F64(SB), NOSPLIT, $0-56
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	CMPQ         AX, $0x00000004
-	JL           done254
+	JL           done260
 
-loop253:
+loop259:
 	VMOVUPD     (CX), Y5
 	VSUBPD      Y0, Y5, Y5
 	VSUBPD      Y1, Y5, Y5
@@ -6349,9 +6426,9 @@ loop253:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop253
+	JGE         loop259
 
-done254:
+done260:
 	VEXTRACTF128 $0x01, Y3, X5
 	VADDPD       X5, X3, X3
 	VUNPCKHPD    X3, X3, X5
@@ -6361,9 +6438,9 @@ done254:
 	VUNPCKHPD    X4, X4, X5
 	VADDPD       X5, X4, X4
 	CMPQ         AX, $0x00000001
-	JL           done256
+	JL           done262
 
-loop255:
+loop261:
 	VMOVSD      (CX), X5
 	VSUBSD      X0, X5, X5
 	VSUBSD      X1, X5, X5
@@ -6375,9 +6452,9 @@ loop255:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop255
+	JGE         loop261
 
-done256:
+done262:
 	VMOVSD X3, value+40(FP)
 	VMOVSD X4, slope+48(FP)
 	VZEROUPPER
@@ -6391,9 +6468,9 @@ TEXT ·skipAVX2U16(SB), NOSPLIT, $0-32
 	MOVQ         x+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         AX, $0x00000020
-	JL           done258
+	JL           done264
 
-loop257:
+loop263:
 	VPMAXUW   (CX)(DX*2), Y0, Y1
 	VPCMPEQW  Y0, Y1, Y1
 	VPMOVMSKB Y1, BX
@@ -6406,9 +6483,9 @@ loop257:
 	ADDQ      $0x00000020, DX
 	SUBQ      $0x00000020, AX
 	CMPQ      AX, $0x00000020
-	JGE       loop257
+	JGE       loop263
 
-done258:
+done264:
 	MOVQ DX, ret+24(FP)
 	VZEROUPPER
 	RET
@@ -6420,6 +6497,24 @@ found:
 	MOVQ DX, ret+24(FP)
 	VZEROUPPER
 	RET
+
+DATA unzip<>+0(SB)/8, $0x0000000000000000
+DATA unzip<>+8(SB)/8, $0x0000000000000002
+DATA unzip<>+16(SB)/8, $0x0000000000000004
+DATA unzip<>+24(SB)/8, $0x0000000000000006
+DATA unzip<>+32(SB)/8, $0x0000000000000008
+DATA unzip<>+40(SB)/8, $0x000000000000000a
+DATA unzip<>+48(SB)/8, $0x000000000000000c
+DATA unzip<>+56(SB)/8, $0x000000000000000e
+DATA unzip<>+64(SB)/8, $0x0000000000000001
+DATA unzip<>+72(SB)/8, $0x0000000000000003
+DATA unzip<>+80(SB)/8, $0x0000000000000005
+DATA unzip<>+88(SB)/8, $0x0000000000000007
+DATA unzip<>+96(SB)/8, $0x0000000000000009
+DATA unzip<>+104(SB)/8, $0x000000000000000b
+DATA unzip<>+112(SB)/8, $0x000000000000000d
+DATA unzip<>+120(SB)/8, $0x000000000000000f
+GLOBL unzip<>(SB), RODATA|NOPTR, $128
 
 DATA nibbles<>+0(SB)/8, $0x0302020102010100
 DATA nibbles<>+8(SB)/8, $0x0403030203020201
@@ -6442,26 +6537,26 @@ GLOBL nibbles<>(SB), RODATA|NOPTR, $128
 // func hammingAVX2(rows int, width int, query *uint64, codes *uint64, dst *uint16)
 // Requires: AVX, AVX2
 TEXT ·hammingAVX2(SB), NOSPLIT, $0-40
-	VMOVUPD      nibbles<>+0(SB), Y0
-	VMOVUPD      nibbles<>+32(SB), Y1
-	VXORPS       Y2, Y2, Y2
-	MOVQ         width+8(FP), AX
-	CMPQ         AX, $0x01
-	JNE          not1
-	MOVQ         rows+0(FP), AX
-	MOVQ         codes+24(FP), CX
-	MOVQ         dst+32(FP), DX
-	MOVQ         query+16(FP), BX
-	VPBROADCASTQ (BX), Y3
-	CMPQ         AX, $0x00000010
-	JL           done260
+	VXORPS         Y2, Y2, Y2
+	VBROADCASTI128 nibbles<>+0(SB), Y0
+	VBROADCASTI128 nibbles<>+32(SB), Y1
+	MOVQ           width+8(FP), AX
+	CMPQ           AX, $0x01
+	JNE            not1
+	MOVQ           rows+0(FP), AX
+	MOVQ           codes+24(FP), CX
+	MOVQ           dst+32(FP), DX
+	MOVQ           query+16(FP), BX
+	VPBROADCASTQ   (BX), Y3
+	CMPQ           AX, $0x00000010
+	JL             done266
 
-loop259:
-	VPXOR        (CX), Y3, Y4
+loop265:
+	VXORPS       (CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
@@ -6469,11 +6564,11 @@ loop259:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, (DX)
-	VPXOR        32(CX), Y3, Y4
+	VXORPS       32(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
@@ -6481,11 +6576,11 @@ loop259:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, 8(DX)
-	VPXOR        64(CX), Y3, Y4
+	VXORPS       64(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
@@ -6493,11 +6588,11 @@ loop259:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, 16(DX)
-	VPXOR        96(CX), Y3, Y4
+	VXORPS       96(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
@@ -6509,18 +6604,18 @@ loop259:
 	ADDQ         $0x00000020, DX
 	SUBQ         $0x00000010, AX
 	CMPQ         AX, $0x00000010
-	JGE          loop259
+	JGE          loop265
 
-done260:
+done266:
 	CMPQ AX, $0x00000004
-	JL   done262
+	JL   done268
 
-loop261:
-	VPXOR        (CX), Y3, Y4
+loop267:
+	VXORPS       (CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
@@ -6532,9 +6627,9 @@ loop261:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop261
+	JGE          loop267
 
-done262:
+done268:
 	VZEROUPPER
 	RET
 
@@ -6548,22 +6643,22 @@ not1:
 	MOVQ           query+16(FP), BX
 	VBROADCASTI128 (BX), Y3
 	CMPQ           AX, $0x00000010
-	JL             done264
+	JL             done270
 
-loop263:
-	VPXOR        (CX), Y3, Y4
+loop269:
+	VXORPS       (CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        32(CX), Y3, Y5
+	VXORPS       32(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6575,19 +6670,19 @@ loop263:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, (DX)
-	VPXOR        64(CX), Y3, Y4
+	VXORPS       64(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        96(CX), Y3, Y5
+	VXORPS       96(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6599,19 +6694,19 @@ loop263:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, 8(DX)
-	VPXOR        128(CX), Y3, Y4
+	VXORPS       128(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        160(CX), Y3, Y5
+	VXORPS       160(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6623,19 +6718,19 @@ loop263:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, 16(DX)
-	VPXOR        192(CX), Y3, Y4
+	VXORPS       192(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        224(CX), Y3, Y5
+	VXORPS       224(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6651,26 +6746,26 @@ loop263:
 	ADDQ         $0x00000020, DX
 	SUBQ         $0x00000010, AX
 	CMPQ         AX, $0x00000010
-	JGE          loop263
+	JGE          loop269
 
-done264:
+done270:
 	CMPQ AX, $0x00000004
-	JL   done266
+	JL   done272
 
-loop265:
-	VPXOR        (CX), Y3, Y4
+loop271:
+	VXORPS       (CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        32(CX), Y3, Y5
+	VXORPS       32(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6686,9 +6781,9 @@ loop265:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop265
+	JGE          loop271
 
-done266:
+done272:
 	VZEROUPPER
 	RET
 
@@ -6702,22 +6797,22 @@ not2:
 	MOVQ    query+16(FP), BX
 	VMOVUPD (BX), Y3
 	CMPQ    AX, $0x00000010
-	JL      done268
+	JL      done274
 
-loop267:
-	VPXOR        (CX), Y3, Y4
+loop273:
+	VXORPS       (CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        32(CX), Y3, Y5
+	VXORPS       32(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6725,19 +6820,19 @@ loop267:
 	VPUNPCKHQDQ  Y5, Y4, Y4
 	VPADDQ       Y6, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
-	VPXOR        64(CX), Y3, Y5
+	VXORPS       64(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
-	VPXOR        96(CX), Y3, Y6
+	VXORPS       96(CX), Y3, Y6
 	VPSRLW       $0x04, Y6, Y7
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
-	VPAND        Y1, Y7, Y7
+	VANDPS       Y1, Y7, Y7
 	VPSHUFB      Y7, Y0, Y7
 	VPADDB       Y7, Y6, Y6
 	VPSADBW      Y2, Y6, Y6
@@ -6753,19 +6848,19 @@ loop267:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, (DX)
-	VPXOR        128(CX), Y3, Y4
+	VXORPS       128(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        160(CX), Y3, Y5
+	VXORPS       160(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6773,19 +6868,19 @@ loop267:
 	VPUNPCKHQDQ  Y5, Y4, Y4
 	VPADDQ       Y6, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
-	VPXOR        192(CX), Y3, Y5
+	VXORPS       192(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
-	VPXOR        224(CX), Y3, Y6
+	VXORPS       224(CX), Y3, Y6
 	VPSRLW       $0x04, Y6, Y7
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
-	VPAND        Y1, Y7, Y7
+	VANDPS       Y1, Y7, Y7
 	VPSHUFB      Y7, Y0, Y7
 	VPADDB       Y7, Y6, Y6
 	VPSADBW      Y2, Y6, Y6
@@ -6801,19 +6896,19 @@ loop267:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, 8(DX)
-	VPXOR        256(CX), Y3, Y4
+	VXORPS       256(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        288(CX), Y3, Y5
+	VXORPS       288(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6821,19 +6916,19 @@ loop267:
 	VPUNPCKHQDQ  Y5, Y4, Y4
 	VPADDQ       Y6, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
-	VPXOR        320(CX), Y3, Y5
+	VXORPS       320(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
-	VPXOR        352(CX), Y3, Y6
+	VXORPS       352(CX), Y3, Y6
 	VPSRLW       $0x04, Y6, Y7
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
-	VPAND        Y1, Y7, Y7
+	VANDPS       Y1, Y7, Y7
 	VPSHUFB      Y7, Y0, Y7
 	VPADDB       Y7, Y6, Y6
 	VPSADBW      Y2, Y6, Y6
@@ -6849,19 +6944,19 @@ loop267:
 	VPACKUSDW    X5, X4, X5
 	VPACKUSDW    X5, X5, X5
 	VMOVQ        X5, 16(DX)
-	VPXOR        384(CX), Y3, Y4
+	VXORPS       384(CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        416(CX), Y3, Y5
+	VXORPS       416(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6869,19 +6964,19 @@ loop267:
 	VPUNPCKHQDQ  Y5, Y4, Y4
 	VPADDQ       Y6, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
-	VPXOR        448(CX), Y3, Y5
+	VXORPS       448(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
-	VPXOR        480(CX), Y3, Y6
+	VXORPS       480(CX), Y3, Y6
 	VPSRLW       $0x04, Y6, Y7
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
-	VPAND        Y1, Y7, Y7
+	VANDPS       Y1, Y7, Y7
 	VPSHUFB      Y7, Y0, Y7
 	VPADDB       Y7, Y6, Y6
 	VPSADBW      Y2, Y6, Y6
@@ -6901,26 +6996,26 @@ loop267:
 	ADDQ         $0x00000020, DX
 	SUBQ         $0x00000010, AX
 	CMPQ         AX, $0x00000010
-	JGE          loop267
+	JGE          loop273
 
-done268:
+done274:
 	CMPQ AX, $0x00000004
-	JL   done270
+	JL   done276
 
-loop269:
-	VPXOR        (CX), Y3, Y4
+loop275:
+	VXORPS       (CX), Y3, Y4
 	VPSRLW       $0x04, Y4, Y5
-	VPAND        Y1, Y4, Y4
+	VANDPS       Y1, Y4, Y4
 	VPSHUFB      Y4, Y0, Y4
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
 	VPSADBW      Y2, Y4, Y4
-	VPXOR        32(CX), Y3, Y5
+	VXORPS       32(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
@@ -6928,19 +7023,19 @@ loop269:
 	VPUNPCKHQDQ  Y5, Y4, Y4
 	VPADDQ       Y6, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
-	VPXOR        64(CX), Y3, Y5
+	VXORPS       64(CX), Y3, Y5
 	VPSRLW       $0x04, Y5, Y6
-	VPAND        Y1, Y5, Y5
+	VANDPS       Y1, Y5, Y5
 	VPSHUFB      Y5, Y0, Y5
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
 	VPADDB       Y6, Y5, Y5
 	VPSADBW      Y2, Y5, Y5
-	VPXOR        96(CX), Y3, Y6
+	VXORPS       96(CX), Y3, Y6
 	VPSRLW       $0x04, Y6, Y7
-	VPAND        Y1, Y6, Y6
+	VANDPS       Y1, Y6, Y6
 	VPSHUFB      Y6, Y0, Y6
-	VPAND        Y1, Y7, Y7
+	VANDPS       Y1, Y7, Y7
 	VPSHUFB      Y7, Y0, Y7
 	VPADDB       Y7, Y6, Y6
 	VPSADBW      Y2, Y6, Y6
@@ -6960,9 +7055,9 @@ loop269:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop269
+	JGE          loop275
 
-done270:
+done276:
 	VZEROUPPER
 	RET
 
@@ -6978,110 +7073,26 @@ not4:
 	NEGQ    R8
 	VMOVUPD (DI)(R8*8), Y3
 	CMPQ    AX, $0x00000004
-	JL      done272
+	JL      done278
 
-loop271:
+loop277:
 	MOVQ   width+8(FP), DI
 	MOVQ   BX, R8
 	VXORPS Y4, Y4, Y4
 	CMPQ   DI, $0x00000004
-	JL     done274
+	JL     done280
 
-loop273:
+loop279:
 	VMOVUPD (R8), Y5
-	VPXOR   (CX), Y5, Y5
+	VXORPS  (CX), Y5, Y5
 	VPSRLW  $0x04, Y5, Y6
-	VPAND   Y1, Y5, Y5
+	VANDPS  Y1, Y5, Y5
 	VPSHUFB Y5, Y0, Y5
-	VPAND   Y1, Y6, Y6
+	VANDPS  Y1, Y6, Y6
 	VPSHUFB Y6, Y0, Y6
 	VPADDB  Y6, Y5, Y5
 	VPSADBW Y2, Y5, Y5
 	VPADDQ  Y5, Y4, Y4
-	ADDQ    $0x00000020, CX
-	ADDQ    $0x00000020, R8
-	SUBQ    $0x00000004, DI
-	CMPQ    DI, $0x00000004
-	JGE     loop273
-
-done274:
-	TESTQ      SI, SI
-	JZ         whole275
-	VPMASKMOVQ (CX), Y3, Y5
-	VPMASKMOVQ (R8), Y3, Y6
-	VPXOR      Y5, Y6, Y5
-	VPSRLW     $0x04, Y5, Y6
-	VPAND      Y1, Y5, Y5
-	VPSHUFB    Y5, Y0, Y5
-	VPAND      Y1, Y6, Y6
-	VPSHUFB    Y6, Y0, Y6
-	VPADDB     Y6, Y5, Y5
-	VPSADBW    Y2, Y5, Y5
-	VPADDQ     Y5, Y4, Y4
-	LEAQ       (CX)(SI*8), CX
-
-whole275:
-	MOVQ   width+8(FP), DI
-	MOVQ   BX, R8
-	VXORPS Y5, Y5, Y5
-	CMPQ   DI, $0x00000004
-	JL     done277
-
-loop276:
-	VMOVUPD (R8), Y6
-	VPXOR   (CX), Y6, Y6
-	VPSRLW  $0x04, Y6, Y7
-	VPAND   Y1, Y6, Y6
-	VPSHUFB Y6, Y0, Y6
-	VPAND   Y1, Y7, Y7
-	VPSHUFB Y7, Y0, Y7
-	VPADDB  Y7, Y6, Y6
-	VPSADBW Y2, Y6, Y6
-	VPADDQ  Y6, Y5, Y5
-	ADDQ    $0x00000020, CX
-	ADDQ    $0x00000020, R8
-	SUBQ    $0x00000004, DI
-	CMPQ    DI, $0x00000004
-	JGE     loop276
-
-done277:
-	TESTQ      SI, SI
-	JZ         whole278
-	VPMASKMOVQ (CX), Y3, Y6
-	VPMASKMOVQ (R8), Y3, Y7
-	VPXOR      Y6, Y7, Y6
-	VPSRLW     $0x04, Y6, Y7
-	VPAND      Y1, Y6, Y6
-	VPSHUFB    Y6, Y0, Y6
-	VPAND      Y1, Y7, Y7
-	VPSHUFB    Y7, Y0, Y7
-	VPADDB     Y7, Y6, Y6
-	VPSADBW    Y2, Y6, Y6
-	VPADDQ     Y6, Y5, Y5
-	LEAQ       (CX)(SI*8), CX
-
-whole278:
-	VPUNPCKLQDQ Y5, Y4, Y6
-	VPUNPCKHQDQ Y5, Y4, Y4
-	VPADDQ      Y6, Y4, Y4
-	VPERMQ      $0xd8, Y4, Y4
-	MOVQ        width+8(FP), DI
-	MOVQ        BX, R8
-	VXORPS      Y5, Y5, Y5
-	CMPQ        DI, $0x00000004
-	JL          done280
-
-loop279:
-	VMOVUPD (R8), Y6
-	VPXOR   (CX), Y6, Y6
-	VPSRLW  $0x04, Y6, Y7
-	VPAND   Y1, Y6, Y6
-	VPSHUFB Y6, Y0, Y6
-	VPAND   Y1, Y7, Y7
-	VPSHUFB Y7, Y0, Y7
-	VPADDB  Y7, Y6, Y6
-	VPSADBW Y2, Y6, Y6
-	VPADDQ  Y6, Y5, Y5
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, DI
@@ -7091,37 +7102,37 @@ loop279:
 done280:
 	TESTQ      SI, SI
 	JZ         whole281
-	VPMASKMOVQ (CX), Y3, Y6
-	VPMASKMOVQ (R8), Y3, Y7
-	VPXOR      Y6, Y7, Y6
-	VPSRLW     $0x04, Y6, Y7
-	VPAND      Y1, Y6, Y6
+	VPMASKMOVQ (CX), Y3, Y5
+	VPMASKMOVQ (R8), Y3, Y6
+	VXORPS     Y5, Y6, Y5
+	VPSRLW     $0x04, Y5, Y6
+	VANDPS     Y1, Y5, Y5
+	VPSHUFB    Y5, Y0, Y5
+	VANDPS     Y1, Y6, Y6
 	VPSHUFB    Y6, Y0, Y6
-	VPAND      Y1, Y7, Y7
-	VPSHUFB    Y7, Y0, Y7
-	VPADDB     Y7, Y6, Y6
-	VPSADBW    Y2, Y6, Y6
-	VPADDQ     Y6, Y5, Y5
+	VPADDB     Y6, Y5, Y5
+	VPSADBW    Y2, Y5, Y5
+	VPADDQ     Y5, Y4, Y4
 	LEAQ       (CX)(SI*8), CX
 
 whole281:
 	MOVQ   width+8(FP), DI
 	MOVQ   BX, R8
-	VXORPS Y6, Y6, Y6
+	VXORPS Y5, Y5, Y5
 	CMPQ   DI, $0x00000004
 	JL     done283
 
 loop282:
-	VMOVUPD (R8), Y7
-	VPXOR   (CX), Y7, Y7
-	VPSRLW  $0x04, Y7, Y8
-	VPAND   Y1, Y7, Y7
+	VMOVUPD (R8), Y6
+	VXORPS  (CX), Y6, Y6
+	VPSRLW  $0x04, Y6, Y7
+	VANDPS  Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VANDPS  Y1, Y7, Y7
 	VPSHUFB Y7, Y0, Y7
-	VPAND   Y1, Y8, Y8
-	VPSHUFB Y8, Y0, Y8
-	VPADDB  Y8, Y7, Y7
-	VPSADBW Y2, Y7, Y7
-	VPADDQ  Y7, Y6, Y6
+	VPADDB  Y7, Y6, Y6
+	VPSADBW Y2, Y6, Y6
+	VPADDQ  Y6, Y5, Y5
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, DI
@@ -7131,20 +7142,104 @@ loop282:
 done283:
 	TESTQ      SI, SI
 	JZ         whole284
+	VPMASKMOVQ (CX), Y3, Y6
+	VPMASKMOVQ (R8), Y3, Y7
+	VXORPS     Y6, Y7, Y6
+	VPSRLW     $0x04, Y6, Y7
+	VANDPS     Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VANDPS     Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VPADDB     Y7, Y6, Y6
+	VPSADBW    Y2, Y6, Y6
+	VPADDQ     Y6, Y5, Y5
+	LEAQ       (CX)(SI*8), CX
+
+whole284:
+	VPUNPCKLQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y5, Y4, Y4
+	VPADDQ      Y6, Y4, Y4
+	VPERMQ      $0xd8, Y4, Y4
+	MOVQ        width+8(FP), DI
+	MOVQ        BX, R8
+	VXORPS      Y5, Y5, Y5
+	CMPQ        DI, $0x00000004
+	JL          done286
+
+loop285:
+	VMOVUPD (R8), Y6
+	VXORPS  (CX), Y6, Y6
+	VPSRLW  $0x04, Y6, Y7
+	VANDPS  Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VANDPS  Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPADDB  Y7, Y6, Y6
+	VPSADBW Y2, Y6, Y6
+	VPADDQ  Y6, Y5, Y5
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop285
+
+done286:
+	TESTQ      SI, SI
+	JZ         whole287
+	VPMASKMOVQ (CX), Y3, Y6
+	VPMASKMOVQ (R8), Y3, Y7
+	VXORPS     Y6, Y7, Y6
+	VPSRLW     $0x04, Y6, Y7
+	VANDPS     Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VANDPS     Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VPADDB     Y7, Y6, Y6
+	VPSADBW    Y2, Y6, Y6
+	VPADDQ     Y6, Y5, Y5
+	LEAQ       (CX)(SI*8), CX
+
+whole287:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Y6, Y6, Y6
+	CMPQ   DI, $0x00000004
+	JL     done289
+
+loop288:
+	VMOVUPD (R8), Y7
+	VXORPS  (CX), Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VANDPS  Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VANDPS  Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y6, Y6
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop288
+
+done289:
+	TESTQ      SI, SI
+	JZ         whole290
 	VPMASKMOVQ (CX), Y3, Y7
 	VPMASKMOVQ (R8), Y3, Y8
-	VPXOR      Y7, Y8, Y7
+	VXORPS     Y7, Y8, Y7
 	VPSRLW     $0x04, Y7, Y8
-	VPAND      Y1, Y7, Y7
+	VANDPS     Y1, Y7, Y7
 	VPSHUFB    Y7, Y0, Y7
-	VPAND      Y1, Y8, Y8
+	VANDPS     Y1, Y8, Y8
 	VPSHUFB    Y8, Y0, Y8
 	VPADDB     Y8, Y7, Y7
 	VPSADBW    Y2, Y7, Y7
 	VPADDQ     Y7, Y6, Y6
 	LEAQ       (CX)(SI*8), CX
 
-whole284:
+whole290:
 	VPUNPCKLQDQ  Y6, Y5, Y7
 	VPUNPCKHQDQ  Y6, Y5, Y5
 	VPADDQ       Y7, Y5, Y5
@@ -7160,33 +7255,888 @@ whole284:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop271
+	JGE          loop277
 
-done272:
+done278:
 	VZEROUPPER
 	RET
 
-DATA unzip<>+0(SB)/8, $0x0000000000000000
-DATA unzip<>+8(SB)/8, $0x0000000000000002
-DATA unzip<>+16(SB)/8, $0x0000000000000004
-DATA unzip<>+24(SB)/8, $0x0000000000000006
-DATA unzip<>+32(SB)/8, $0x0000000000000008
-DATA unzip<>+40(SB)/8, $0x000000000000000a
-DATA unzip<>+48(SB)/8, $0x000000000000000c
-DATA unzip<>+56(SB)/8, $0x000000000000000e
-DATA unzip<>+64(SB)/8, $0x0000000000000001
-DATA unzip<>+72(SB)/8, $0x0000000000000003
-DATA unzip<>+80(SB)/8, $0x0000000000000005
-DATA unzip<>+88(SB)/8, $0x0000000000000007
-DATA unzip<>+96(SB)/8, $0x0000000000000009
-DATA unzip<>+104(SB)/8, $0x000000000000000b
-DATA unzip<>+112(SB)/8, $0x000000000000000d
-DATA unzip<>+120(SB)/8, $0x000000000000000f
-GLOBL unzip<>(SB), RODATA|NOPTR, $128
-
 // func hammingAVX512(rows int, width int, query *uint64, codes *uint64, dst *uint16)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·hammingAVX512(SB), NOSPLIT, $0-40
+	VMOVUPD         unzip<>+0(SB), Z0
+	VMOVUPD         unzip<>+64(SB), Z1
+	VXORPS          Z4, Z4, Z4
+	VBROADCASTI32X4 nibbles<>+0(SB), Z2
+	VBROADCASTI32X4 nibbles<>+32(SB), Z3
+	MOVQ            width+8(FP), AX
+	CMPQ            AX, $0x01
+	JNE             not1
+	MOVQ            rows+0(FP), AX
+	MOVQ            codes+24(FP), CX
+	MOVQ            dst+32(FP), DX
+	MOVQ            query+16(FP), BX
+	VPBROADCASTQ    (BX), Z0
+	CMPQ            AX, $0x00000020
+	JL              done292
+
+loop291:
+	VXORPS  (CX), Z0, Z1
+	VPSRLW  $0x04, Z1, Z5
+	VANDPS  Z3, Z1, Z1
+	VPSHUFB Z1, Z2, Z1
+	VANDPS  Z3, Z5, Z5
+	VPSHUFB Z5, Z2, Z5
+	VPADDB  Z5, Z1, Z1
+	VPSADBW Z4, Z1, Z1
+	VPMOVQW Z1, X1
+	VMOVDQU X1, (DX)
+	VXORPS  64(CX), Z0, Z1
+	VPSRLW  $0x04, Z1, Z5
+	VANDPS  Z3, Z1, Z1
+	VPSHUFB Z1, Z2, Z1
+	VANDPS  Z3, Z5, Z5
+	VPSHUFB Z5, Z2, Z5
+	VPADDB  Z5, Z1, Z1
+	VPSADBW Z4, Z1, Z1
+	VPMOVQW Z1, X1
+	VMOVDQU X1, 16(DX)
+	VXORPS  128(CX), Z0, Z1
+	VPSRLW  $0x04, Z1, Z5
+	VANDPS  Z3, Z1, Z1
+	VPSHUFB Z1, Z2, Z1
+	VANDPS  Z3, Z5, Z5
+	VPSHUFB Z5, Z2, Z5
+	VPADDB  Z5, Z1, Z1
+	VPSADBW Z4, Z1, Z1
+	VPMOVQW Z1, X1
+	VMOVDQU X1, 32(DX)
+	VXORPS  192(CX), Z0, Z1
+	VPSRLW  $0x04, Z1, Z5
+	VANDPS  Z3, Z1, Z1
+	VPSHUFB Z1, Z2, Z1
+	VANDPS  Z3, Z5, Z5
+	VPSHUFB Z5, Z2, Z5
+	VPADDB  Z5, Z1, Z1
+	VPSADBW Z4, Z1, Z1
+	VPMOVQW Z1, X1
+	VMOVDQU X1, 48(DX)
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000020, AX
+	CMPQ    AX, $0x00000020
+	JGE     loop291
+
+done292:
+	CMPQ AX, $0x00000008
+	JL   done294
+
+loop293:
+	VXORPS  (CX), Z0, Z1
+	VPSRLW  $0x04, Z1, Z5
+	VANDPS  Z3, Z1, Z1
+	VPSHUFB Z1, Z2, Z1
+	VANDPS  Z3, Z5, Z5
+	VPSHUFB Z5, Z2, Z5
+	VPADDB  Z5, Z1, Z1
+	VPSADBW Z4, Z1, Z1
+	VPMOVQW Z1, X1
+	VMOVDQU X1, (DX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000010, DX
+	SUBQ    $0x00000008, AX
+	CMPQ    AX, $0x00000008
+	JGE     loop293
+
+done294:
+	VZEROUPPER
+	RET
+
+not1:
+	MOVQ            width+8(FP), AX
+	CMPQ            AX, $0x02
+	JNE             not2
+	MOVQ            rows+0(FP), AX
+	MOVQ            codes+24(FP), CX
+	MOVQ            dst+32(FP), DX
+	MOVQ            query+16(FP), BX
+	VBROADCASTI64X2 (BX), Z5
+	CMPQ            AX, $0x00000020
+	JL              done296
+
+loop295:
+	VXORPS    (CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    64(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, (DX)
+	VXORPS    128(CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    192(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, 16(DX)
+	VXORPS    256(CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    320(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, 32(DX)
+	VXORPS    384(CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    448(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, 48(DX)
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000020, AX
+	CMPQ      AX, $0x00000020
+	JGE       loop295
+
+done296:
+	CMPQ AX, $0x00000008
+	JL   done298
+
+loop297:
+	VXORPS    (CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    64(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, (DX)
+	ADDQ      $0x00000080, CX
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000008, AX
+	CMPQ      AX, $0x00000008
+	JGE       loop297
+
+done298:
+	VZEROUPPER
+	RET
+
+not2:
+	MOVQ            width+8(FP), AX
+	CMPQ            AX, $0x04
+	JNE             not4
+	MOVQ            rows+0(FP), AX
+	MOVQ            codes+24(FP), CX
+	MOVQ            dst+32(FP), DX
+	MOVQ            query+16(FP), BX
+	VBROADCASTI64X4 (BX), Z5
+	CMPQ            AX, $0x00000020
+	JL              done300
+
+loop299:
+	VXORPS    (CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    64(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VXORPS    128(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VXORPS    192(CX), Z5, Z8
+	VPSRLW    $0x04, Z8, Z9
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VANDPS    Z3, Z9, Z9
+	VPSHUFB   Z9, Z2, Z9
+	VPADDB    Z9, Z8, Z8
+	VPSADBW   Z4, Z8, Z8
+	VMOVDQA64 Z7, Z9
+	VPERMT2Q  Z8, Z0, Z9
+	VPERMT2Q  Z8, Z1, Z7
+	VPADDQ    Z9, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, (DX)
+	VXORPS    256(CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    320(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VXORPS    384(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VXORPS    448(CX), Z5, Z8
+	VPSRLW    $0x04, Z8, Z9
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VANDPS    Z3, Z9, Z9
+	VPSHUFB   Z9, Z2, Z9
+	VPADDB    Z9, Z8, Z8
+	VPSADBW   Z4, Z8, Z8
+	VMOVDQA64 Z7, Z9
+	VPERMT2Q  Z8, Z0, Z9
+	VPERMT2Q  Z8, Z1, Z7
+	VPADDQ    Z9, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, 16(DX)
+	VXORPS    512(CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    576(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VXORPS    640(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VXORPS    704(CX), Z5, Z8
+	VPSRLW    $0x04, Z8, Z9
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VANDPS    Z3, Z9, Z9
+	VPSHUFB   Z9, Z2, Z9
+	VPADDB    Z9, Z8, Z8
+	VPSADBW   Z4, Z8, Z8
+	VMOVDQA64 Z7, Z9
+	VPERMT2Q  Z8, Z0, Z9
+	VPERMT2Q  Z8, Z1, Z7
+	VPADDQ    Z9, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, 32(DX)
+	VXORPS    768(CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    832(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VXORPS    896(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VXORPS    960(CX), Z5, Z8
+	VPSRLW    $0x04, Z8, Z9
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VANDPS    Z3, Z9, Z9
+	VPSHUFB   Z9, Z2, Z9
+	VPADDB    Z9, Z8, Z8
+	VPSADBW   Z4, Z8, Z8
+	VMOVDQA64 Z7, Z9
+	VPERMT2Q  Z8, Z0, Z9
+	VPERMT2Q  Z8, Z1, Z7
+	VPADDQ    Z9, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, 48(DX)
+	ADDQ      $0x00000400, CX
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000020, AX
+	CMPQ      AX, $0x00000020
+	JGE       loop299
+
+done300:
+	CMPQ AX, $0x00000008
+	JL   done302
+
+loop301:
+	VXORPS    (CX), Z5, Z6
+	VPSRLW    $0x04, Z6, Z7
+	VANDPS    Z3, Z6, Z6
+	VPSHUFB   Z6, Z2, Z6
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VPADDB    Z7, Z6, Z6
+	VPSADBW   Z4, Z6, Z6
+	VXORPS    64(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VXORPS    128(CX), Z5, Z7
+	VPSRLW    $0x04, Z7, Z8
+	VANDPS    Z3, Z7, Z7
+	VPSHUFB   Z7, Z2, Z7
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VPADDB    Z8, Z7, Z7
+	VPSADBW   Z4, Z7, Z7
+	VXORPS    192(CX), Z5, Z8
+	VPSRLW    $0x04, Z8, Z9
+	VANDPS    Z3, Z8, Z8
+	VPSHUFB   Z8, Z2, Z8
+	VANDPS    Z3, Z9, Z9
+	VPSHUFB   Z9, Z2, Z9
+	VPADDB    Z9, Z8, Z8
+	VPSADBW   Z4, Z8, Z8
+	VMOVDQA64 Z7, Z9
+	VPERMT2Q  Z8, Z0, Z9
+	VPERMT2Q  Z8, Z1, Z7
+	VPADDQ    Z9, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VPMOVQW   Z6, X6
+	VMOVDQU   X6, (DX)
+	ADDQ      $0x00000100, CX
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000008, AX
+	CMPQ      AX, $0x00000008
+	JGE       loop301
+
+done302:
+	VZEROUPPER
+	RET
+
+not4:
+	MOVQ  rows+0(FP), AX
+	MOVQ  codes+24(FP), CX
+	MOVQ  dst+32(FP), DX
+	MOVQ  query+16(FP), BX
+	MOVQ  width+8(FP), SI
+	ANDQ  $0x07, SI
+	XORQ  DI, DI
+	BTSQ  SI, DI
+	DECQ  DI
+	KMOVB DI, K1
+	CMPQ  AX, $0x00000008
+	JL    done304
+
+loop303:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z5, Z5, Z5
+	CMPQ   DI, $0x00000008
+	JL     done306
+
+loop305:
+	VMOVUPD (R8), Z6
+	VXORPS  (CX), Z6, Z6
+	VPSRLW  $0x04, Z6, Z7
+	VANDPS  Z3, Z6, Z6
+	VPSHUFB Z6, Z2, Z6
+	VANDPS  Z3, Z7, Z7
+	VPSHUFB Z7, Z2, Z7
+	VPADDB  Z7, Z6, Z6
+	VPSADBW Z4, Z6, Z6
+	VPADDQ  Z6, Z5, Z5
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop305
+
+done306:
+	TESTQ       SI, SI
+	JZ          whole307
+	VMOVDQU64.Z (CX), K1, Z6
+	VMOVDQU64.Z (R8), K1, Z7
+	VXORPS      Z6, Z7, Z6
+	VPSRLW      $0x04, Z6, Z7
+	VANDPS      Z3, Z6, Z6
+	VPSHUFB     Z6, Z2, Z6
+	VANDPS      Z3, Z7, Z7
+	VPSHUFB     Z7, Z2, Z7
+	VPADDB      Z7, Z6, Z6
+	VPSADBW     Z4, Z6, Z6
+	VPADDQ      Z6, Z5, Z5
+	LEAQ        (CX)(SI*8), CX
+
+whole307:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z6, Z6, Z6
+	CMPQ   DI, $0x00000008
+	JL     done309
+
+loop308:
+	VMOVUPD (R8), Z7
+	VXORPS  (CX), Z7, Z7
+	VPSRLW  $0x04, Z7, Z8
+	VANDPS  Z3, Z7, Z7
+	VPSHUFB Z7, Z2, Z7
+	VANDPS  Z3, Z8, Z8
+	VPSHUFB Z8, Z2, Z8
+	VPADDB  Z8, Z7, Z7
+	VPSADBW Z4, Z7, Z7
+	VPADDQ  Z7, Z6, Z6
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop308
+
+done309:
+	TESTQ       SI, SI
+	JZ          whole310
+	VMOVDQU64.Z (CX), K1, Z7
+	VMOVDQU64.Z (R8), K1, Z8
+	VXORPS      Z7, Z8, Z7
+	VPSRLW      $0x04, Z7, Z8
+	VANDPS      Z3, Z7, Z7
+	VPSHUFB     Z7, Z2, Z7
+	VANDPS      Z3, Z8, Z8
+	VPSHUFB     Z8, Z2, Z8
+	VPADDB      Z8, Z7, Z7
+	VPSADBW     Z4, Z7, Z7
+	VPADDQ      Z7, Z6, Z6
+	LEAQ        (CX)(SI*8), CX
+
+whole310:
+	VMOVDQA64 Z5, Z7
+	VPERMT2Q  Z6, Z0, Z7
+	VPERMT2Q  Z6, Z1, Z5
+	VPADDQ    Z7, Z5, Z5
+	MOVQ      width+8(FP), DI
+	MOVQ      BX, R8
+	VXORPS    Z6, Z6, Z6
+	CMPQ      DI, $0x00000008
+	JL        done312
+
+loop311:
+	VMOVUPD (R8), Z7
+	VXORPS  (CX), Z7, Z7
+	VPSRLW  $0x04, Z7, Z8
+	VANDPS  Z3, Z7, Z7
+	VPSHUFB Z7, Z2, Z7
+	VANDPS  Z3, Z8, Z8
+	VPSHUFB Z8, Z2, Z8
+	VPADDB  Z8, Z7, Z7
+	VPSADBW Z4, Z7, Z7
+	VPADDQ  Z7, Z6, Z6
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop311
+
+done312:
+	TESTQ       SI, SI
+	JZ          whole313
+	VMOVDQU64.Z (CX), K1, Z7
+	VMOVDQU64.Z (R8), K1, Z8
+	VXORPS      Z7, Z8, Z7
+	VPSRLW      $0x04, Z7, Z8
+	VANDPS      Z3, Z7, Z7
+	VPSHUFB     Z7, Z2, Z7
+	VANDPS      Z3, Z8, Z8
+	VPSHUFB     Z8, Z2, Z8
+	VPADDB      Z8, Z7, Z7
+	VPSADBW     Z4, Z7, Z7
+	VPADDQ      Z7, Z6, Z6
+	LEAQ        (CX)(SI*8), CX
+
+whole313:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z7, Z7, Z7
+	CMPQ   DI, $0x00000008
+	JL     done315
+
+loop314:
+	VMOVUPD (R8), Z8
+	VXORPS  (CX), Z8, Z8
+	VPSRLW  $0x04, Z8, Z9
+	VANDPS  Z3, Z8, Z8
+	VPSHUFB Z8, Z2, Z8
+	VANDPS  Z3, Z9, Z9
+	VPSHUFB Z9, Z2, Z9
+	VPADDB  Z9, Z8, Z8
+	VPSADBW Z4, Z8, Z8
+	VPADDQ  Z8, Z7, Z7
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop314
+
+done315:
+	TESTQ       SI, SI
+	JZ          whole316
+	VMOVDQU64.Z (CX), K1, Z8
+	VMOVDQU64.Z (R8), K1, Z9
+	VXORPS      Z8, Z9, Z8
+	VPSRLW      $0x04, Z8, Z9
+	VANDPS      Z3, Z8, Z8
+	VPSHUFB     Z8, Z2, Z8
+	VANDPS      Z3, Z9, Z9
+	VPSHUFB     Z9, Z2, Z9
+	VPADDB      Z9, Z8, Z8
+	VPSADBW     Z4, Z8, Z8
+	VPADDQ      Z8, Z7, Z7
+	LEAQ        (CX)(SI*8), CX
+
+whole316:
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VMOVDQA64 Z5, Z7
+	VPERMT2Q  Z6, Z0, Z7
+	VPERMT2Q  Z6, Z1, Z5
+	VPADDQ    Z7, Z5, Z5
+	MOVQ      width+8(FP), DI
+	MOVQ      BX, R8
+	VXORPS    Z6, Z6, Z6
+	CMPQ      DI, $0x00000008
+	JL        done318
+
+loop317:
+	VMOVUPD (R8), Z7
+	VXORPS  (CX), Z7, Z7
+	VPSRLW  $0x04, Z7, Z8
+	VANDPS  Z3, Z7, Z7
+	VPSHUFB Z7, Z2, Z7
+	VANDPS  Z3, Z8, Z8
+	VPSHUFB Z8, Z2, Z8
+	VPADDB  Z8, Z7, Z7
+	VPSADBW Z4, Z7, Z7
+	VPADDQ  Z7, Z6, Z6
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop317
+
+done318:
+	TESTQ       SI, SI
+	JZ          whole319
+	VMOVDQU64.Z (CX), K1, Z7
+	VMOVDQU64.Z (R8), K1, Z8
+	VXORPS      Z7, Z8, Z7
+	VPSRLW      $0x04, Z7, Z8
+	VANDPS      Z3, Z7, Z7
+	VPSHUFB     Z7, Z2, Z7
+	VANDPS      Z3, Z8, Z8
+	VPSHUFB     Z8, Z2, Z8
+	VPADDB      Z8, Z7, Z7
+	VPSADBW     Z4, Z7, Z7
+	VPADDQ      Z7, Z6, Z6
+	LEAQ        (CX)(SI*8), CX
+
+whole319:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z7, Z7, Z7
+	CMPQ   DI, $0x00000008
+	JL     done321
+
+loop320:
+	VMOVUPD (R8), Z8
+	VXORPS  (CX), Z8, Z8
+	VPSRLW  $0x04, Z8, Z9
+	VANDPS  Z3, Z8, Z8
+	VPSHUFB Z8, Z2, Z8
+	VANDPS  Z3, Z9, Z9
+	VPSHUFB Z9, Z2, Z9
+	VPADDB  Z9, Z8, Z8
+	VPSADBW Z4, Z8, Z8
+	VPADDQ  Z8, Z7, Z7
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop320
+
+done321:
+	TESTQ       SI, SI
+	JZ          whole322
+	VMOVDQU64.Z (CX), K1, Z8
+	VMOVDQU64.Z (R8), K1, Z9
+	VXORPS      Z8, Z9, Z8
+	VPSRLW      $0x04, Z8, Z9
+	VANDPS      Z3, Z8, Z8
+	VPSHUFB     Z8, Z2, Z8
+	VANDPS      Z3, Z9, Z9
+	VPSHUFB     Z9, Z2, Z9
+	VPADDB      Z9, Z8, Z8
+	VPSADBW     Z4, Z8, Z8
+	VPADDQ      Z8, Z7, Z7
+	LEAQ        (CX)(SI*8), CX
+
+whole322:
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	MOVQ      width+8(FP), DI
+	MOVQ      BX, R8
+	VXORPS    Z7, Z7, Z7
+	CMPQ      DI, $0x00000008
+	JL        done324
+
+loop323:
+	VMOVUPD (R8), Z8
+	VXORPS  (CX), Z8, Z8
+	VPSRLW  $0x04, Z8, Z9
+	VANDPS  Z3, Z8, Z8
+	VPSHUFB Z8, Z2, Z8
+	VANDPS  Z3, Z9, Z9
+	VPSHUFB Z9, Z2, Z9
+	VPADDB  Z9, Z8, Z8
+	VPSADBW Z4, Z8, Z8
+	VPADDQ  Z8, Z7, Z7
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop323
+
+done324:
+	TESTQ       SI, SI
+	JZ          whole325
+	VMOVDQU64.Z (CX), K1, Z8
+	VMOVDQU64.Z (R8), K1, Z9
+	VXORPS      Z8, Z9, Z8
+	VPSRLW      $0x04, Z8, Z9
+	VANDPS      Z3, Z8, Z8
+	VPSHUFB     Z8, Z2, Z8
+	VANDPS      Z3, Z9, Z9
+	VPSHUFB     Z9, Z2, Z9
+	VPADDB      Z9, Z8, Z8
+	VPSADBW     Z4, Z8, Z8
+	VPADDQ      Z8, Z7, Z7
+	LEAQ        (CX)(SI*8), CX
+
+whole325:
+	MOVQ   width+8(FP), DI
+	MOVQ   BX, R8
+	VXORPS Z8, Z8, Z8
+	CMPQ   DI, $0x00000008
+	JL     done327
+
+loop326:
+	VMOVUPD (R8), Z9
+	VXORPS  (CX), Z9, Z9
+	VPSRLW  $0x04, Z9, Z10
+	VANDPS  Z3, Z9, Z9
+	VPSHUFB Z9, Z2, Z9
+	VANDPS  Z3, Z10, Z10
+	VPSHUFB Z10, Z2, Z10
+	VPADDB  Z10, Z9, Z9
+	VPSADBW Z4, Z9, Z9
+	VPADDQ  Z9, Z8, Z8
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, DI
+	CMPQ    DI, $0x00000008
+	JGE     loop326
+
+done327:
+	TESTQ       SI, SI
+	JZ          whole328
+	VMOVDQU64.Z (CX), K1, Z9
+	VMOVDQU64.Z (R8), K1, Z10
+	VXORPS      Z9, Z10, Z9
+	VPSRLW      $0x04, Z9, Z10
+	VANDPS      Z3, Z9, Z9
+	VPSHUFB     Z9, Z2, Z9
+	VANDPS      Z3, Z10, Z10
+	VPSHUFB     Z10, Z2, Z10
+	VPADDB      Z10, Z9, Z9
+	VPSADBW     Z4, Z9, Z9
+	VPADDQ      Z9, Z8, Z8
+	LEAQ        (CX)(SI*8), CX
+
+whole328:
+	VMOVDQA64 Z7, Z9
+	VPERMT2Q  Z8, Z0, Z9
+	VPERMT2Q  Z8, Z1, Z7
+	VPADDQ    Z9, Z7, Z7
+	VMOVDQA64 Z6, Z8
+	VPERMT2Q  Z7, Z0, Z8
+	VPERMT2Q  Z7, Z1, Z6
+	VPADDQ    Z8, Z6, Z6
+	VMOVDQA64 Z5, Z7
+	VPERMT2Q  Z6, Z0, Z7
+	VPERMT2Q  Z6, Z1, Z5
+	VPADDQ    Z7, Z5, Z5
+	VPMOVQW   Z5, X5
+	VMOVDQU   X5, (DX)
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000008, AX
+	CMPQ      AX, $0x00000008
+	JGE       loop303
+
+done304:
+	VZEROUPPER
+	RET
+
+// func hammingVPOPCNT(rows int, width int, query *uint64, codes *uint64, dst *uint16)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ
+TEXT ·hammingVPOPCNT(SB), NOSPLIT, $0-40
 	VMOVUPD      unzip<>+0(SB), Z0
 	VMOVUPD      unzip<>+64(SB), Z1
 	MOVQ         width+8(FP), AX
@@ -7198,9 +8148,9 @@ TEXT ·hammingAVX512(SB), NOSPLIT, $0-40
 	MOVQ         query+16(FP), BX
 	VPBROADCASTQ (BX), Z0
 	CMPQ         AX, $0x00000020
-	JL           done286
+	JL           done330
 
-loop285:
+loop329:
 	VPXORQ   (CX), Z0, Z1
 	VPOPCNTQ Z1, Z1
 	VPMOVQW  Z1, X1
@@ -7221,13 +8171,13 @@ loop285:
 	ADDQ     $0x00000040, DX
 	SUBQ     $0x00000020, AX
 	CMPQ     AX, $0x00000020
-	JGE      loop285
+	JGE      loop329
 
-done286:
+done330:
 	CMPQ AX, $0x00000008
-	JL   done288
+	JL   done332
 
-loop287:
+loop331:
 	VPXORQ   (CX), Z0, Z1
 	VPOPCNTQ Z1, Z1
 	VPMOVQW  Z1, X1
@@ -7236,9 +8186,9 @@ loop287:
 	ADDQ     $0x00000010, DX
 	SUBQ     $0x00000008, AX
 	CMPQ     AX, $0x00000008
-	JGE      loop287
+	JGE      loop331
 
-done288:
+done332:
 	VZEROUPPER
 	RET
 
@@ -7252,9 +8202,9 @@ not1:
 	MOVQ            query+16(FP), BX
 	VBROADCASTI64X2 (BX), Z2
 	CMPQ            AX, $0x00000020
-	JL              done290
+	JL              done334
 
-loop289:
+loop333:
 	VPXORQ    (CX), Z2, Z3
 	VPOPCNTQ  Z3, Z3
 	VPXORQ    64(CX), Z2, Z4
@@ -7299,13 +8249,13 @@ loop289:
 	ADDQ      $0x00000040, DX
 	SUBQ      $0x00000020, AX
 	CMPQ      AX, $0x00000020
-	JGE       loop289
+	JGE       loop333
 
-done290:
+done334:
 	CMPQ AX, $0x00000008
-	JL   done292
+	JL   done336
 
-loop291:
+loop335:
 	VPXORQ    (CX), Z2, Z3
 	VPOPCNTQ  Z3, Z3
 	VPXORQ    64(CX), Z2, Z4
@@ -7320,9 +8270,9 @@ loop291:
 	ADDQ      $0x00000010, DX
 	SUBQ      $0x00000008, AX
 	CMPQ      AX, $0x00000008
-	JGE       loop291
+	JGE       loop335
 
-done292:
+done336:
 	VZEROUPPER
 	RET
 
@@ -7336,9 +8286,9 @@ not2:
 	MOVQ            query+16(FP), BX
 	VBROADCASTI64X4 (BX), Z2
 	CMPQ            AX, $0x00000020
-	JL              done294
+	JL              done338
 
-loop293:
+loop337:
 	VPXORQ    (CX), Z2, Z3
 	VPOPCNTQ  Z3, Z3
 	VPXORQ    64(CX), Z2, Z4
@@ -7431,13 +8381,13 @@ loop293:
 	ADDQ      $0x00000040, DX
 	SUBQ      $0x00000020, AX
 	CMPQ      AX, $0x00000020
-	JGE       loop293
+	JGE       loop337
 
-done294:
+done338:
 	CMPQ AX, $0x00000008
-	JL   done296
+	JL   done340
 
-loop295:
+loop339:
 	VPXORQ    (CX), Z2, Z3
 	VPOPCNTQ  Z3, Z3
 	VPXORQ    64(CX), Z2, Z4
@@ -7464,9 +8414,9 @@ loop295:
 	ADDQ      $0x00000010, DX
 	SUBQ      $0x00000008, AX
 	CMPQ      AX, $0x00000008
-	JGE       loop295
+	JGE       loop339
 
-done296:
+done340:
 	VZEROUPPER
 	RET
 
@@ -7482,16 +8432,16 @@ not4:
 	DECQ  DI
 	KMOVB DI, K1
 	CMPQ  AX, $0x00000008
-	JL    done298
+	JL    done342
 
-loop297:
+loop341:
 	MOVQ   width+8(FP), DI
 	MOVQ   BX, R8
 	VXORPS Z2, Z2, Z2
 	CMPQ   DI, $0x00000008
-	JL     done300
+	JL     done344
 
-loop299:
+loop343:
 	VMOVUPD  (R8), Z3
 	VPXORQ   (CX), Z3, Z3
 	VPOPCNTQ Z3, Z3
@@ -7500,11 +8450,11 @@ loop299:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop299
+	JGE      loop343
 
-done300:
+done344:
 	TESTQ       SI, SI
-	JZ          whole301
+	JZ          whole345
 	VMOVDQU64.Z (CX), K1, Z3
 	VMOVDQU64.Z (R8), K1, Z4
 	VPXORQ      Z3, Z4, Z3
@@ -7512,14 +8462,14 @@ done300:
 	VPADDQ      Z3, Z2, Z2
 	LEAQ        (CX)(SI*8), CX
 
-whole301:
+whole345:
 	MOVQ   width+8(FP), DI
 	MOVQ   BX, R8
 	VXORPS Z3, Z3, Z3
 	CMPQ   DI, $0x00000008
-	JL     done303
+	JL     done347
 
-loop302:
+loop346:
 	VMOVUPD  (R8), Z4
 	VPXORQ   (CX), Z4, Z4
 	VPOPCNTQ Z4, Z4
@@ -7528,11 +8478,11 @@ loop302:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop302
+	JGE      loop346
 
-done303:
+done347:
 	TESTQ       SI, SI
-	JZ          whole304
+	JZ          whole348
 	VMOVDQU64.Z (CX), K1, Z4
 	VMOVDQU64.Z (R8), K1, Z5
 	VPXORQ      Z4, Z5, Z4
@@ -7540,7 +8490,7 @@ done303:
 	VPADDQ      Z4, Z3, Z3
 	LEAQ        (CX)(SI*8), CX
 
-whole304:
+whole348:
 	VMOVDQA64 Z2, Z4
 	VPERMT2Q  Z3, Z0, Z4
 	VPERMT2Q  Z3, Z1, Z2
@@ -7549,9 +8499,9 @@ whole304:
 	MOVQ      BX, R8
 	VXORPS    Z3, Z3, Z3
 	CMPQ      DI, $0x00000008
-	JL        done306
+	JL        done350
 
-loop305:
+loop349:
 	VMOVUPD  (R8), Z4
 	VPXORQ   (CX), Z4, Z4
 	VPOPCNTQ Z4, Z4
@@ -7560,11 +8510,11 @@ loop305:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop305
+	JGE      loop349
 
-done306:
+done350:
 	TESTQ       SI, SI
-	JZ          whole307
+	JZ          whole351
 	VMOVDQU64.Z (CX), K1, Z4
 	VMOVDQU64.Z (R8), K1, Z5
 	VPXORQ      Z4, Z5, Z4
@@ -7572,14 +8522,14 @@ done306:
 	VPADDQ      Z4, Z3, Z3
 	LEAQ        (CX)(SI*8), CX
 
-whole307:
+whole351:
 	MOVQ   width+8(FP), DI
 	MOVQ   BX, R8
 	VXORPS Z4, Z4, Z4
 	CMPQ   DI, $0x00000008
-	JL     done309
+	JL     done353
 
-loop308:
+loop352:
 	VMOVUPD  (R8), Z5
 	VPXORQ   (CX), Z5, Z5
 	VPOPCNTQ Z5, Z5
@@ -7588,11 +8538,11 @@ loop308:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop308
+	JGE      loop352
 
-done309:
+done353:
 	TESTQ       SI, SI
-	JZ          whole310
+	JZ          whole354
 	VMOVDQU64.Z (CX), K1, Z5
 	VMOVDQU64.Z (R8), K1, Z6
 	VPXORQ      Z5, Z6, Z5
@@ -7600,7 +8550,7 @@ done309:
 	VPADDQ      Z5, Z4, Z4
 	LEAQ        (CX)(SI*8), CX
 
-whole310:
+whole354:
 	VMOVDQA64 Z3, Z5
 	VPERMT2Q  Z4, Z0, Z5
 	VPERMT2Q  Z4, Z1, Z3
@@ -7613,9 +8563,9 @@ whole310:
 	MOVQ      BX, R8
 	VXORPS    Z3, Z3, Z3
 	CMPQ      DI, $0x00000008
-	JL        done312
+	JL        done356
 
-loop311:
+loop355:
 	VMOVUPD  (R8), Z4
 	VPXORQ   (CX), Z4, Z4
 	VPOPCNTQ Z4, Z4
@@ -7624,11 +8574,11 @@ loop311:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop311
+	JGE      loop355
 
-done312:
+done356:
 	TESTQ       SI, SI
-	JZ          whole313
+	JZ          whole357
 	VMOVDQU64.Z (CX), K1, Z4
 	VMOVDQU64.Z (R8), K1, Z5
 	VPXORQ      Z4, Z5, Z4
@@ -7636,14 +8586,14 @@ done312:
 	VPADDQ      Z4, Z3, Z3
 	LEAQ        (CX)(SI*8), CX
 
-whole313:
+whole357:
 	MOVQ   width+8(FP), DI
 	MOVQ   BX, R8
 	VXORPS Z4, Z4, Z4
 	CMPQ   DI, $0x00000008
-	JL     done315
+	JL     done359
 
-loop314:
+loop358:
 	VMOVUPD  (R8), Z5
 	VPXORQ   (CX), Z5, Z5
 	VPOPCNTQ Z5, Z5
@@ -7652,11 +8602,11 @@ loop314:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop314
+	JGE      loop358
 
-done315:
+done359:
 	TESTQ       SI, SI
-	JZ          whole316
+	JZ          whole360
 	VMOVDQU64.Z (CX), K1, Z5
 	VMOVDQU64.Z (R8), K1, Z6
 	VPXORQ      Z5, Z6, Z5
@@ -7664,7 +8614,7 @@ done315:
 	VPADDQ      Z5, Z4, Z4
 	LEAQ        (CX)(SI*8), CX
 
-whole316:
+whole360:
 	VMOVDQA64 Z3, Z5
 	VPERMT2Q  Z4, Z0, Z5
 	VPERMT2Q  Z4, Z1, Z3
@@ -7673,9 +8623,9 @@ whole316:
 	MOVQ      BX, R8
 	VXORPS    Z4, Z4, Z4
 	CMPQ      DI, $0x00000008
-	JL        done318
+	JL        done362
 
-loop317:
+loop361:
 	VMOVUPD  (R8), Z5
 	VPXORQ   (CX), Z5, Z5
 	VPOPCNTQ Z5, Z5
@@ -7684,11 +8634,11 @@ loop317:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop317
+	JGE      loop361
 
-done318:
+done362:
 	TESTQ       SI, SI
-	JZ          whole319
+	JZ          whole363
 	VMOVDQU64.Z (CX), K1, Z5
 	VMOVDQU64.Z (R8), K1, Z6
 	VPXORQ      Z5, Z6, Z5
@@ -7696,14 +8646,14 @@ done318:
 	VPADDQ      Z5, Z4, Z4
 	LEAQ        (CX)(SI*8), CX
 
-whole319:
+whole363:
 	MOVQ   width+8(FP), DI
 	MOVQ   BX, R8
 	VXORPS Z5, Z5, Z5
 	CMPQ   DI, $0x00000008
-	JL     done321
+	JL     done365
 
-loop320:
+loop364:
 	VMOVUPD  (R8), Z6
 	VPXORQ   (CX), Z6, Z6
 	VPOPCNTQ Z6, Z6
@@ -7712,11 +8662,11 @@ loop320:
 	ADDQ     $0x00000040, R8
 	SUBQ     $0x00000008, DI
 	CMPQ     DI, $0x00000008
-	JGE      loop320
+	JGE      loop364
 
-done321:
+done365:
 	TESTQ       SI, SI
-	JZ          whole322
+	JZ          whole366
 	VMOVDQU64.Z (CX), K1, Z6
 	VMOVDQU64.Z (R8), K1, Z7
 	VPXORQ      Z6, Z7, Z6
@@ -7724,7 +8674,7 @@ done321:
 	VPADDQ      Z6, Z5, Z5
 	LEAQ        (CX)(SI*8), CX
 
-whole322:
+whole366:
 	VMOVDQA64 Z4, Z6
 	VPERMT2Q  Z5, Z0, Z6
 	VPERMT2Q  Z5, Z1, Z4
@@ -7742,8 +8692,575 @@ whole322:
 	ADDQ      $0x00000010, DX
 	SUBQ      $0x00000008, AX
 	CMPQ      AX, $0x00000008
-	JGE       loop297
+	JGE       loop341
 
-done298:
+done342:
+	VZEROUPPER
+	RET
+
+// func tableSumsAVX2F32(n int, codes *uint64, stride int, tables *float32, sums *float32)
+// Requires: AVX
+TEXT ·tableSumsAVX2F32(SB), NOSPLIT, $0-40
+	MOVQ n+0(FP), AX
+	MOVQ codes+8(FP), CX
+	MOVQ stride+16(FP), DX
+	SHLQ $0x03, DX
+	MOVQ tables+24(FP), BX
+	MOVQ sums+32(FP), SI
+	CMPQ AX, $0x00000001
+	JL   done368
+
+loop367:
+	MOVBQZX (CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 1(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS (BX)(DI*1), Y0
+	VADDPS  16384(BX)(R8*1), Y0, Y0
+	VMOVUPS 32(BX)(DI*1), Y1
+	VADDPS  16416(BX)(R8*1), Y1, Y1
+	MOVBQZX 2(CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 3(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS 32768(BX)(DI*1), Y2
+	VADDPS  49152(BX)(R8*1), Y2, Y2
+	VMOVUPS 32800(BX)(DI*1), Y3
+	VADDPS  49184(BX)(R8*1), Y3, Y3
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
+	MOVBQZX 4(CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 5(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS 65536(BX)(DI*1), Y2
+	VADDPS  81920(BX)(R8*1), Y2, Y2
+	VMOVUPS 65568(BX)(DI*1), Y3
+	VADDPS  81952(BX)(R8*1), Y3, Y3
+	MOVBQZX 6(CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 7(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS 98304(BX)(DI*1), Y4
+	VADDPS  114688(BX)(R8*1), Y4, Y4
+	VMOVUPS 98336(BX)(DI*1), Y5
+	VADDPS  114720(BX)(R8*1), Y5, Y5
+	VADDPS  Y4, Y2, Y2
+	VADDPS  Y5, Y3, Y3
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
+	VADDPS  (SI), Y0, Y0
+	VMOVUPS Y0, (SI)
+	VADDPS  32(SI), Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DX, CX
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000001, AX
+	CMPQ    AX, $0x00000001
+	JGE     loop367
+
+done368:
+	VZEROUPPER
+	RET
+
+// func tableSumsAVX512F32(n int, codes *uint64, stride int, tables *float32, sums *float32)
+// Requires: AVX, AVX512F
+TEXT ·tableSumsAVX512F32(SB), NOSPLIT, $0-40
+	MOVQ n+0(FP), AX
+	MOVQ codes+8(FP), CX
+	MOVQ stride+16(FP), DX
+	SHLQ $0x03, DX
+	MOVQ tables+24(FP), BX
+	MOVQ sums+32(FP), SI
+	CMPQ AX, $0x00000001
+	JL   done370
+
+loop369:
+	MOVBQZX (CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 1(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS (BX)(DI*1), Z0
+	VADDPS  16384(BX)(R8*1), Z0, Z0
+	MOVBQZX 2(CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 3(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS 32768(BX)(DI*1), Z1
+	VADDPS  49152(BX)(R8*1), Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	MOVBQZX 4(CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 5(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS 65536(BX)(DI*1), Z1
+	VADDPS  81920(BX)(R8*1), Z1, Z1
+	MOVBQZX 6(CX), DI
+	SHLQ    $0x06, DI
+	MOVBQZX 7(CX), R8
+	SHLQ    $0x06, R8
+	VMOVUPS 98304(BX)(DI*1), Z2
+	VADDPS  114688(BX)(R8*1), Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VADDPS  (SI), Z0, Z0
+	VMOVUPS Z0, (SI)
+	ADDQ    DX, CX
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000001, AX
+	CMPQ    AX, $0x00000001
+	JGE     loop369
+
+done370:
+	VZEROUPPER
+	RET
+
+DATA decayAVX2<>+0(SB)/8, $0xc069000000000000
+DATA decayAVX2<>+8(SB)/8, $0x3ff71547652b82fe
+DATA decayAVX2<>+16(SB)/8, $0x4338000000000000
+DATA decayAVX2<>+24(SB)/8, $0xbfe62e42fe000000
+DATA decayAVX2<>+32(SB)/8, $0xbe1f473de6af278f
+DATA decayAVX2<>+40(SB)/8, $0x3ff0000000000000
+DATA decayAVX2<>+48(SB)/8, $0x3ff0000000000000
+DATA decayAVX2<>+56(SB)/8, $0x3fe0000000000000
+DATA decayAVX2<>+64(SB)/8, $0x3fc5555555555555
+DATA decayAVX2<>+72(SB)/8, $0x3fa5555555555555
+DATA decayAVX2<>+80(SB)/8, $0x3f81111111111111
+DATA decayAVX2<>+88(SB)/8, $0x3f56c16c16c16c17
+DATA decayAVX2<>+96(SB)/8, $0x3f2a01a01a01a01a
+DATA decayAVX2<>+104(SB)/8, $0x3efa01a01a01a01a
+DATA decayAVX2<>+112(SB)/8, $0x3ec71de3a556c734
+DATA decayAVX2<>+120(SB)/8, $0x3e927e4fb7789f5d
+DATA decayAVX2<>+128(SB)/8, $0x3e5ae64567f544e4
+DATA decayAVX2<>+136(SB)/8, $0x3e21eed8eff8d898
+GLOBL decayAVX2<>(SB), RODATA|NOPTR, $144
+
+// func decayAVX2(n int, scale float64, own float32, norms *float32, x *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·decayAVX2(SB), NOSPLIT, $0-40
+	MOVQ         n+0(FP), AX
+	MOVQ         norms+24(FP), CX
+	MOVQ         x+32(FP), DX
+	VBROADCASTSD scale+8(FP), Y0
+	VBROADCASTSS own+16(FP), X1
+	CMPQ         AX, $0x0000000c
+	JL           done372
+
+loop371:
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      (DX), X5
+	VSUBPS       X1, X5, X5
+	VSUBPS       (CX), X5, X5
+	VMINPS       X5, X2, X5
+	VCVTPS2PD    X5, Y2
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD decayAVX2<>+0(SB), Y5
+	VMAXPD       Y2, Y5, Y2
+	VBROADCASTSD decayAVX2<>+16(SB), Y5
+	VBROADCASTSD decayAVX2<>+8(SB), Y6
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD decayAVX2<>+16(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD decayAVX2<>+24(SB), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD decayAVX2<>+32(SB), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD decayAVX2<>+136(SB), Y6
+	VMOVUPS      16(DX), X7
+	VSUBPS       X1, X7, X7
+	VSUBPS       16(CX), X7, X7
+	VMINPS       X7, X3, X7
+	VCVTPS2PD    X7, Y3
+	VMULPD       Y0, Y3, Y3
+	VBROADCASTSD decayAVX2<>+0(SB), Y7
+	VMAXPD       Y3, Y7, Y3
+	VBROADCASTSD decayAVX2<>+16(SB), Y7
+	VBROADCASTSD decayAVX2<>+8(SB), Y8
+	VFMADD231PD  Y8, Y3, Y7
+	VBROADCASTSD decayAVX2<>+16(SB), Y8
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD decayAVX2<>+24(SB), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VBROADCASTSD decayAVX2<>+32(SB), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VBROADCASTSD decayAVX2<>+136(SB), Y8
+	VMOVUPS      32(DX), X9
+	VSUBPS       X1, X9, X9
+	VSUBPS       32(CX), X9, X9
+	VMINPS       X9, X4, X9
+	VCVTPS2PD    X9, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD decayAVX2<>+0(SB), Y9
+	VMAXPD       Y4, Y9, Y4
+	VBROADCASTSD decayAVX2<>+16(SB), Y9
+	VBROADCASTSD decayAVX2<>+8(SB), Y10
+	VFMADD231PD  Y10, Y4, Y9
+	VBROADCASTSD decayAVX2<>+16(SB), Y10
+	VSUBPD       Y10, Y9, Y10
+	VBROADCASTSD decayAVX2<>+24(SB), Y11
+	VFMADD231PD  Y11, Y10, Y4
+	VBROADCASTSD decayAVX2<>+32(SB), Y11
+	VFMADD231PD  Y11, Y10, Y4
+	VBROADCASTSD decayAVX2<>+136(SB), Y10
+	VBROADCASTSD decayAVX2<>+128(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+120(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+112(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+104(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+96(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+88(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+80(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+72(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+64(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+56(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+48(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VBROADCASTSD decayAVX2<>+40(SB), Y11
+	VFMADD213PD  Y11, Y2, Y6
+	VFMADD213PD  Y11, Y3, Y8
+	VFMADD213PD  Y11, Y4, Y10
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD decayAVX2<>+40(SB), Y2
+	VPADDQ       Y2, Y5, Y5
+	VMULPD       Y5, Y6, Y6
+	VCVTPD2PSY   Y6, X2
+	VMOVUPS      X2, (DX)
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD decayAVX2<>+40(SB), Y2
+	VPADDQ       Y2, Y7, Y7
+	VMULPD       Y7, Y8, Y8
+	VCVTPD2PSY   Y8, X2
+	VMOVUPS      X2, 16(DX)
+	VPSLLQ       $0x34, Y9, Y9
+	VBROADCASTSD decayAVX2<>+40(SB), Y2
+	VPADDQ       Y2, Y9, Y9
+	VMULPD       Y9, Y10, Y10
+	VCVTPD2PSY   Y10, X2
+	VMOVUPS      X2, 32(DX)
+	ADDQ         $0x00000030, CX
+	ADDQ         $0x00000030, DX
+	SUBQ         $0x0000000c, AX
+	CMPQ         AX, $0x0000000c
+	JGE          loop371
+
+done372:
+	CMPQ AX, $0x00000004
+	JL   done374
+
+loop373:
+	VXORPS       Y2, Y2, Y2
+	VMOVUPS      (DX), X3
+	VSUBPS       X1, X3, X3
+	VSUBPS       (CX), X3, X3
+	VMINPS       X3, X2, X3
+	VCVTPS2PD    X3, Y2
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD decayAVX2<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD decayAVX2<>+16(SB), Y3
+	VBROADCASTSD decayAVX2<>+8(SB), Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VBROADCASTSD decayAVX2<>+16(SB), Y4
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD decayAVX2<>+24(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD decayAVX2<>+32(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD decayAVX2<>+136(SB), Y4
+	VBROADCASTSD decayAVX2<>+128(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+120(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+104(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+96(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+88(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+80(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+72(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+64(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+56(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+48(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD decayAVX2<>+40(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD decayAVX2<>+40(SB), Y2
+	VPADDQ       Y2, Y3, Y3
+	VMULPD       Y3, Y4, Y4
+	VCVTPD2PSY   Y4, X2
+	VMOVUPS      X2, (DX)
+	ADDQ         $0x00000010, CX
+	ADDQ         $0x00000010, DX
+	SUBQ         $0x00000004, AX
+	CMPQ         AX, $0x00000004
+	JGE          loop373
+
+done374:
+	VZEROUPPER
+	RET
+
+DATA decayAVX512<>+0(SB)/8, $0xc069000000000000
+DATA decayAVX512<>+8(SB)/8, $0x3ff71547652b82fe
+DATA decayAVX512<>+16(SB)/8, $0x4338000000000000
+DATA decayAVX512<>+24(SB)/8, $0xbfe62e42fe000000
+DATA decayAVX512<>+32(SB)/8, $0xbe1f473de6af278f
+DATA decayAVX512<>+40(SB)/8, $0x3ff0000000000000
+DATA decayAVX512<>+48(SB)/8, $0x3ff0000000000000
+DATA decayAVX512<>+56(SB)/8, $0x3fe0000000000000
+DATA decayAVX512<>+64(SB)/8, $0x3fc5555555555555
+DATA decayAVX512<>+72(SB)/8, $0x3fa5555555555555
+DATA decayAVX512<>+80(SB)/8, $0x3f81111111111111
+DATA decayAVX512<>+88(SB)/8, $0x3f56c16c16c16c17
+DATA decayAVX512<>+96(SB)/8, $0x3f2a01a01a01a01a
+DATA decayAVX512<>+104(SB)/8, $0x3efa01a01a01a01a
+DATA decayAVX512<>+112(SB)/8, $0x3ec71de3a556c734
+DATA decayAVX512<>+120(SB)/8, $0x3e927e4fb7789f5d
+DATA decayAVX512<>+128(SB)/8, $0x3e5ae64567f544e4
+DATA decayAVX512<>+136(SB)/8, $0x3e21eed8eff8d898
+GLOBL decayAVX512<>(SB), RODATA|NOPTR, $144
+
+// func decayAVX512(n int, scale float64, own float32, norms *float32, x *float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·decayAVX512(SB), NOSPLIT, $0-40
+	MOVQ         n+0(FP), AX
+	MOVQ         norms+24(FP), CX
+	MOVQ         x+32(FP), DX
+	VBROADCASTSD scale+8(FP), Z0
+	VBROADCASTSS own+16(FP), Y1
+	CMPQ         AX, $0x00000018
+	JL           done376
+
+loop375:
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      (DX), Y5
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       (CX), Y5, Y5
+	VMINPS       Y5, Y2, Y5
+	VCVTPS2PD    Y5, Z2
+	VMULPD       Z0, Z2, Z2
+	VBROADCASTSD decayAVX512<>+0(SB), Z5
+	VMAXPD       Z2, Z5, Z2
+	VBROADCASTSD decayAVX512<>+16(SB), Z5
+	VBROADCASTSD decayAVX512<>+8(SB), Z6
+	VFMADD231PD  Z6, Z2, Z5
+	VBROADCASTSD decayAVX512<>+16(SB), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD decayAVX512<>+24(SB), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VBROADCASTSD decayAVX512<>+32(SB), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VBROADCASTSD decayAVX512<>+136(SB), Z6
+	VMOVUPS      32(DX), Y7
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       32(CX), Y7, Y7
+	VMINPS       Y7, Y3, Y7
+	VCVTPS2PD    Y7, Z3
+	VMULPD       Z0, Z3, Z3
+	VBROADCASTSD decayAVX512<>+0(SB), Z7
+	VMAXPD       Z3, Z7, Z3
+	VBROADCASTSD decayAVX512<>+16(SB), Z7
+	VBROADCASTSD decayAVX512<>+8(SB), Z8
+	VFMADD231PD  Z8, Z3, Z7
+	VBROADCASTSD decayAVX512<>+16(SB), Z8
+	VSUBPD       Z8, Z7, Z8
+	VBROADCASTSD decayAVX512<>+24(SB), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VBROADCASTSD decayAVX512<>+32(SB), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VBROADCASTSD decayAVX512<>+136(SB), Z8
+	VMOVUPS      64(DX), Y9
+	VSUBPS       Y1, Y9, Y9
+	VSUBPS       64(CX), Y9, Y9
+	VMINPS       Y9, Y4, Y9
+	VCVTPS2PD    Y9, Z4
+	VMULPD       Z0, Z4, Z4
+	VBROADCASTSD decayAVX512<>+0(SB), Z9
+	VMAXPD       Z4, Z9, Z4
+	VBROADCASTSD decayAVX512<>+16(SB), Z9
+	VBROADCASTSD decayAVX512<>+8(SB), Z10
+	VFMADD231PD  Z10, Z4, Z9
+	VBROADCASTSD decayAVX512<>+16(SB), Z10
+	VSUBPD       Z10, Z9, Z10
+	VBROADCASTSD decayAVX512<>+24(SB), Z11
+	VFMADD231PD  Z11, Z10, Z4
+	VBROADCASTSD decayAVX512<>+32(SB), Z11
+	VFMADD231PD  Z11, Z10, Z4
+	VBROADCASTSD decayAVX512<>+136(SB), Z10
+	VBROADCASTSD decayAVX512<>+128(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+120(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+112(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+104(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+96(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+88(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+80(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+72(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+64(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+56(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+48(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VBROADCASTSD decayAVX512<>+40(SB), Z11
+	VFMADD213PD  Z11, Z2, Z6
+	VFMADD213PD  Z11, Z3, Z8
+	VFMADD213PD  Z11, Z4, Z10
+	VPSLLQ       $0x34, Z5, Z5
+	VBROADCASTSD decayAVX512<>+40(SB), Z2
+	VPADDQ       Z2, Z5, Z5
+	VMULPD       Z5, Z6, Z6
+	VCVTPD2PS    Z6, Y2
+	VMOVUPS      Y2, (DX)
+	VPSLLQ       $0x34, Z7, Z7
+	VBROADCASTSD decayAVX512<>+40(SB), Z2
+	VPADDQ       Z2, Z7, Z7
+	VMULPD       Z7, Z8, Z8
+	VCVTPD2PS    Z8, Y2
+	VMOVUPS      Y2, 32(DX)
+	VPSLLQ       $0x34, Z9, Z9
+	VBROADCASTSD decayAVX512<>+40(SB), Z2
+	VPADDQ       Z2, Z9, Z9
+	VMULPD       Z9, Z10, Z10
+	VCVTPD2PS    Z10, Y2
+	VMOVUPS      Y2, 64(DX)
+	ADDQ         $0x00000060, CX
+	ADDQ         $0x00000060, DX
+	SUBQ         $0x00000018, AX
+	CMPQ         AX, $0x00000018
+	JGE          loop375
+
+done376:
+	CMPQ AX, $0x00000008
+	JL   done378
+
+loop377:
+	VXORPS       Z2, Z2, Z2
+	VMOVUPS      (DX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       (CX), Y3, Y3
+	VMINPS       Y3, Y2, Y3
+	VCVTPS2PD    Y3, Z2
+	VMULPD       Z0, Z2, Z2
+	VBROADCASTSD decayAVX512<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VBROADCASTSD decayAVX512<>+16(SB), Z3
+	VBROADCASTSD decayAVX512<>+8(SB), Z4
+	VFMADD231PD  Z4, Z2, Z3
+	VBROADCASTSD decayAVX512<>+16(SB), Z4
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD decayAVX512<>+24(SB), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD decayAVX512<>+32(SB), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD decayAVX512<>+136(SB), Z4
+	VBROADCASTSD decayAVX512<>+128(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+120(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+112(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+104(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+96(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+88(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+80(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+72(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+64(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+56(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+48(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD decayAVX512<>+40(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VPSLLQ       $0x34, Z3, Z3
+	VBROADCASTSD decayAVX512<>+40(SB), Z2
+	VPADDQ       Z2, Z3, Z3
+	VMULPD       Z3, Z4, Z4
+	VCVTPD2PS    Z4, Y2
+	VMOVUPS      Y2, (DX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000008, AX
+	CMPQ         AX, $0x00000008
+	JGE          loop377
+
+done378:
 	VZEROUPPER
 	RET

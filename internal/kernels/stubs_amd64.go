@@ -86,6 +86,9 @@ func squaredDistancesAVX2F64(n int, norm float64, norms *float64, dots *float64)
 func combineRowsAVX2F32(n int, terms int, index *int32, weight *float32, b *float32, dst *float32)
 
 //go:noescape
+func cosineDistancesAVX2F32(n int, inverse float32, inverses *float32, dots *float32)
+
+//go:noescape
 func sumRootsAVX2F32(n int, x *float32) float32
 
 //go:noescape
@@ -123,3 +126,18 @@ func hammingAVX2(rows int, width int, query *uint64, codes *uint64, dst *uint16)
 
 //go:noescape
 func hammingAVX512(rows int, width int, query *uint64, codes *uint64, dst *uint16)
+
+//go:noescape
+func hammingVPOPCNT(rows int, width int, query *uint64, codes *uint64, dst *uint16)
+
+//go:noescape
+func tableSumsAVX2F32(n int, codes *uint64, stride int, tables *float32, sums *float32)
+
+//go:noescape
+func tableSumsAVX512F32(n int, codes *uint64, stride int, tables *float32, sums *float32)
+
+//go:noescape
+func decayAVX2(n int, scale float64, own float32, norms *float32, x *float32)
+
+//go:noescape
+func decayAVX512(n int, scale float64, own float32, norms *float32, x *float32)

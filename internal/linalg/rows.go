@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"math"
+	"slices"
 
 	"ranklab/internal/parallel"
 )
@@ -75,15 +76,27 @@ func Trace[T Float](m Dense[T]) float64 {
 
 // FirstNonFinite returns the first row that holds NaN or an infinity, or −1.
 func FirstNonFinite[T Float](m Dense[T]) int {
-	for i, norm := range SquaredNorms(m) {
-		if norm-norm == 0 {
-			continue
+	const chunk = 1 << 15
+	values := m.Data[:m.Rows*m.Cols]
+	first := make([]int, (len(values)+chunk-1)/chunk)
+	parallel.Chunks(len(values), chunk, func(from, to int) {
+		part := values[from:to]
+		if first[from/chunk] = -1; isFinite(Dot(part, part)) {
+			return
 		}
-		for _, v := range m.Row(i) { // the norm of finite values may have overflowed
-			if v-v != 0 {
-				return i
-			}
+		// The squares of finite values may have overflowed.
+		if at := slices.IndexFunc(part, func(v T) bool { return !isFinite(v) }); at >= 0 {
+			first[from/chunk] = (from + at) / m.Cols
+		}
+	})
+	for _, row := range first {
+		if row >= 0 {
+			return row
 		}
 	}
 	return -1
+}
+
+func isFinite[T Float](v T) bool {
+	return v-v == 0
 }

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"ranklab/algos"
-	"ranklab/internal/linalg"
+	"ranklab/internal/kernels"
 	"ranklab/internal/parallel"
 )
 
@@ -79,23 +80,27 @@ func fillWithDifferences(table *Table, v []float32) {
 // Table holds what each value of one byte of a code adds to a distance.
 type Table [256]float32
 
-// TableScorer scores codes by a look-up per byte, in the tables that fill writes for a query.
+// TableScorer scores codes by a look-up per byte, in the tables that fill writes for a
+// query. It lays the tables of several queries side by side, so that one look-up serves them all.
 func TableScorer(gallery algos.Codes, fill func(query int, tables []Table)) algos.Scorer {
-	stored, stride := linalg.Bytes(gallery.Words), 8*((gallery.Bits+63)/64)
+	const lanes, run = kernels.TableLanes, 256
+	words := (gallery.Bits + 63) / 64
 	return func(from int, dst algos.Matrix) {
-		parallel.Chunks(dst.Rows, 8, func(top, bottom int) {
-			tables := make([]Table, stride) // those past the code's last byte stay zero
-			for i := top; i < bottom; i++ {
-				fill(from+i, tables)
-				row := dst.Row(i)
-				clear(row)
-				for word := 0; word < stride; word += 8 {
-					t := (*[8]Table)(tables[word:])
-					for j := range row {
-						c := (*[8]byte)(stored[j*stride+word:])
-						row[j] += (t[0][c[0]] + t[1][c[1]] + (t[2][c[2]] + t[3][c[3]])) + (t[4][c[4]] + t[5][c[5]] + (t[6][c[6]] + t[7][c[7]]))
-					}
+		parallel.Chunks(dst.Rows, lanes, func(top, bottom int) {
+			own, joined := make([]Table, 8*words*(bottom-top)), make([]kernels.WordTables, words) // those past the code's last byte stay zero
+			for q := range bottom - top {
+				fill(from+top+q, own[8*words*q:][:8*words])
+			}
+			entries := 8 * words * len(Table{})
+			kernels.Transpose(bottom-top, entries, unsafe.Slice(&own[0][0], entries*(bottom-top)), entries, unsafe.Slice(&joined[0][0][0][0], entries*lanes), lanes)
+			buffer := make([]float32, run*lanes)
+			for left := 0; left < gallery.Rows; left += run {
+				sums := buffer[:lanes*min(run, gallery.Rows-left)]
+				clear(sums)
+				for w := range joined {
+					kernels.TableSums(gallery.Words[left*words+w:], words, &joined[w], bottom-top, sums)
 				}
+				kernels.Transpose(len(sums)/lanes, bottom-top, sums, lanes, dst.Data[top*dst.Cols+left:], dst.Cols)
 			}
 		})
 	}

@@ -47,6 +47,9 @@ var groups = []struct {
 	{"eigen", (*bench).eigen},
 	{"training", (*bench).training},
 	{"hamming", (*bench).hamming},
+	{"full-map", (*bench).fullMAP},
+	{"search", (*bench).search},
+	{"dhpe-plus", (*bench).plusScaling},
 	{"rerun", (*bench).rerun},
 	{"reading", (*bench).reading},
 }

@@ -56,6 +56,18 @@ def hamming(size: int, bits: int, queries: int, top: int) -> Peer:
     return faiss_build(), lambda: index.search(asked, top)
 
 
+def search(size: int, cols: int, bits: int, queries: int, top: int) -> Peer:
+    """Exact search if bits is 0, else product quantisation."""
+    import faiss
+
+    x = rng.standard_normal((size, cols), np.float32)
+    index = faiss.IndexPQ(cols, bits // 8, 8) if bits else faiss.IndexFlatL2(cols)
+    index.train(x[:10000])
+    index.add(x)
+    asked = rng.standard_normal((queries, cols), np.float32)
+    return faiss_build(), lambda: index.search(asked, top)
+
+
 def reading(path: str, form: str, megabytes: int) -> Peer:
     """Writes about so many megabytes of features to path, and returns the reading of them."""
     columns, packed = 1024, form == "compressed"
@@ -97,7 +109,7 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
 
 
 def main() -> None:
-    peers: dict[str, Callable[..., Peer]] = {f.__name__: f for f in (product, eigen, itq, pq, hamming, reading)}
+    peers: dict[str, Callable[..., Peer]] = {f.__name__: f for f in (product, eigen, itq, pq, hamming, search, reading)}
     name, work = peers[sys.argv[2]](*(int(word) if word.isdigit() else word for word in sys.argv[3:]))
     print(json.dumps({"name": name, "seconds": median_seconds(work, int(sys.argv[1]))}))
 

@@ -57,6 +57,11 @@ func (c Chain) OnVectors() string {
 	return ""
 }
 
+// SeesGallery reports whether Compare's distance to one item depends on the others.
+func (c Chain) SeesGallery() bool {
+	return slices.ContainsFunc(c.Entries(), func(e Entry) bool { return e.queries != nil || e.rank != nil })
+}
+
 // ForOneQuery returns the chain without the steps that need all queries at once.
 func (c Chain) ForOneQuery() Chain {
 	steps := slices.DeleteFunc(c.Entries(), func(e Entry) bool { return e.AllQueries })

@@ -18,6 +18,19 @@ func squaredDistances(s isa) {
 	})
 }
 
+func cosineDistances(s isa) {
+	s.begin("cosineDistances", "func(n int, inverse T, inverses, dots *T)")
+	inverse, one, origin := s.broadcast(address("inverse")), s.constant(1), s.zeros(1)[0]
+	sweep(s, []string{"inverses", "dots"}, func(s isa, entry []Mem) {
+		d := s.vector()
+		s.mul(entry[1], s.view(inverse), d)
+		s.mul(entry[0], d, d)
+		s.sub(d, s.view(one), d)
+		s.pick(VMAXPS, VMAXPD, VMAXSS, VMAXSD)(d, s.view(origin), d) // in this order NaN stays
+		s.move(d, entry[1])
+	})
+}
+
 // sumRoots adds up the square roots of the whole vectors of x.
 func sumRoots(s isa) {
 	s.begin("sumRoots", "func(n int, x *T) T")

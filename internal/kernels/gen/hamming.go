@@ -11,8 +11,9 @@ import (
 // popcounter holds what an instruction set needs to count the bits of words.
 type popcounter struct {
 	isa
+	native                bool           // whether the processor counts bits itself
 	even, odd             reg.VecVirtual // AVX-512: the permutations that unzip two vectors
-	table, nibble, origin reg.VecVirtual // AVX2: the bits of each nibble, 0x0f and zero
+	table, nibble, origin reg.VecVirtual // unless native: the bits of each nibble, 0x0f and zero
 }
 
 func words(name string, values ...uint64) Mem {
@@ -23,22 +24,28 @@ func words(name string, values ...uint64) Mem {
 	return data
 }
 
+// hammings writes the kernel for AVX2, for AVX-512, and for AVX-512 with VPOPCNTDQ.
+func hammings() {
+	const low, high, nibble, all = 0x0302020102010100, 0x0403030203020201, 0x0f0f0f0f0f0f0f0f, ^uint64(0)
+	unzip := words("unzip", 0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15)
+	nibbles := words("nibbles", low, high, low, high, nibble, nibble, nibble, nibble, all, all, all, all, 0, 0, 0, 0)
+	hamming("hammingAVX2", popcounter{isa: isa{8, 32}}, unzip, nibbles)
+	hamming("hammingAVX512", popcounter{isa: isa{8, 64}}, unzip, nibbles)
+	hamming("hammingVPOPCNT", popcounter{isa: isa{8, 64}, native: true}, unzip, nibbles)
+}
+
 // hamming writes the distances from a query to codes of any width in words, a
 // vector's worth of rows at a time.
-func hamming(s isa) {
-	var constants Mem
-	if s.width == 64 {
-		constants = words("unzip", 0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15)
-	} else {
-		const low, high, nibble, all = 0x0302020102010100, 0x0403030203020201, 0x0f0f0f0f0f0f0f0f, ^uint64(0)
-		constants = words("nibbles", low, high, low, high, nibble, nibble, nibble, nibble, all, all, all, all, 0, 0, 0, 0)
+func hamming(name string, p popcounter, unzip, nibbles Mem) {
+	function(name, "func(rows, width int, query, codes *uint64, dst *uint16)")
+	if p.width == 64 {
+		p.even, p.odd = p.load(unzip), p.load(unzip.Offset(64))
 	}
-	function("hamming"+s.set(), "func(rows, width int, query, codes *uint64, dst *uint16)")
-	p := popcounter{isa: s}
-	if s.width == 64 {
-		p.even, p.odd = s.load(constants), s.load(constants.Offset(64))
-	} else {
-		p.table, p.nibble, p.origin = s.load(constants), s.load(constants.Offset(32)), s.zeros(1)[0]
+	if !p.native {
+		p.table, p.nibble, p.origin = p.vector(), p.vector(), p.zeros(1)[0]
+		repeat := map[int]instruction{32: func(o ...Op) { VBROADCASTI128(o[0], o[1]) }, 64: VBROADCASTI32X4}[p.width]
+		repeat(nibbles, p.table)
+		repeat(nibbles.Offset(32), p.nibble)
 	}
 	for _, width := range []int{1, 2, 4} {
 		other := fmt.Sprint("not", width)
@@ -47,22 +54,22 @@ func hamming(s isa) {
 		p.short(width)
 		Label(other)
 	}
-	p.long(constants.Offset(96))
+	p.long(nibbles.Offset(96))
 }
 
 // count returns the bits in which each word of v differs from that of query.
 func (p popcounter) count(v Op, query reg.VecVirtual) reg.VecVirtual {
 	low := p.vector()
-	if p.width == 64 {
+	if p.native {
 		VPXORQ(v, query, low)
 		VPOPCNTQ(low, low)
 		return low
 	}
 	high := p.vector()
-	VPXOR(v, query, low)
+	VXORPS(v, query, low)
 	VPSRLW(U8(4), low, high)
 	for _, half := range []reg.VecVirtual{low, high} {
-		VPAND(p.nibble, half, half)
+		VANDPS(p.nibble, half, half)
 		VPSHUFB(half, p.table, half)
 	}
 	VPADDB(high, low, low)

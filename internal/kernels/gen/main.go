@@ -21,6 +21,7 @@ func main() {
 	}
 	single := isa{4, 32}
 	combineRows(single)
+	cosineDistances(single)
 	sumRoots(single)
 	skipFloats(single)
 	signBits(single)
@@ -33,7 +34,10 @@ func main() {
 	rotate(double)
 	poleSums(double)
 	skipCounts()
-	hamming(isa{8, 32})
-	hamming(isa{8, 64})
+	hammings()
+	tableSums(single)
+	tableSums(isa{4, 64})
+	decay(double)
+	decay(isa{8, 64})
 	Generate()
 }
