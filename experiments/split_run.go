@@ -76,7 +76,7 @@ func (s *splitRun) runFold(f *fold) (scores metrics.Scores, err error) {
 	if scores, err = f.score(ctx, s); err != nil {
 		return scores, err
 	}
-	if s.index == 0 && s.Side == Test && s.Code == nil && s.given == nil { // an outside model stays in its process
+	if s.index == 0 && s.keepsModel() {
 		s.model = f.pipeline()
 	}
 	s.mu.Lock()

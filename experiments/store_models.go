@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -12,9 +11,10 @@ import (
 	"ranklab/experiments/internal/store"
 	"ranklab/internal/atomicfile"
 	"ranklab/internal/home"
+	"ranklab/internal/stages"
 )
 
-// largeModelBytes is the size above which a model lies in the cache, and not in its
+// largeModelBytes is the size in memory above which a model lies in the cache, and not in its
 // run's folder, unless the run is pinned or named. Either way the record has its checksum.
 const largeModelBytes = 1 << 20
 
@@ -66,6 +66,9 @@ func (s *Store) Pipeline(ref string) (*Pipeline, error) {
 	return LoadPipeline(bytes.NewReader(content))
 }
 
+// keepsModel reports whether the first split's model is stored. An outside one stays in its process.
+func (p *plan) keepsModel() bool { return p.Side == Test && p.Code == nil && p.given == nil }
+
 // isLarge reports whether a run's model is one for the cache. One that an earlier
 // release put in the run's folder is not, and stays there.
 func (s *Store) isLarge(id string, model *Pipeline) bool {
@@ -74,19 +77,7 @@ func (s *Store) isLarge(id string, model *Pipeline) bool {
 			return false
 		}
 	}
-	return errors.Is(model.Save(&smallFile{}), errLarge)
-}
-
-var errLarge = errors.New("the model is large")
-
-// smallFile counts what is written, and fails past largeModelBytes.
-type smallFile struct{ size int }
-
-func (f *smallFile) Write(p []byte) (int, error) {
-	if f.size += len(p); f.size > largeModelBytes {
-		return 0, errLarge
-	}
-	return len(p), nil
+	return stages.SizeOf(model) > largeModelBytes
 }
 
 // putLargeModel writes a model where its run's label says that it belongs, and returns
@@ -94,22 +85,24 @@ func (f *smallFile) Write(p []byte) (int, error) {
 func (s *Store) putLargeModel(id string, model *Pipeline) uint32 {
 	checksum := crc32.NewIEEE()
 	fill := func(w io.Writer) error { return model.Save(io.MultiWriter(w, checksum)) }
-	if s.label(id) == (Label{}) {
-		_ = s.models.Save(id+".gob", fill)
-	} else {
+	if s.label(id) != (Label{}) {
 		_ = atomicfile.Write(s.runs.Path(id, modelFile), fill)
+	} else if stages.SizeOf(model) <= s.models.Limit {
+		_ = s.models.Save(id+".gob", fill)
 	}
 	return checksum.Sum32()
 }
 
-// renewModel keeps a run's large model, which has been trained again.
+// renewModel keeps a run's model, which has been trained again. A run that was stored
+// without one gains it as if it were large.
 func (s *Store) renewModel(id string, model *Pipeline) {
-	if rec, err := s.record(id); err != nil || !rec.LargeModel {
+	rec, err := s.record(id)
+	if _, stored := rec.Checksums[modelFile]; err != nil || stored && !rec.LargeModel {
 		return
 	}
 	checksum := s.putLargeModel(id, model)
 	if rec, err := s.record(id); err == nil { // it may have gained scores meanwhile
-		rec.Checksums[modelFile], rec.Label = checksum, Label{}
+		rec.Checksums[modelFile], rec.LargeModel, rec.Label = checksum, true, Label{}
 		_ = atomicfile.Write(s.runs.Path(id, recordFile), asJSON(rec))
 	}
 }

@@ -91,3 +91,15 @@ func TestTheModelCacheDropsWhatWasUsedLeastRecently(t *testing.T) {
 	_, err := r.Restore(t.Context(), revised, 0, nil)
 	wantError(t, err, "left the cache", "run it again")
 }
+
+func TestARunContinuedWithoutItsModelGainsItWhenItIsNeeded(t *testing.T) {
+	r, spec := newRunner(t), largeSpec(t)
+	run(t, r, spec)
+	_ = r.Store().ClearModelCache()
+	spec.Splits++
+	longer := run(t, r, spec)
+	must(r.Restore(t.Context(), longer.Summary, 0, nil))
+	if _, err := r.Store().Pipeline(longer.ID); err != nil || longer.ReusedSplits != 1 {
+		t.Errorf("with %d splits reused, loading gives %v", longer.ReusedSplits, err)
+	}
+}

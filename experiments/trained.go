@@ -75,7 +75,7 @@ func (r *Runner) Restore(ctx context.Context, run Summary, split int, observer a
 		return nil, err
 	}
 	t = &Trained{p.protocol.Data, f.pipeline(), f.rows.Train, f.rows.Queries, f.rows.Gallery, f.tags().Columns, f.queries, f.gallery, task}
-	if retrained && split == run.FirstSplit && observer == nil {
+	if retrained && split == run.FirstSplit && observer == nil && p.id == run.ID && p.keepsModel() {
 		r.store.renewModel(run.ID, t.Pipeline)
 	}
 	if f.foreign() {

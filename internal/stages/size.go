@@ -2,8 +2,8 @@ package stages
 
 import "reflect"
 
-// sizeOf estimates the memory that value keeps alive.
-func sizeOf(value any) int64 { return reachable(reflect.ValueOf(value), map[uintptr]bool{}) }
+// SizeOf estimates the memory that value keeps alive.
+func SizeOf(value any) int64 { return reachable(reflect.ValueOf(value), map[uintptr]bool{}) }
 
 // reachable counts the bytes behind v's slices, strings, maps and pointers.
 func reachable(v reflect.Value, seen map[uintptr]bool) (bytes int64) {
@@ -22,6 +22,10 @@ func reachable(v reflect.Value, seen map[uintptr]bool) (bytes int64) {
 	case reflect.Struct:
 		for i := range v.NumField() {
 			bytes += reachable(v.Field(i), seen)
+		}
+	case reflect.Array:
+		for i := range v.Len() {
+			bytes += reachable(v.Index(i), seen)
 		}
 	case reflect.Slice:
 		element := v.Type().Elem()

@@ -123,7 +123,7 @@ func fill[T any](s Scope, id, stage string, e *entry, compute func() (T, error))
 	start, savedBefore := time.Now(), Saved(s)
 	value, err := compute()
 	if err == nil {
-		finished = entry{done: true, value: value, bytes: sizeOf(value), cost: time.Since(start) + Saved(s) - savedBefore}
+		finished = entry{done: true, value: value, bytes: SizeOf(value), cost: time.Since(start) + Saved(s) - savedBefore}
 	}
 	return value, err
 }

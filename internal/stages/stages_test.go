@@ -54,7 +54,7 @@ func TestFailuresAndPanicsAreNotRemembered(t *testing.T) {
 
 func TestSizeCountsSharedStorageOnce(t *testing.T) {
 	values := make([]float32, 100)
-	if got := sizeOf(&struct{ a, b, c []float32 }{values, values, make([]float32, 10)}); got != 440 {
+	if got := SizeOf(&struct{ a, b, c []float32 }{values, values, make([]float32, 10)}); got != 440 {
 		t.Errorf("got %d bytes", got)
 	}
 }
