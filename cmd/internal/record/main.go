@@ -20,16 +20,23 @@ const (
 	columns, rows = 100, 28
 )
 
-// The script presses keys, and then films for a number of seconds.
+// The script presses keys, films the work that they start, and then holds for a number of seconds.
 var script = []struct {
 	keys    string
 	seconds float64
 }{
-	{"", 1}, {"Enter", 3}, {"p", 1},
-	{"Down", 0.5}, {"Right", 0.4}, {"Right", 0.4}, {"Right", 0.4}, {"Enter", 3},
-	{"Tab", 2}, {"Tab", 0.7}, {"Enter", 4},
-	{"Tab Tab", 3}, {"Right", 1.5}, {"w", 2.5},
+	{"", 2}, {"Enter", 1}, {"p", 0.7},
+	{"Right", 0.3}, {"Right", 0.3}, {"Right", 0.3}, {"Right", 0.3}, {"Enter", 2.5}, {"r", 0.3},
+	{"Tab Tab", 0.7}, {"Enter", 2.5},
+	{"z", 1.5}, {"Down", 0.8}, {"d", 1.5}, {"Down", 1}, {"Left", 0.3}, {"Left", 0.3}, {"Left", 1.5}, {"z", 0.3},
+	{"Tab Tab", 2.5}, {"Right", 1.5}, {"w", 2.5},
 }
+
+// Work is played back in at most longestWait, so that the film is the same on any machine.
+const (
+	longestWait   = 3 * time.Second
+	frameInterval = 150 * time.Millisecond
+)
 
 // frame is a screen with its escape sequences, and when it appeared.
 type frame struct {
@@ -59,7 +66,6 @@ func record() error {
 		return err
 	}
 	defer func() { _, _ = terminal.call("kill-server") }()
-	time.Sleep(time.Second)
 	frames, length, err := terminal.film()
 	if err != nil {
 		return err
@@ -78,23 +84,48 @@ func (t tmux) call(args ...string) (string, error) {
 	return string(out), nil
 }
 
-// film plays the script in real time, and keeps each screen that differs from the last.
+// film plays the script, and keeps each screen that differs from the last.
 func (t tmux) film() (frames []frame, length time.Duration, err error) {
-	start := time.Now()
-	for _, step := range script {
+	for i, step := range script {
 		if _, err := t.call(append([]string{"send-keys", ""}, strings.Fields(step.keys)...)...); err != nil {
 			return nil, 0, err
 		}
-		for since := time.Now(); time.Since(since).Seconds() < step.seconds; {
-			time.Sleep(120 * time.Millisecond)
-			screen, err := t.call("capture-pane", "-e", "-N", "-p")
-			if err != nil {
-				return nil, 0, err
-			}
-			if len(frames) == 0 || screen != frames[len(frames)-1].screen {
-				frames = append(frames, frame{screen, time.Since(start)})
-			}
+		screens, err := t.untilAtRest()
+		if err != nil {
+			return nil, 0, err
 		}
+		shown := min(len(screens), int(longestWait/frameInterval))
+		if i == 0 { // the film starts once the app has
+			shown = 1
+		}
+		for n := 1; n <= shown; n++ {
+			if screen := screens[n*len(screens)/shown-1]; len(frames) == 0 || screen != frames[len(frames)-1].screen {
+				frames = append(frames, frame{screen, length})
+			}
+			length += frameInterval
+		}
+		length += time.Duration(step.seconds * float64(time.Second))
 	}
-	return frames, time.Since(start), nil
+	return frames, length, nil
+}
+
+// untilAtRest returns the screens up to the first that shows no work and then stays as it is.
+func (t tmux) untilAtRest() (screens []string, err error) {
+	const still, most = 10, 10000 // captures
+	for same := 0; same < still; {
+		time.Sleep(frameInterval)
+		screen, err := t.call("capture-pane", "-e", "-N", "-p")
+		if err != nil {
+			return nil, err
+		}
+		if len(screens) == most {
+			return nil, fmt.Errorf("the app does not come to rest:\n%s", screen)
+		}
+		working := strings.ContainsAny(screen, "◐◓◑◒") || !strings.Contains(screen, "ranklab")
+		if same++; working || len(screens) == 0 || screen != screens[len(screens)-1] {
+			same = 0
+		}
+		screens = append(screens, screen)
+	}
+	return screens[:len(screens)-still], nil
 }

@@ -168,7 +168,7 @@ func (t *screen) plots(s *look.Styles, st step, width, height int) look.Block {
 	if len(legend) == 0 {
 		return t.samples(s, st.paper, width, height)
 	}
-	curves := new(scores.Curves).Chart(scores.Plots(lines[0].Run.Protocol)[0], lines, 0)
+	curves := (&scores.Curves{Log: true}).Chart(scores.Plots(lines[0].Run.Protocol)[0], lines, 0)
 	if left := width - width/3 - 4; height < 14 { // too low for two curves to be told apart
 		return look.Beside(objective.View(s, left, height).Fit(left+4, height), append(look.Block{s.Muted(metric)}, gauges...).Fit(width/3, height))
 	}
