@@ -92,7 +92,7 @@ func (o ExportOptions) writeFigure(ctx context.Context, runner *experiments.Runn
 		return err
 	}
 	float, notes := o.Style.float(), slices.Concat(o.Style.setupNotes(c.setup, results), c.cautions)
-	c.words.Inches, c.words.Caption = float.Inches, withNotes(cmp.Or(sheet.WithoutReferences(float.OwnCaption), c.setup), notes)
+	c.words.Inches, c.words.Caption = float.Inches, withNotes(cmp.Or(sheet.PlainText(float.OwnCaption), c.setup), notes)
 	if o.Float == "" {
 		return WriteFigure(path, c.Figure, commands...)
 	}

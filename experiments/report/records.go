@@ -70,7 +70,7 @@ func inRowOrder(results []*experiments.Result, tables []Table) (order []int, lab
 			for _, run := range row.runs {
 				if i := slices.Index(results, run); !slices.Contains(order, i) {
 					if order = append(order, i); row.authored {
-						if labels[i] = sheet.WithoutReferences(row.Label); isTuned(run) && !isTuned(row.runs[0]) {
+						if labels[i] = sheet.PlainText(row.Label); isTuned(run) && !isTuned(row.runs[0]) {
 							labels[i] += " tuned"
 						}
 					}

@@ -45,7 +45,7 @@ func (z sizes) inner() vg.Length { return z.width - 2*z.margin }
 
 // plotHeight returns the height that suits a plot of some width.
 func (z sizes) plotHeight(width vg.Length) vg.Length {
-	return min(max(width*usualHeight/(usualWidth-12), 1.45*vg.Inch), z.label*usualHeight/10)
+	return min(max(width*usualHeight/(usualWidth-12), 1.8*vg.Inch), z.label*usualHeight/10)
 }
 
 func style(size vg.Length, ink color.Color) text.Style {

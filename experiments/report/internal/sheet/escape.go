@@ -73,8 +73,36 @@ var (
 	authoredTeX = regexp.MustCompile(referencePattern + `|\$(?:[!"'-~][ !"'-~]*)?[!"'-\[\]-~]\$`)
 )
 
-// WithoutReferences takes \cite and \ref out of authored text.
-func WithoutReferences(text string) string { return reference.ReplaceAllString(text, "") }
+var (
+	mathCommand = regexp.MustCompile(`\\[a-zA-Z]+|\\.`)
+	mathMarkup  = strings.NewReplacer("$", "", "{", "", "}", "")
+	mathScripts = strings.NewReplacer("_1", "₁", "_2", "₂", "^2", "²", "^+", "+", "^*", "*")
+)
+
+// PlainText returns authored text for any form but LaTeX: without \cite and \ref, and with
+// its mathematics in Unicode as far as that goes.
+func PlainText(text string) string {
+	return authoredTeX.ReplaceAllStringFunc(reference.ReplaceAllString(text, ""), func(math string) string {
+		return mathScripts.Replace(mathMarkup.Replace(mathCommand.ReplaceAllStringFunc(math, symbolOf)))
+	})
+}
+
+// symbolOf returns the character that a command sets. It drops those that choose a font or
+// a space, and leaves the others their names.
+func symbolOf(command string) string {
+	if at := slices.Index(greek, command); at >= 0 {
+		return string(rune('α' + at))
+	}
+	for symbol, text := range latexSymbols {
+		if text == "$"+command+"$" {
+			return string(symbol)
+		}
+	}
+	if len(command) <= 2 || strings.HasPrefix(command, `\math`) || strings.HasPrefix(command, `\text`) {
+		return ""
+	}
+	return command[1:]
+}
 
 // escapeAuthored is escapeLaTeX that leaves $mathematics$, \cite and \ref as they are.
 func escapeAuthored(text string) string {

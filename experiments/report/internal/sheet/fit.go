@@ -85,7 +85,7 @@ func (c Cell) width(stacked bool) float64 {
 	const bold, citation = 1.15, "[00]"
 	text := c.Text
 	if c.Authored {
-		text = reference.ReplaceAllString(text, " "+citation)
+		text = PlainText(reference.ReplaceAllString(text, " "+citation))
 	}
 	width := textWidth(strings.Replace(text, plusMinus, "±", 1))
 	if mean, deviation, found := strings.Cut(text, plusMinus); found && stacked {

@@ -38,14 +38,14 @@ type Cell struct {
 	Best, Second bool
 	Sign         string // a raised mark after the text
 	// Authored text was written for a paper: LaTeX gets its $mathematics$, \cite and \ref
-	// as they are. Other forms leave the last two out.
+	// as they are. Other forms get its PlainText.
 	Authored bool
 }
 
 // Words returns the cell's text for any form but LaTeX.
 func (c Cell) Words() string {
 	if c.Authored {
-		return WithoutReferences(c.Text)
+		return PlainText(c.Text)
 	}
 	return c.Text
 }
@@ -62,7 +62,7 @@ func Plain(texts ...string) []Cell {
 // Heading returns the title and the caption for any form but LaTeX.
 func (s Sheet) Heading() (title, caption string) {
 	if s.OwnCaption != "" {
-		return "", WithoutReferences(s.OwnCaption)
+		return "", PlainText(s.OwnCaption)
 	}
 	return s.Title, s.Caption
 }
@@ -104,30 +104,26 @@ func (s Sheet) bandsIn(columns span) (bands []band) {
 }
 
 // blocks divides the columns after the first into runs whose widths add up to at
-// most room. It cuts through a band only if that alone is too wide.
+// most room. A band that is too wide by itself is cut, and shares its runs with no other.
 func (s Sheet) blocks(widths []float64, room float64) (blocks []span) {
 	fits := func(columns span) bool { return sum(widths[columns.from:columns.to]) <= room }
-	var pieces []span
 	all := span{1, len(widths)}
 	bands := s.bandsIn(all)
 	if len(bands) == 0 {
 		bands = []band{{span: all}}
 	}
+	whole := false // the last block holds whole bands
 	for _, b := range bands {
-		if fits(b.span) {
-			pieces = append(pieces, b.span)
+		if last := len(blocks) - 1; whole && fits(span{blocks[last].from, b.to}) {
+			blocks[last].to = b.to
 			continue
 		}
-		for j := b.from; j < b.to; j++ {
-			pieces = append(pieces, span{j, j + 1})
+		for from, to := b.from, b.from+1; from < b.to; to++ {
+			if to == b.to || !fits(span{from, to + 1}) {
+				blocks, from = append(blocks, span{from, to}), to
+			}
 		}
-	}
-	for _, piece := range pieces {
-		if last := len(blocks) - 1; last >= 0 && fits(span{blocks[last].from, piece.to}) {
-			blocks[last].to = piece.to
-		} else {
-			blocks = append(blocks, piece)
-		}
+		whole = fits(b.span)
 	}
 	return blocks
 }

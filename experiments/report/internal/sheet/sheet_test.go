@@ -46,6 +46,25 @@ func TestEscapes(t *testing.T) {
 	}
 }
 
+func TestAuthoredText(t *testing.T) {
+	for text, want := range map[string][2]string{
+		`ITQ~\cite{a,b:2} 5%`:              {`ITQ~\cite{a,b:2} 5\%`, "ITQ 5%"},
+		`$\ell_{2}$, $\beta = \mathrm{x}$`: {`$\ell_{2}$, $\beta = \mathrm{x}$`, "ℓ₂, β = x"},
+		`$5 or $6 \input{x}`:               {`\$5 or \$6 \textbackslash{}input\{x\}`, `$5 or $6 \input{x}`},
+	} {
+		if got := [2]string{escapeAuthored(text), PlainText(text)}; got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestBlocksKeepBandsWhole(t *testing.T) {
+	s := Sheet{Bands: []Band{{"", 1}, {"a", 2}, {"b", 2}, {"c", 2}, {"wide", 6}, {"d", 1}}}
+	if got, want := s.blocks(slices.Repeat([]float64{1}, 14), 5), []span{{1, 5}, {5, 7}, {7, 12}, {12, 13}, {13, 14}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestALongTableIsCutIntoFloats(t *testing.T) {
 	s := Sheet{Header: []string{"a", "b"}, Rows: slices.Repeat([][]Cell{Plain("x", "y")}, 2*linesPerFloat), Notes: []string{"note"}}
 	text := s.LaTeX()

@@ -11,7 +11,7 @@ import (
 const (
 	gap = 2
 	// labelRoom is the width that labels keep before columns move to a further block.
-	labelRoom = 12
+	labelRoom = 24
 	// longestTitle is the most that a band's columns widen to.
 	longestTitle = 40
 )
