@@ -90,6 +90,7 @@ func TestASweepIsDrawnAgainstItsParameter(t *testing.T) {
 }
 
 const smallPaper = `
+format  = 1
 data    = ["A", "b.npz"]
 methods = ["itq", "lsh", "mine.py"]
 bits    = [8, 16]
@@ -165,6 +166,27 @@ func TestOneCommandBringsAPaperUpToDate(t *testing.T) {
 		}
 	}
 	wantAll(t, testenv.Compile(t, "work", "generated/all.tex"), "The α table.", "against training rows", "Figure 3")
+}
+
+func TestAPaperIsTunedOnce(t *testing.T) {
+	twoSets(t)
+	testenv.WriteFile(t, "paper.toml", `
+data    = ["work/a.npz"]
+methods = ["dhpe", "lsh"]
+bits    = [8]
+splits  = 2
+tune    = 2
+rows    = ["dhpe=Ours"]
+table   = [{name = "main"}]
+figure  = [{name = "ranked", kind = "ranked"}, {name = "beta", against = "beta", values = [0.1, 1]}]
+`)
+	succeed(t, "paper")
+	stored := len(decodedRuns(t, "runs"))
+	if wantAll(t, succeed(t, "paper"), "runs: 0 trained"); len(decodedRuns(t, "runs")) != stored {
+		t.Error("a second run added to the store")
+	}
+	wantAll(t, content(t, "generated/main.tex"), "Tuned: the best of 2 trials", "\nOurs & ")
+	wantAll(t, content(t, "generated/beta.tex"), "2 test splits")
 }
 
 func TestAWrongPaperTrainsNothing(t *testing.T) {

@@ -68,7 +68,7 @@ func (plan *Plan) Make(ctx context.Context, options Options) (all []*experiments
 func (j *job) fill(ctx context.Context, options Options) (results []*experiments.Result, whole bool, failures error) {
 	for _, b := range j.batches {
 		ended, err := options.Fill(ctx, b.plan)
-		if results, failures = append(results, b.shown(ended)...), errors.Join(failures, err); len(ended) < b.plan.Len() {
+		if results, failures = append(results, j.shown(b, ended)...), errors.Join(failures, err); len(ended) < b.plan.Len() {
 			return results, false, failures
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"ranklab/internal/usage"
 )
 
-const bitsName = "bits"
+const bitsName, optionPrefix = "bits", "protocol."
 
 // Plan is a paper's work, checked against its data.
 type Plan struct {
@@ -50,7 +50,9 @@ func (p *Paper) Plan(ctx context.Context, runner *experiments.Runner, monitor *e
 	plan := &Plan{paper: p, runner: runner}
 	for _, it := range p.items() {
 		j := &job{item: it, own: it.choices}
-		inherit(&j.choices, p.choices)
+		if inherit(&j.choices, p.choices); !slices.Contains([]string{"", bitsName, protocol.TrainSize.Name}, strings.TrimPrefix(j.Against, optionPrefix)) {
+			j.Tune = j.own.Tune // tuning would undo the values that the figure is about
+		}
 		if err := p.expand(ctx, runner, j); err != nil {
 			return nil, j.failed(err)
 		}
@@ -145,7 +147,7 @@ func (p *Paper) comparison(j *job, data string, s setup) (c experiments.Comparis
 func (j *job) atEachValue(c experiments.Comparison) (all []experiments.Comparison) {
 	name := j.Against
 	if name == protocol.TrainSize.Name {
-		name = "protocol." + name
+		name = optionPrefix + name
 	}
 	for _, value := range j.Values {
 		at := c
@@ -186,20 +188,23 @@ func (plan *Plan) shareMetrics(ctx context.Context, monitor *experiments.Monitor
 	return nil
 }
 
-// shown returns a batch's results under the paper's name for their data, and with the item's metrics.
-func (b *batch) shown(results []*experiments.Result) []*experiments.Result {
-	copies := make([]*experiments.Result, len(results))
+// shown returns a batch's results under the paper's name for their data, and with the item's
+// metrics. Ranked pictures have no room for a run beside its tuned result, which follows it.
+func (j *job) shown(b *batch, results []*experiments.Result) (copies []*experiments.Result) {
 	for i, result := range results {
+		if j.Kind == string(report.Ranked) && i+1 < len(results) && results[i+1].TunedBy != nil {
+			continue
+		}
 		own := *result
 		own.DataName, own.Columns, own.Name = cmp.Or(b.name, own.DataName), b.metrics, ""
-		copies[i] = &own
+		copies = append(copies, &own)
 	}
 	return copies
 }
 
 func (j *job) pending() (results []*experiments.Result) {
 	for _, b := range j.batches {
-		results = append(results, b.shown(b.plan.Pending())...)
+		results = append(results, j.shown(b, b.plan.Pending())...)
 	}
 	return results
 }

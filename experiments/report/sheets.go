@@ -130,7 +130,8 @@ func (t Table) sheetCell(cell Cell, column Column, sign string) sheet.Cell {
 }
 
 // signs returns the marks of the paired tests by row and column, and the notes that go
-// with them. Without a table of differences, those say where no mark was possible.
+// with them. Without a table of differences, those say where no mark was possible,
+// and where the pairs are not splits.
 func (t Table) signs() (signs map[[2]int]string, notes []string) {
 	signs = map[[2]int]string{}
 	for j := 0; j < len(t.Columns) && on(t.style.Significance); j++ {
@@ -141,11 +142,7 @@ func (t Table) signs() (signs map[[2]int]string, notes []string) {
 			if sign, significant := map[Verdict]string{Higher: "↑", Lower: "↓"}[d.Verdict]; significant {
 				signs[[2]int{i, j}] = sign
 			}
-			caveat := d.Caveat()
-			if data := t.Columns[j].Data; data != "" && caveat != "" {
-				caveat = data + ": " + caveat
-			}
-			if caveat != "" && !on(t.style.Differences) && !slices.Contains(notes, caveat) {
+			if caveat := t.Columns[j].about(d.Caveat()); caveat != "" && !on(t.style.Differences) && !slices.Contains(notes, caveat) {
 				notes = append(notes, caveat)
 			}
 		}
@@ -154,6 +151,14 @@ func (t Table) signs() (signs map[[2]int]string, notes []string) {
 		notes = slices.Insert(notes, 0, fmt.Sprintf("↑ ↓ Higher or lower than %s in a paired test, with Holm's p < %g in that column.", t.Rows[t.base].words(), level))
 	}
 	return signs, notes
+}
+
+// about begins a note with the column's data set, in a table of several.
+func (c Column) about(note string) string {
+	if c.Data == "" || note == "" {
+		return note
+	}
+	return c.Data + ": " + note
 }
 
 func (t Table) differenceSheet() sheet.Sheet {
@@ -172,11 +177,7 @@ func (t Table) differenceSheet() sheet.Sheet {
 		if title := MetricTitle(t.Columns[c.Column].Metric); !slices.Contains(metrics, title) {
 			metrics = append(metrics, title)
 		}
-		caveat := c.Caveat()
-		if data := t.Columns[c.Column].Data; data != "" && caveat != "" {
-			caveat = data + ": " + caveat
-		}
-		if caveat != "" && !slices.Contains(s.Notes, caveat) {
+		if caveat := t.Columns[c.Column].about(c.Caveat()); caveat != "" && !slices.Contains(s.Notes, caveat) {
 			s.Notes = append(s.Notes, caveat)
 		}
 	}
