@@ -5,15 +5,20 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"time"
 
 	"ranklab/algos"
 	"ranklab/internal/outside"
 )
 
+// capPatience bounds the search for values that can only have been capped, and seldom are.
+const capPatience = time.Second
+
 // InEffect returns what Result.Resolved would hold: the numbers behind a spec's auto
 // or capped parameters. It trains the first split only until they are known, and at
 // most to its first iteration; a later run reuses those stages. It stores nothing,
-// and starts no outside method. The monitor may be nil.
+// and starts no outside method. If no value is auto it gives up after a second, with
+// context.DeadlineExceeded. The monitor may be nil.
 func (r *Runner) InEffect(ctx context.Context, spec Spec, monitor *Monitor) (values map[string]float64, err error) {
 	defer guard(&err)
 	method := spec.Declared()
@@ -29,6 +34,11 @@ func (r *Runner) InEffect(ctx context.Context, spec Spec, monitor *Monitor) (val
 	}
 	if outside.Is(spec.Method) || len(seen.awaited) == 0 && !seen.iterates {
 		return seen.values, nil
+	}
+	if len(seen.awaited) == 0 {
+		var giveUp func()
+		ctx, giveUp = context.WithTimeout(ctx, capPatience)
+		defer giveUp()
 	}
 	p, err := r.plan(ctx, spec, monitor)
 	if err != nil {

@@ -68,3 +68,14 @@ func TestAnAblationsCurvesAreReadOffAndSetAgainstTheBase(t *testing.T) {
 		t.Errorf("the plain style was not kept:\n%s", d.screen())
 	}
 }
+
+func TestNothingIsWorkedOutAfterTheUserStopsARun(t *testing.T) {
+	d := start(t, "dhpe")
+	d.hit("end left n esc")
+	if d.lab.Trainer.InEffect().Pending {
+		t.Error("the work goes on, in the background")
+	}
+	if d.hit("left"); !d.lab.Trainer.InEffect().Pending {
+		t.Error("the next change is not worked out")
+	}
+}

@@ -45,21 +45,20 @@ func (tr *Trainer) InEffect() InEffect {
 			}
 		}
 	}
-	if take(ahead.found, ahead.values); tr.Training() && run != nil && !tr.Edited() && len(run.Resolved) > 0 {
+	if take(ahead.found, ahead.values); run != nil && !tr.Edited() && len(run.Resolved) > 0 {
 		take(run.Spec, run.Resolved)
 		known.Stale = false
 	}
 	return known
 }
 
+// rest starts no work for the present draft. A user who stops a job wants the machine back.
+func (tr *Trainer) rest() { tr.ahead.asked = tr.draft.Spec }
+
 func (tr *Trainer) workOut(spec experiments.Spec) {
 	ahead, runner, monitor := &tr.ahead, tr.work.Runner, experiments.NewMonitor()
 	job := &Job{Title: "working out the values in effect"}
-	job.Stopped = func() {
-		if !job.dismissed { // it gave way, and is taken up again
-			ahead.asked = experiments.Spec{}
-		}
-	}
+	job.Stopped = func() { ahead.asked = experiments.Spec{} } // it gave way, and is taken up again
 	var values map[string]float64
 	own := spec.Clone()
 	ahead.asked, ahead.job = spec, job

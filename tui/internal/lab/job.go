@@ -16,11 +16,10 @@ type Job struct {
 	// Stopped, if set, is called when the user stops the job.
 	Stopped func()
 
-	screen    string
-	dismissed bool // the user has stopped it
-	task      *task.Task
-	share     float64   // negative if unknown
-	end       time.Time // zero if unknown
+	screen string
+	task   *task.Task
+	share  float64   // negative if unknown
+	end    time.Time // zero if unknown
 }
 
 // Running reports whether the job, which may be nil, is under way.

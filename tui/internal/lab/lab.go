@@ -90,6 +90,7 @@ func New(ctx context.Context, c Config) (*Lab, error) {
 	trainer := &Trainer{desk: desk, work: work, draft: draft, runs: runs, triedOnTest: map[string][]string{}}
 	memory := &Memory{path: filepath.Join(dirs.Data, "app.json"), kept: map[string]any{}}
 	memory.lab, draft.edited = &Lab{desk, work, draft, runs, trainer, memory}, trainer.runEdited
+	work.afterStop = trainer.rest
 	if err := memory.load(); err != nil {
 		desk.Say(look.Warning, "Starting afresh: "+err.Error())
 	}

@@ -20,11 +20,12 @@ type Work struct {
 	// to the list of data sets, so that a screen can tell when to list them again.
 	StoreChanges, SetChanges int
 
-	desk    *Desk
-	jobs    []*Job
-	stopped *Job // the last that the user stopped
-	aside   *Job
-	queued  chan struct{} // closed when the last queued write has ended
+	desk      *Desk
+	jobs      []*Job
+	stopped   *Job // the last that the user stopped
+	afterStop func()
+	aside     *Job
+	queued    chan struct{} // closed when the last queued write has ended
 }
 
 // Start runs work as a job of the screen on show, and later calls done on the
@@ -55,8 +56,9 @@ func (w *Work) startAside(job *Job, work func(context.Context, *task.Task) error
 func (w *Work) Stop(job *Job) {
 	if job.Running() {
 		w.desk.Say(look.Muted, "Stopped.")
-		job.dismissed, w.stopped = true, job
+		w.stopped = job
 		job.Cancel()
+		w.afterStop()
 	}
 }
 

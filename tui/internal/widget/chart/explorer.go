@@ -116,11 +116,16 @@ func (e *Explorer) readings(s *look.Styles, c Chart, width int) look.Block {
 	if tight := (width-gap)/2 - valueWidth - marks; len(values) > 3 && tight >= 8 {
 		nameWidth = min(nameWidth, tight)
 	}
-	entries := make([]string, len(values))
-	for i, series := range c.Series {
+	entryWidth := nameWidth + valueWidth + marks
+	across := max((width+gap)/(entryWidth+gap), 1)
+	lines := make(look.Block, (len(values)+across-1)/across)
+	for i, series := range c.Series { // down each column, as ↑ and ↓ go
 		entry := Swatch(s, series.Style) + " " + look.Fit(s.Text(series.Name), nameWidth) + " " + values[i]
-		entries[i] = s.Row(entry, i == c.Selected, nameWidth+valueWidth+marks)
+		if i >= len(lines) {
+			lines[i%len(lines)] += look.Spaces(gap)
+		}
+		lines[i%len(lines)] += s.Row(entry, i == c.Selected, entryWidth)
 	}
 	place := s.Accent("at " + c.X.Label + " " + look.Number(e.lens.cursor))
-	return append(look.Block{look.Spread(place, s.Muted(c.Note), width)}, look.Flow(entries, look.Spaces(gap), width)...)
+	return append(look.Block{look.Spread(place, s.Muted(c.Note), width)}, lines...)
 }
