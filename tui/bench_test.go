@@ -27,7 +27,7 @@ func BenchmarkKey(b *testing.B) {
 func BenchmarkKeyWithTenCurves(b *testing.B) {
 	d := start(b, "lsh")
 	d.close()
-	kept := `{"format": 1, "screens": {"ablate": {"Methods": ["lsh", "itq", "sh", "bp", "cbe", "dsh", "agh", "sp", "khpca", "euclidean"]}}}`
+	kept := `{"format": 1, "screens": {"ablate": {"Methods": ["lsh", "itq", "sh", "bp", "cbe", "dsh", "agh", "sp", "cosine", "euclidean"]}}}`
 	if err := os.WriteFile(filepath.Join(d.config.Home, "app.json"), []byte(kept), 0o600); err != nil {
 		b.Fatal(err)
 	}

@@ -39,14 +39,14 @@ func TestTuneAndCompareWithAPinnedRun(t *testing.T) {
 	d.press("enter")
 	first := d.lab.Runs.Current
 	d.sees("Objective", "iteration", "this run", report.ScaleOf(first.Protocol).Stat(first.Metrics["rank1"]))
-	d.press("p down e 0.05 enter")
-	d.sees("0.05*", "changed: enter runs it")
+	d.press("p down e 0.55 enter")
+	d.sees("0.55*", "changed: enter runs it")
 	d.press("enter")
 	difference, err := report.Compare(d.lab.Runs.Current, first, "rank1")
-	if err != nil || d.lab.Runs.Current.Params["beta"] != 0.05 {
+	if err != nil || d.lab.Runs.Current.Params["beta"] != 0.55 {
 		t.Fatalf("β is %v; %v", d.lab.Runs.Current.Params["beta"], err)
 	}
-	d.sees("this run · β=0.05", "pinned · β=0.7", "╍□", "rank-1 "+report.ScaleOf(first.Protocol).Signed(difference.Mean))
+	d.sees("this run · β=0.55", "pinned · β=0.7", "╍□", "rank-1 "+report.ScaleOf(first.Protocol).Signed(difference.Mean))
 	d.lacks("changed:")
 	d.press("g")
 	d.sees("─ reconstruction")

@@ -40,13 +40,13 @@ func Plots(protocol string) []Plot {
 func (p Plot) places(lines []Line, whole bool) (xs []float64) {
 	last := 0.0
 	for _, line := range lines {
-		switch curves := line.Run.Curves; p {
-		case CMC:
+		switch curves := line.Run.Curves; {
+		case p == CMC:
 			last = max(last, float64(len(curves.CMC.X)))
-		case PrecisionScope:
-			xs = append(xs, curves.PrecisionScope.X...)
-		default:
-			xs = append(xs, curves.PrecisionRecall.X...)
+		case p == PrecisionScope && len(curves.PrecisionScope.X) > len(xs): // a smaller gallery only ends it sooner
+			xs = curves.PrecisionScope.X
+		case p == PrecisionRecall && len(curves.PrecisionRecall.X) > len(xs):
+			xs = curves.PrecisionRecall.X
 		}
 	}
 	if !whole {
@@ -58,8 +58,7 @@ func (p Plot) places(lines []Line, whole bool) (xs []float64) {
 	if last > 0 {
 		xs = append(xs, last)
 	}
-	slices.Sort(xs)
-	return slices.Compact(xs)
+	return xs
 }
 
 // Line is a run on a plot.

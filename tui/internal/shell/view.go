@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"ranklab/tui/internal/look"
+	"ranklab/tui/internal/widget/dialog"
 )
 
 // The smallest window that the screens are drawn in. They are whole from 80×24.
@@ -38,7 +39,11 @@ func (m *Model) frame(s *look.Styles) (frame look.Block) {
 		return s.Notice("The window is too small", advice, m.width, m.height)
 	}
 	header, height := m.header(s), m.height-3
-	body := m.entries[m.active].Screen.View(s, m.width, height).Fit(m.width, height)
+	var body look.Block
+	if _, hidden := m.lab.Desk.Dialog().(dialog.Filler); !hidden {
+		body = m.entries[m.active].Screen.View(s, m.width, height)
+	}
+	body = body.Fit(m.width, height)
 	open := m.lab.Desk.Dialog()
 	if open == nil {
 		last := m.lastKeys().Footer(s, m.width)

@@ -147,8 +147,9 @@ func (series Series) bounded(i int) bool {
 // places returns each x at which some series has a point, in order.
 func (c Chart) places() (xs []float64) {
 	for _, series := range c.Series {
+		known := xs
 		for i, x := range series.X {
-			if series.has(i) {
+			if shared := i < len(known) && known[i] == x; !shared && series.has(i) { // most series share all their places
 				xs = append(xs, x)
 			}
 		}

@@ -75,6 +75,9 @@ func (e *Explorer) Keys() keys.Table {
 	})
 }
 
+// Fills implements dialog.Filler.
+func (*Explorer) Fills() {}
+
 // View implements dialog.Dialog.
 func (e *Explorer) View(s *look.Styles, width, height int) look.Block {
 	c, inner := e.chart(), width-4

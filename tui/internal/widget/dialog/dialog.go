@@ -95,3 +95,6 @@ func (c *Confirm) View(s *look.Styles, width, height int) look.Block {
 	width = min(width, 60)
 	return frame(s, c.Title, append(s.Wrap(look.Plain, c.Question, width-4), "", c.Keys().Footer(s, width-4)), width, height)
 }
+
+// Filler is a Dialog that fills the window, so that the screen beneath need not be drawn.
+type Filler interface{ Fills() }
