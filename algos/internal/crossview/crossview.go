@@ -25,7 +25,8 @@ func UsualRidge(s span.Span) float64 {
 
 // Memory estimates the bytes that training needs.
 func Memory(shape algos.Shape, _ algos.Params) int64 {
-	return 2*span.Memory(shape) + 24*int64(shape.Rows)*int64(span.MaxRank(shape))
+	rank := int64(span.MaxRank(shape))
+	return span.Memory(shape) + 4*rank*(10*rank+int64(shape.Cols))
 }
 
 // RidgeParam declares the ridge of a method that builds on XQDA.
@@ -69,7 +70,7 @@ func Solve(ctx context.Context, set algos.Training, s span.Span, ridge float64, 
 		}
 	}
 	return algos.SharedStage(ctx, set.Rows, "cross-view subspace", fmt.Sprint(ridge, dimensions), func() (Subspace, error) {
-		same, different := moments(linalg.Convert[float64](s.Coordinates), set.Labels, views)
+		same, different := moments(s.Coordinates, set.Labels, views)
 		linalg.AddDiagonal(same, ridge)
 		w, metric, err := solve(same, different, dimensions)
 		if err != nil {
@@ -90,7 +91,7 @@ func byBoth(labels, views []int) [][]int {
 // moments returns Σ_I and Σ_E, the second moments of the differences between rows
 // of different views, for the same and for different identities. Taking the pairs
 // within a view from all pairs serves any number of cameras.
-func moments(x linalg.Matrix64, labels, views []int) (same, different linalg.Matrix64) {
+func moments[T linalg.Float](x linalg.Dense[T], labels, views []int) (same, different linalg.Matrix64) {
 	across := func(all, withinViews [][]int) (linalg.Matrix64, int) {
 		sum := pairs.Scatter(x, all)
 		linalg.Axpy(-1, pairs.Scatter(x, withinViews).Data, sum.Data)

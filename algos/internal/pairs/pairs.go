@@ -48,17 +48,40 @@ func Deviations[T linalg.Float](x linalg.Dense[T], groups [][]int) linalg.Dense[
 
 // Scatter returns Σ (x_i − x_j)ᵀ(x_i − x_j) over the unordered pairs within
 // groups. No pair is listed: a group of n gives n times its scatter about its mean.
-func Scatter(x linalg.Matrix64, groups [][]int) linalg.Matrix64 {
-	if Count(groups) == 0 {
-		return linalg.New[float64](x.Cols, x.Cols)
+func Scatter[T linalg.Float](x linalg.Dense[T], groups [][]int) linalg.Matrix64 {
+	const height = 2048 // rows held in double precision at a time
+	sum, block, held := linalg.New[float64](x.Cols, x.Cols), linalg.New[float64](min(height, x.Rows), x.Cols), 0
+	flush := func() {
+		linalg.Axpy(1, linalg.ColumnGram(block.Slice(0, held)).Data, sum.Data)
+		held = 0
 	}
-	deviations := Deviations(x, groups)
+	mean := make([]float64, x.Cols)
 	for _, rows := range groups {
+		if len(rows) < 2 {
+			continue
+		}
+		clear(mean)
 		for _, i := range rows {
-			linalg.Scale(math.Sqrt(float64(len(rows))), deviations.Row(i))
+			for j, v := range x.Row(i) {
+				mean[j] += float64(v)
+			}
+		}
+		linalg.Scale(1/float64(len(rows)), mean)
+		weight := math.Sqrt(float64(len(rows)))
+		for _, i := range rows {
+			deviation := block.Row(held)
+			for j, v := range x.Row(i) {
+				deviation[j] = weight * (float64(v) - mean[j])
+			}
+			if held++; held == block.Rows {
+				flush()
+			}
 		}
 	}
-	return linalg.ColumnGram(deviations)
+	if held > 0 {
+		flush()
+	}
+	return sum
 }
 
 // LikelihoodRatio returns same⁻¹ − different⁻¹, the metric that tells two

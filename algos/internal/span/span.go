@@ -64,7 +64,7 @@ func Memory(shape algos.Shape) int64 {
 	rank := int64(MaxRank(shape))
 	bytes := 48*rank*rank + 8*rank*int64(shape.Rows) + 1<<25
 	if min(shape.Rows, shape.Cols) > exactLimit {
-		bytes += 12 * rank * int64(shape.Cols)
+		bytes += 4 * rank * int64(shape.Cols)
 	}
 	return bytes
 }
@@ -145,44 +145,54 @@ func bySketch(ctx context.Context, set algos.Training, unit bool, rank int, obse
 	x := set.X
 	m := Map{Mean: linalg.ColumnMeans(x), Unit: unit}
 	coordinates, energy := linalg.Gaussian[float32](x.Rows, rank, set.Rand("span")), 0.0
+	m.W = algos.NewMatrix(x.Cols, rank)
 	for round := range rounds {
 		observer.Progress("span", round, rounds)
-		directions := algos.NewMatrix(x.Cols, coordinates.Cols)
+		clear(m.W.Data)
 		energy = 0
 		err := m.eachBlock(ctx, x, func(from int, block algos.Matrix) {
 			energy += linalg.SumSquares(block.Data)
-			linalg.Gemm(linalg.Transposed, linalg.Plain, 1, block, coordinates.Slice(from, from+block.Rows), 1, directions)
+			linalg.Gemm(linalg.Transposed, linalg.Plain, 1, block, coordinates.Slice(from, from+block.Rows), 1, m.W)
 		})
 		if err != nil {
 			return Span{}, err
 		}
-		if m.W, _, err = orthonormal(ctx, directions); err != nil {
-			return Span{}, err
-		}
-		if coordinates, err = m.Apply(ctx, algos.Rows{X: x}); err != nil {
-			return Span{}, err
-		}
-		left, axes, err := orthonormal(ctx, coordinates)
+		axes, err := axesOf(ctx, m.W)
 		if err != nil {
 			return Span{}, err
 		}
+		m.W = mulInPlace(m.W, Scaled(axes, -0.5))
+		if coordinates, err = m.Apply(ctx, algos.Rows{X: x}); err != nil {
+			return Span{}, err
+		}
+		if axes, err = axesOf(ctx, coordinates); err != nil {
+			return Span{}, err
+		}
 		if round < rounds-1 {
-			coordinates = left
+			coordinates = mulInPlace(coordinates, Scaled(axes, -0.5))
+			m.W = algos.Matrix{Rows: x.Cols, Cols: coordinates.Cols, Data: m.W.Data[:x.Cols*coordinates.Cols]}
 			continue
 		}
 		rotation := linalg.Convert[float32](axes.Vectors)
-		coordinates, m = linalg.Mul(coordinates, rotation), m.Then(rotation)
+		coordinates, m.W = mulInPlace(coordinates, rotation), mulInPlace(m.W, rotation)
 	}
 	return Span{coordinates, energy, m}, ctx.Err()
 }
 
-// orthonormal returns a basis of the columns of a, and the eigenpairs of aᵀa.
-func orthonormal(ctx context.Context, a algos.Matrix) (algos.Matrix, linalg.Eigen, error) {
-	axes, err := Principal(ctx, linalg.Convert[float64](linalg.ColumnGram(a)))
-	if err != nil {
-		return algos.Matrix{}, axes, err
+// axesOf returns the eigenpairs of aᵀa.
+func axesOf(ctx context.Context, a algos.Matrix) (linalg.Eigen, error) {
+	return Principal(ctx, linalg.Convert[float64](linalg.ColumnGram(a)))
+}
+
+// mulInPlace returns A·B in the storage of A, which is at least as wide.
+func mulInPlace(a, b algos.Matrix) algos.Matrix {
+	const height = 2048
+	out := algos.Matrix{Rows: a.Rows, Cols: b.Cols, Data: a.Data[:a.Rows*b.Cols]}
+	for from := 0; from < a.Rows; from += height {
+		to := min(from+height, a.Rows)
+		copy(out.Slice(from, to).Data, linalg.Mul(a.Slice(from, to), b).Data)
 	}
-	return linalg.Mul(a, Scaled(axes, -0.5)), axes, nil
+	return out
 }
 
 // Leading returns the span cut to its first k directions.
