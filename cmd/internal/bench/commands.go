@@ -66,8 +66,3 @@ func (b *bench) market() ([]row, error) {
 	ours, err := b.alone("market.npz", "--method euclidean --protocol market")
 	return []row{{"scoring 3,368 × 19,732, 2,048 columns (synthetic)", ours.String(), "", memory.Format(ours.bytes)}}, err
 }
-
-func (b *bench) cuhk03() ([]row, error) {
-	ours, err := b.alone("cuhk03.npz", "--method tprl --splits 1 --set protocol.test_identities=100")
-	return []row{{"`tprl` on 13,000 training rows × 2,048 (synthetic)", ours.String(), "", memory.Format(ours.bytes)}}, err
-}

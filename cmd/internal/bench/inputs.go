@@ -14,15 +14,17 @@ import (
 
 // generators writes each synthetic set, as a file or a folder at the given path.
 var generators = map[string]func(path string) error{
-	"paper-size.npz":   archive(func() map[string]any { return synthetic.Landmarks(38460, 4096, 500, 101, 2) }),
-	"8000-rows.npz":    archive(func() map[string]any { return synthetic.Landmarks(8000, 1024, 500, 30, 2) }),
-	"80000-rows.npz":   archive(func() map[string]any { return synthetic.Landmarks(80000, 1024, 500, 30, 2) }),
-	"10000x128.npz":    withQueries(10_000, 100, 128, 500, 101),
-	"100000x128.npz":   withQueries(100_000, 1000, 128, 500, 101),
-	"1000000x128.npz":  withQueries(1_000_000, 1000, 128, 500, 101),
-	"5000-queries.npz": withQueries(1_000_000, 5000, 32, 40, 10),
-	"cuhk03.npz":       archive(func() map[string]any { return synthetic.People(1400, 10, 2048, 0.6) }),
-	"market.npz":       archive(marketFeatures),
+	"paper-size.npz":       archive(func() map[string]any { return synthetic.Landmarks(38460, 4096, 500, 101, 2) }),
+	"8000-rows.npz":        archive(func() map[string]any { return synthetic.Landmarks(8000, 1024, 500, 30, 2) }),
+	"80000-rows.npz":       archive(func() map[string]any { return synthetic.Landmarks(80000, 1024, 500, 30, 2) }),
+	"10000x128.npz":        withQueries(10_000, 100, 128, 500, 101),
+	"100000x128.npz":       withQueries(100_000, 1000, 128, 500, 101),
+	"1000000x128.npz":      withQueries(1_000_000, 1000, 128, 500, 101),
+	"5000-queries.npz":     withQueries(1_000_000, 5000, 32, 40, 10),
+	"cuhk03.npz":           archive(func() map[string]any { return synthetic.People(1400, 10, 2048, 0.6) }),
+	"market.npz":           archive(marketFeatures),
+	"1300-people-rows.npz": archive(func() map[string]any { return synthetic.People(230, 10, 2048, 0.6) }),
+	"market-pictures":      writeMarketPictures,
 }
 
 // archive returns the generator of an .npz file with these variables.
