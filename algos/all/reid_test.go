@@ -82,11 +82,12 @@ func TestStoredReIDModelsGiveTheirDistances(t *testing.T) {
 		X, Distances algos.Matrix
 		Cameras      []int
 	}
-	for _, name := range []string{"tprl", "tprl-plus", "klfda", "nfst", "kcca", "mirror-kmfa", "xcrc", "scsp", "ssm", "ol-mans", "ensemble"} {
+	for _, name := range []string{"tprl", "tprl-plus", "tprl-plus.2", "klfda", "nfst", "kcca", "mirror-kmfa", "xcrc", "scsp", "ssm", "ol-mans", "ensemble"} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join("testdata", name+".gob")
 			if _, err := os.Stat(path); *addModels && errors.Is(err, fs.ErrNotExist) {
-				m, err := algos.Lookup(name)
+				method, _, _ := strings.Cut(name, ".") // a later type of model has its number
+				m, err := algos.Lookup(method)
 				toy.Must(t, err)
 				set, rows := people(5, 12)
 				model, _ := toy.Fit[algos.Model](t, m, set, nil)

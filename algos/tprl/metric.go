@@ -43,11 +43,21 @@ func (w *metric) derive(s settings) {
 	step(w.cross, w.m, 1, w.wb)
 	w.penalty = 0
 	if s.roleM == learned {
-		w.penalty += s.alpha1 * linalg.SumSquares(w.wm.Data)
+		w.penalty += s.alpha1 * strain(w.wm, s.restM)
 	}
 	if s.roleB == learned {
-		w.penalty += s.alpha2 * linalg.SumSquares(w.wb.Data)
+		w.penalty += s.alpha2 * strain(w.wb, s.restB)
 	}
+}
+
+// strain returns ‖W − rest·I‖².
+func strain(w algos.Matrix, rest float64) (sum float64) {
+	for i := range w.Rows {
+		row := w.Row(i)
+		off := float64(row[i]) - rest
+		sum += linalg.SumSquares(row[:i]) + off*off + linalg.SumSquares(row[i+1:])
+	}
+	return sum
 }
 
 // measure fills in g for its codes. Only a matrix that is learned costs a product.

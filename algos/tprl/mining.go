@@ -41,21 +41,89 @@ func (n nearest) beats(other nearest) bool {
 // tile is rows [top, bottom) by columns [left, right) of the distance matrix.
 type tile struct{ top, bottom, left, right int }
 
-// miner finds each row's nearest row of another identity. The distance is
-// symmetric, so it visits the lower triangle only, a tile at a time.
+// people says who is in each training row. Cameras is nil unless impostors are to come
+// from another camera.
+type people struct{ labels, cameras []int }
+
+func (p people) apart(i, j int) bool {
+	return p.labels[i] != p.labels[j] && (p.cameras == nil || p.cameras[i] != p.cameras[j])
+}
+
+// fewestImpostors returns the least number of impostors that any row has.
+func (p people) fewestImpostors() int {
+	person, camera, both := map[int]int{}, map[int]int{}, map[[2]int]int{}
+	for i, label := range p.labels {
+		if person[label]++; p.cameras != nil {
+			camera[p.cameras[i]]++
+			both[[2]int{label, p.cameras[i]}]++
+		}
+	}
+	most := 0
+	for i, label := range p.labels {
+		barred := person[label]
+		if p.cameras != nil {
+			barred += camera[p.cameras[i]] - both[[2]int{label, p.cameras[i]}]
+		}
+		most = max(most, barred)
+	}
+	return len(p.labels) - most
+}
+
+// shortlists holds the nearest few impostors of each row, the nearest first.
+type shortlists struct {
+	length  int
+	entries []nearest
+	limits  []float32 // the distance of each list's last entry
+}
+
+func newShortlists(rows, length int) shortlists {
+	return shortlists{length, make([]nearest, rows*length), make([]float32, rows)}
+}
+
+func (s shortlists) of(i int) []nearest { return s.entries[i*s.length:][:s.length] }
+
+func (s shortlists) reset() {
+	for i := range s.entries {
+		s.entries[i], s.limits[i/s.length] = nearest{distance: float32(math.Inf(1))}, float32(math.Inf(1))
+	}
+}
+
+func (s shortlists) offer(i int, candidate nearest) {
+	list := s.of(i)
+	insert(list, candidate)
+	s.limits[i] = list[len(list)-1].distance
+}
+
+// insert puts a candidate in its place in a list, unless it would come after the end.
+func insert(list []nearest, candidate nearest) {
+	for at := len(list) - 1; at >= 0 && candidate.beats(list[at]); at-- {
+		if at+1 < len(list) {
+			list[at+1] = list[at]
+		}
+		list[at] = candidate
+	}
+}
+
+// miner finds each row's nearest rows of another identity. The distance is
+// symmetric, so a survey visits the lower triangle only, a tile at a time.
 type miner struct {
-	labels  []int
-	tiles   []tile
-	workers []worker
+	people
+	impostors   int  // per row
+	shortlisted bool // between surveys, it looks only at what the last one listed
+	tiles       []tile
+	workers     []worker
 }
 
 type worker struct {
 	products []float32
-	best     []nearest
+	best     shortlists
 }
 
-func newMiner(labels []int) *miner {
-	n, m := len(labels), &miner{labels: labels}
+// newMiner takes the numbers of impostors to give and to keep between surveys, and
+// lowers them to what there are.
+func newMiner(p people, impostors, shortlist int) *miner {
+	n, length := len(p.labels), min(max(impostors, shortlist), p.fewestImpostors())
+	m := &miner{people: p, impostors: min(impostors, length), shortlisted: shortlist > 0}
 	for top := (n - 1) / tileRows * tileRows; top >= 0; top -= tileRows { // the widest first
 		bottom := min(top+tileRows, n)
 		for left := 0; left < bottom; left += tileCols {
@@ -63,55 +131,76 @@ func newMiner(labels []int) *miner {
 		}
 	}
 	for range min(runtime.GOMAXPROCS(0), len(m.tiles)) {
-		m.workers = append(m.workers, worker{make([]float32, min(n, tileRows)*min(n, tileCols)), make([]nearest, n)})
+		m.workers = append(m.workers, worker{make([]float32, min(n, tileRows)*min(n, tileCols)), newShortlists(n, length)})
 	}
 	return m
 }
 
-// mine fills impostors. If ctx is cancelled they are valid rows, but not the nearest.
+// mine fills impostors, from the shortlists if it keeps any.
 func (m *miner) mine(ctx context.Context, g geometry, impostors []int32) {
-	var next atomic.Int64
-	parallel.Each(len(m.workers), func(w int) {
-		worker := m.workers[w]
-		for i := range worker.best {
-			worker.best[i] = nearest{distance: float32(math.Inf(1))}
-		}
-		for t := int(next.Add(1)) - 1; t < len(m.tiles) && ctx.Err() == nil; t = int(next.Add(1)) - 1 {
-			worker.scan(g, m.labels, m.tiles[t])
+	if !m.shortlisted {
+		m.survey(ctx, g, impostors)
+		return
+	}
+	parallel.Chunks(len(m.labels), 512, func(from, to int) {
+		for i := from; i < to; i++ {
+			list := m.workers[0].best.of(i)
+			for n, candidate := range list {
+				list[n].distance = float32(math.Inf(1)) // frees its place
+				insert(list[:n+1], nearest{g.distance(i, int(candidate.row)), candidate.row})
+			}
+			m.give(impostors, i)
 		}
 	})
-	for i := range impostors {
-		best := m.workers[0].best[i]
+}
+
+// survey fills impostors from all rows. If ctx is cancelled they are valid rows, but
+// not the nearest.
+func (m *miner) survey(ctx context.Context, g geometry, impostors []int32) {
+	var next atomic.Int64
+	parallel.Each(len(m.workers), func(w int) {
+		m.workers[w].best.reset()
+		for t := int(next.Add(1)) - 1; t < len(m.tiles) && ctx.Err() == nil; t = int(next.Add(1)) - 1 {
+			m.workers[w].scan(g, m.people, m.tiles[t])
+		}
+	})
+	for i := range m.labels {
 		for _, worker := range m.workers[1:] {
-			if worker.best[i].beats(best) {
-				best = worker.best[i]
+			for _, candidate := range worker.best.of(i) {
+				m.workers[0].best.offer(i, candidate)
 			}
 		}
-		impostors[i] = best.row
+		m.give(impostors, i)
+	}
+}
+
+func (m *miner) give(impostors []int32, i int) {
+	for n, impostor := range m.workers[0].best.of(i)[:m.impostors] {
+		impostors[i*m.impostors+n] = impostor.row
 	}
 }
 
 // scan offers each pair below the diagonal in a tile to both of its rows.
-func (w worker) scan(g geometry, labels []int, t tile) {
+func (w worker) scan(g geometry, p people, t tile) {
 	height, width := t.bottom-t.top, t.right-t.left
 	products := algos.Matrix{Rows: height, Cols: width, Data: w.products[:height*width]}
 	linalg.Gemm(linalg.Plain, linalg.Transposed, -2, g.cross.Slice(t.top, t.bottom), g.a.Slice(t.left, t.right), 0, products)
 	for i := max(t.top, t.left+1); i < t.bottom; i++ {
 		row := products.Row(i - t.top)[:min(i, t.right)-t.left]
-		own, theirs := g.own[t.left:][:len(row)], w.best[t.left:][:len(row)]
-		ownI, mine := g.own[i], w.best[i]
+		own, theirs := g.own[t.left:][:len(row)], w.best.limits[t.left:][:len(row)]
+		ownI, mine := g.own[i], w.best.limits[i]
 		for j, product := range row {
 			distance := product + own[j] + ownI
-			if distance > mine.distance && distance > theirs[j].distance || labels[t.left+j] == labels[i] {
+			if distance > mine && distance > theirs[j] || !p.apart(i, t.left+j) {
 				continue
 			}
-			if candidate := (nearest{distance, int32(t.left + j)}); candidate.beats(mine) {
-				mine = candidate
+			if distance <= theirs[j] {
+				w.best.offer(t.left+j, nearest{distance, int32(i)})
 			}
-			if candidate := (nearest{distance, int32(i)}); candidate.beats(theirs[j]) {
-				theirs[j] = candidate
+			if distance <= mine {
+				w.best.offer(i, nearest{distance, int32(t.left + j)})
+				mine = w.best.limits[i]
 			}
 		}
-		w.best[i] = mine
 	}
 }

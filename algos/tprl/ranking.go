@@ -1,35 +1,39 @@
 package tprl
 
 import (
+	"slices"
+
 	"ranklab/algos"
 	"ranklab/algos/internal/pairs"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
 
-// ranking is the loss over the ordered pairs (i, j) of one identity.
+// ranking is the loss over the ordered pairs (i, j) of one identity. Each pair makes a
+// triplet with each of the nearest impostors of i, and the loss takes their mean.
 type ranking struct {
-	mates   [][]int // for each row, the rows of its identity, itself included
-	first   []int   // for each row, where its pairs start in a list of them all
-	pairs   int
-	margin  float32
-	beta    float64
-	printed bool
+	mates     [][]int // for each row, the rows of its identity, itself included
+	first     []int   // for each row, where its pairs start in a list of them all
+	pairs     int
+	impostors int // per row
+	margin    float32
+	beta      float64
+	printed   bool
 	// pullOnly drops the impostors and the hinge, which leaves Σ f(i, j).
 	pullOnly bool
 }
 
 // triplets is the ranking loss at one point.
 type triplets struct {
-	impostors  []int32
-	violated   []bool // for each pair
+	impostors  []int32 // row by row
+	violated   []bool  // pair by pair, for each impostor
 	violations int
-	weight     float64 // w
+	weight     float64 // w, over the impostors per row
 	loss       float64 // w·Γ
 }
 
-func newRanking(labels []int, s settings) ranking {
-	r := ranking{mates: make([][]int, len(labels)), first: make([]int, len(labels)),
+func newRanking(labels []int, impostors int, s settings) ranking {
+	r := ranking{mates: make([][]int, len(labels)), first: make([]int, len(labels)), impostors: impostors,
 		margin: float32(s.tau), beta: s.beta, printed: s.printed, pullOnly: s.pullOnly}
 	for _, rows := range pairs.Groups(labels) {
 		for _, i := range rows {
@@ -41,69 +45,102 @@ func newRanking(labels []int, s settings) ranking {
 }
 
 func (r ranking) newTriplets() triplets {
-	return triplets{impostors: make([]int32, len(r.mates)), violated: make([]bool, r.pairs)}
+	return triplets{impostors: make([]int32, len(r.mates)*r.impostors), violated: make([]bool, r.pairs*r.impostors)}
+}
+
+// of returns row i's impostors, and which of its triplets are violated.
+func (r ranking) of(t *triplets, i int) (impostors []int32, violated []bool) {
+	return t.impostors[i*r.impostors:][:r.impostors], t.violated[r.first[i]*r.impostors:][:(len(r.mates[i])-1)*r.impostors]
 }
 
 // score sets the loss of t, given its impostors.
 func (r ranking) score(g geometry, t *triplets) {
 	sum := parallel.Sum(len(r.mates), max(16, 2048*len(r.mates)/r.pairs), func(from, to int) (sum float64) {
+		pushes := make([]float32, r.impostors)
 		for i := from; i < to; i++ {
-			var push float32
-			if !r.pullOnly {
-				push = r.margin - g.distance(i, int(t.impostors[i]))
+			impostors, violated := r.of(t, i)
+			for n := 0; n < len(pushes) && !r.pullOnly; n++ {
+				pushes[n] = r.margin - g.distance(i, int(impostors[n]))
 			}
-			pair := r.first[i]
 			for _, j := range r.mates[i] {
 				if j == i {
 					continue
 				}
-				hinge := g.distance(i, j) + push
-				t.violated[pair] = r.pullOnly || hinge > 0
-				sum += float64(max(hinge, 0)) // NaN stays NaN, and so loses every comparison
-				pair++
+				match := g.distance(i, j)
+				for n, push := range pushes {
+					violated[n] = r.pullOnly || match+push > 0
+					sum += float64(max(match+push, 0)) // NaN stays NaN, and so loses every comparison
+				}
+				violated = violated[len(pushes):]
 			}
 		}
 		return sum
 	})
-	t.violations = 0
-	for _, violated := range t.violated {
-		if violated {
-			t.violations++
-		}
-	}
-	t.weight = r.beta * float64(len(r.mates)) / float64(r.pairs)
+	t.violations = count(t.violated)
+	t.weight = r.beta * float64(len(r.mates)) / float64(len(t.violated))
 	if r.printed {
 		t.weight = r.beta / float64(max(t.violations, 1))
 	}
 	t.loss = t.weight * sum
 }
 
-// spread sets dst = Ψ_B·Y and degree = Ψ_B·1, where Ψ_B = w·(S + Sᵀ)/2 and each
-// violated triplet adds 1 to S_ij and −1 to S_ik. Then Ψ_M·Y = degree⊙Y − dst.
-func (r ranking) spread(t triplets, y, dst algos.Matrix, degree []float32) {
-	clear(dst.Data)
-	clear(degree)
-	half := float32(t.weight / 2)
-	link := func(i, j int, weight float32) {
-		linalg.Axpy(weight, y.Row(j), dst.Row(i))
-		linalg.Axpy(weight, y.Row(i), dst.Row(j))
-		degree[i] += weight
-		degree[j] += weight
+func count(flags []bool) (n int) {
+	for _, set := range flags {
+		if set {
+			n++
+		}
 	}
+	return n
+}
+
+// links is Ψ_B = w·(S + Sᵀ)/2, where each violated triplet adds 1 to S_ij and −1 to
+// S_ik. With it, Ψ_M = diag(degree) − Ψ_B.
+type links struct {
+	edges  []edge
+	degree []float32 // Ψ_B·1
+}
+
+// edge is a weight at (i, j) and at (j, i).
+type edge struct {
+	i, j   int32
+	weight float32
+}
+
+// link sets psi from the violated triplets.
+func (r ranking) link(t triplets, psi *links) {
+	psi.edges, psi.degree = psi.edges[:0], slices.Grow(psi.degree[:0], len(r.mates))[:len(r.mates)]
+	clear(psi.degree)
+	add := func(i, j, times int) {
+		if weight := float32(t.weight/2) * float32(times); times != 0 {
+			psi.edges = append(psi.edges, edge{int32(i), int32(j), weight})
+			psi.degree[i] += weight
+			psi.degree[j] += weight
+		}
+	}
+	pushes := make([]int, r.impostors)
 	for i, mates := range r.mates {
-		pair, count := r.first[i], 0
+		impostors, violated := r.of(&t, i)
+		clear(pushes)
 		for _, j := range mates {
 			if j == i {
 				continue
 			}
-			if t.violated[pair] {
-				link(i, j, half)
-				count++
+			for n := range pushes {
+				pushes[n] += count(violated[n : n+1])
 			}
-			pair++
+			add(i, j, count(violated[:len(pushes)]))
+			violated = violated[len(pushes):]
 		}
-		if count > 0 && !r.pullOnly {
-			link(i, int(t.impostors[i]), -half*float32(count))
+		for n := 0; n < len(pushes) && !r.pullOnly; n++ {
+			add(i, int(impostors[n]), -pushes[n])
 		}
+	}
+}
+
+// addProduct adds factor·Ψ_B·Y to dst.
+func (psi links) addProduct(dst algos.Matrix, factor float32, y algos.Matrix) {
+	for _, e := range psi.edges {
+		linalg.Axpy(factor*e.weight, y.Row(int(e.j)), dst.Row(int(e.i)))
+		linalg.Axpy(factor*e.weight, y.Row(int(e.i)), dst.Row(int(e.j)))
 	}
 }

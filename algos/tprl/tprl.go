@@ -15,19 +15,30 @@ import (
 	"ranklab/algos/internal/span"
 )
 
+// Past so many training rows, steps look for impostors in shortlists of this length.
+const mostSurveyedRows, shortlistLength = 2048, 8
+
 // variant says which parts of the full model are present.
 type variant struct {
 	roleM, roleB role
 	pullOnly     bool
 }
 
+func (v variant) learnsMetric() bool { return v.roleM == learned || v.roleB == learned }
+
 // settings is a variant with values for its parameters.
 type settings struct {
 	variant
-	alpha1, alpha2, beta, tau, lambda, eta float64
-	startB                                 float64 // W_B starts as this multiple of I
-	iterations                             int
-	printed                                bool
+	alpha1, alpha2, beta, tau, lambda float64
+	codeStep, metricStep              float64 // the first step sizes
+	startB                            float64 // W_B starts as this multiple of I
+	restM, restB                      float64 // α draws W_M and W_B to these multiples of I
+	iterations                        int
+	rounds                            int  // of steps, in an iteration
+	impostors                         int  // per row
+	shortlist                         int  // how many are kept from one iteration's survey to the next; 0 surveys at every step
+	keepsImpostors                    bool // those of the starting point
+	printed                           bool
 }
 
 // Methods declares tprl, its variants and tprl-plus.
@@ -35,7 +46,7 @@ func Methods() []algos.Method {
 	full := variant{roleM: learned, roleB: learned}.method("tprl", "Top-push polynomial ranking embedded dictionary learning",
 		"Learns a dictionary and a polynomial distance that together push each true match above the nearest impostor.")
 	full.Aliases, full.VariantOf = []string{"dictrwmb"}, ""
-	return []algos.Method{
+	return append([]algos.Method{
 		full,
 		variant{roleM: fixed, pullOnly: true}.method("dictl", "Dictionary learning with a Laplacian term",
 			"Pulls the codes of one identity together, with no ranking loss and no learned distance."),
@@ -45,8 +56,7 @@ func Methods() []algos.Method {
 			"Learns W_M, and has no bilinear term."),
 		variant{roleB: learned}.method("dictrwb", "Ranking dictionary with a bilinear distance",
 			"Learns W_B, and has no Mahalanobis term."),
-		plusMethod(),
-	}
+	}, plusMethods()...)
 }
 
 func (v variant) method(name, title, summary string) algos.Method {
@@ -59,11 +69,20 @@ func (v variant) method(name, title, summary string) algos.Method {
 	return algos.Method{
 		Name: name, Title: title, Summary: summary,
 		Citation: "Chen, Cheng, Li, Song, Top-Push Polynomial Ranking Embedded Dictionary Learning for Enhanced Re-Id, 2025",
-		Task:     algos.ReID, Group: algos.GroupTPRL, Origin: algos.Published, VariantOf: "tprl", Revision: 1,
+		Task:     algos.ReID, Group: algos.GroupTPRL, Origin: algos.Published, VariantOf: "tprl", Revision: 2,
 		Params:    declared,
 		Presets:   []algos.Preset{{Name: "paper", Help: "The published values of α, β, K, τ, λ and η.", Values: paper}},
+		Tune:      v.tunables(),
 		Objective: v.objective(), Memory: memory, Train: v.train,
 	}
+}
+
+func (v variant) tunables() []algos.Tunable {
+	tune := []algos.Tunable{{Param: "beta", Min: 0.05, Max: 5}, {Param: "lambda", Min: 0.005, Max: 2}}
+	if v.learnsMetric() {
+		tune = append(tune, algos.Tunable{Param: "alpha", Min: 0.01, Max: 2})
+	}
+	return tune
 }
 
 func params() []algos.Param {
@@ -122,8 +141,9 @@ func memory(shape algos.Shape, params algos.Params) int64 {
 func (v variant) settings(params algos.Params, observer algos.Observer) settings {
 	alpha := params.Float("alpha")
 	return settings{variant: v, alpha1: params.Resolve("alpha1", alpha, observer), alpha2: params.Resolve("alpha2", alpha, observer),
-		beta: params.Float("beta"), tau: params.Float("tau"), lambda: params.Float("lambda"), eta: params.Float("eta"),
-		startB: -1, iterations: params.Int("iterations"), printed: params.Bool("printed")}
+		beta: params.Float("beta"), tau: params.Float("tau"), lambda: params.Float("lambda"),
+		codeStep: params.Float("eta"), metricStep: params.Float("eta"), startB: -1, rounds: 5, impostors: 1,
+		iterations: params.Int("iterations"), printed: params.Bool("printed")}
 }
 
 // atomCount returns K, or the rank if that is less.
@@ -143,14 +163,17 @@ func (v variant) train(ctx context.Context, set algos.Training, params algos.Par
 	}
 	s, k := v.settings(params, observer), atomCount(params, rows.Coordinates.Cols, observer)
 	observer.Progress("training", 0, 0)
-	solver := newSolver(ctx, rows.Coordinates, rows.Energy, set.Labels, k, s)
-	stop, err := solver.run(ctx, observer)
+	if set.X.Rows > mostSurveyedRows && !v.pullOnly {
+		s.shortlist = shortlistLength
+	}
+	whole := newPart(rows.Coordinates, rows.Energy, 1, k, s)
+	stop, err := newSolver(ctx, []*part{whole}, people{labels: set.Labels}, s).run(ctx, observer)
 	if err != nil {
 		return nil, stop, err
 	}
-	coder, err := solver.coder()
+	coder, err := whole.coder()
 	if err != nil {
 		return nil, algos.Failed, fmt.Errorf("coding with the dictionary: %w", err)
 	}
-	return &models.Linear{Map: rows.Map.Then(coder), Metric: solver.now.metric.distance(s)}, stop, nil
+	return &models.Linear{Map: rows.Map.Then(coder), Metric: whole.now.metric.distance(s)}, stop, nil
 }

@@ -34,7 +34,7 @@ func TestObjectiveNeverRises(t *testing.T) {
 
 func TestAtomsAreNoLongerThanOne(t *testing.T) {
 	v, _ := underWay(t, variants["tprl"], 50, 20, 10, 12)
-	for k, squared := range linalg.SquaredNorms(v.now.d) {
+	for k, squared := range linalg.SquaredNorms(v.parts[0].now.d) {
 		if squared > 1+1e-5 {
 			t.Errorf("atom %d has squared length %g", k, squared)
 		}

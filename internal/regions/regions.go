@@ -77,17 +77,20 @@ func (r Region) Width() (width int) {
 // Of returns a copy of the region's columns of x, part after part.
 func (r Region) Of(x linalg.Matrix) linalg.Matrix {
 	out := linalg.New[float32](x.Rows, r.Width())
-	linalg.EachRow(out, func(i int, row []float32) {
-		for _, part := range r.Parts {
-			width := 0
-			for _, columns := range part {
-				width += copy(row[width:], x.Row(i)[columns.From:columns.To])
-			}
-			if r.Unit {
-				linalg.Normalize(row[:width])
-			}
-			row = row[width:]
-		}
-	})
+	linalg.EachRow(out, func(i int, row []float32) { r.Copy(row, x.Row(i)) })
 	return out
+}
+
+// Copy is Of for one row.
+func (r Region) Copy(dst, row []float32) {
+	for _, part := range r.Parts {
+		width := 0
+		for _, columns := range part {
+			width += copy(dst[width:], row[columns.From:columns.To])
+		}
+		if r.Unit {
+			linalg.Normalize(dst[:width])
+		}
+		dst = dst[width:]
+	}
 }
