@@ -12,6 +12,7 @@ import (
 	"ranklab/internal/kernels"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
+	"ranklab/internal/stages"
 )
 
 // kernelBlock is how many rows of the kernel are needed at once.
@@ -46,8 +47,13 @@ func newKernel(ctx context.Context, set algos.Training, found *exemplars, count 
 }
 
 func (k kernel) apply(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
-	phi, norms := linalg.New[float32](x.Rows, k.Centres.X.Rows), linalg.SquaredNorms(k.Centres.X)
-	return phi, parallel.Blocks(ctx, x.Rows, 512, func(from, to int) {
+	phi := linalg.New[float32](x.Rows, k.Centres.X.Rows)
+	return phi, k.fill(ctx, phi, x)
+}
+
+func (k kernel) fill(ctx context.Context, phi, x linalg.Matrix) error {
+	norms := linalg.SquaredNorms(k.Centres.X)
+	return parallel.Blocks(ctx, x.Rows, 512, func(from, to int) {
 		linalg.Gemm(linalg.Plain, linalg.Transposed, 2, x.Slice(from, to), k.Centres.X, 0, phi.Slice(from, to))
 		for i := from; i < to; i++ {
 			kernels.Decay(1/k.Width, linalg.Dot(x.Row(i), x.Row(i)), norms, phi.Row(i))
@@ -56,14 +62,24 @@ func (k kernel) apply(ctx context.Context, x linalg.Matrix) (linalg.Matrix, erro
 	})
 }
 
-// eachBlock calls do on φ of each block of rows, in order. The blocks are stages, so
-// the cache's bound decides how much of the kernel is kept between passes.
-func (k kernel) eachBlock(ctx context.Context, rows algos.Rows, do func(from int, phi linalg.Matrix)) error {
-	name := fmt.Sprint(k.Centres.ID, " ", k.Width, crc32.ChecksumIEEE(linalg.Bytes(k.Mean)))
+// eachBlock calls do on φ of each block of rows, in order. Do must not keep it. The first
+// blocks, up to half of the cache, are stages: any more would push out the ones that
+// the next pass needs first. The rest are computed anew in one buffer.
+func (k kernel) eachBlock(ctx context.Context, rows algos.Rows, do func(from int, phi linalg.Matrix)) (err error) {
+	name, centres := fmt.Sprint(k.Centres.ID, " ", k.Width, crc32.ChecksumIEEE(linalg.Bytes(k.Mean))), k.Centres.X.Rows
+	kept := stages.Room(rows.Stages) / 2 / int64(4*centres)
+	var phi, buffer linalg.Matrix
 	for from := 0; from < rows.X.Rows && ctx.Err() == nil; from += kernelBlock {
-		phi, err := algos.SharedStage(ctx, rows, "dhpe-plus kernel", fmt.Sprint(name, " ", from), func() (linalg.Matrix, error) {
-			return k.apply(ctx, rows.X.Slice(from, min(from+kernelBlock, rows.X.Rows)))
-		})
+		x := rows.X.Slice(from, min(from+kernelBlock, rows.X.Rows))
+		if int64(from+x.Rows) <= kept {
+			phi, err = algos.SharedStage(ctx, rows, "dhpe-plus kernel", fmt.Sprint(name, " ", from), func() (linalg.Matrix, error) { return k.apply(ctx, x) })
+		} else {
+			if buffer.Rows == 0 {
+				buffer = linalg.New[float32](x.Rows, centres)
+			}
+			phi = buffer.Slice(0, x.Rows)
+			err = k.fill(ctx, phi, x)
+		}
 		if err != nil {
 			return err
 		}
@@ -72,11 +88,12 @@ func (k kernel) eachBlock(ctx context.Context, rows algos.Rows, do func(from int
 	return ctx.Err()
 }
 
-// times returns φ(rows)·W.
-func (k kernel) times(ctx context.Context, rows algos.Rows, w linalg.Matrix) (linalg.Matrix, error) {
-	product := linalg.New[float32](rows.X.Rows, w.Cols)
+// times returns φ(rows)·W. Progress may be nil.
+func (k kernel) times(ctx context.Context, rows algos.Rows, w linalg.Matrix, progress func(done, total int)) (linalg.Matrix, error) {
+	product, advance := linalg.New[float32](rows.X.Rows, w.Cols), parallel.Counter(rows.X.Rows, progress)
 	return product, k.eachBlock(ctx, rows, func(from int, phi linalg.Matrix) {
 		linalg.Gemm(linalg.Plain, linalg.Plain, 1, phi, w, 0, product.Slice(from, from+phi.Rows))
+		advance(phi.Rows)
 	})
 }
 
@@ -99,7 +116,7 @@ func (h kernelHash) project(ctx context.Context, rows algos.Rows) (linalg.Matrix
 	if err := hashing.CheckRows(rows.X, h.Kernel.Centres.X.Cols); err != nil {
 		return linalg.Matrix{}, err
 	}
-	return h.Kernel.times(ctx, rows, h.W)
+	return h.Kernel.times(ctx, rows, h.W, nil)
 }
 
 func (kernelHash) Distance() algos.Distance { return hashing.Hamming() }

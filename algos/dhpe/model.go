@@ -21,15 +21,10 @@ type model struct {
 	Unexplained []float32 // per tag
 }
 
-// newModel takes the codes of the listed training rows, to which y belongs.
-func newModel(ctx context.Context, set algos.Training, hash hashing.Function, found *exemplars, y *targets, rows []int, codes linalg.Matrix) (model, error) {
+// withText joins a hash function, the codes of the listed training rows, and the text encoder that fits them.
+func withText(ctx context.Context, set algos.Training, hash hashing.Function, rows []int, codes linalg.Matrix) (hashing.Learned, error) {
 	text, err := textHash(ctx, set, rows, codes)
-	if err != nil {
-		return model{}, err
-	}
-	learned := hashing.Learned{Model: hashing.CrossModal{Function: hash, Text: text}, Rows: rows, Codes: algos.Pack(codes)}
-	unexplained, err := y.unexplained(codes)
-	return model{learned, found.groups, unexplained}, err
+	return hashing.Learned{Model: hashing.CrossModal{Function: hash, Text: text}, Rows: rows, Codes: algos.Pack(codes)}, err
 }
 
 // Asymmetric returns the same under the asymmetric distance.

@@ -16,7 +16,7 @@ func plusMethod() algos.Method {
 		Name: "dhpe-plus", Title: "DHPE with a dense kernel and a tag embedding",
 		Summary:  "Spreads the tag directions that the pictures can predict over all bits, and hashes through a dense kernel on the exemplars.",
 		Citation: "ranklab's own, after " + citation,
-		Task:     algos.Hashing, Group: algos.GroupDHPE, Origin: algos.Original, Revision: 1,
+		Task:     algos.Hashing, Group: algos.GroupDHPE, Origin: algos.Original, Revision: 2,
 		Tune:  []algos.Tunable{{Param: "width", Min: 0.1, Max: 2}, {Param: "eta", Min: 0.01, Max: 3}, {Param: "rank", Min: 16, Max: 128}},
 		Needs: algos.Needs{Tags: true}, EncodesText: true, TextIsExtension: true,
 		Objective: []algos.TermInfo{{Name: quantisationName, Formula: "Σᵢ‖eᵢ‖ − tr(BᵀER)/√l"}},
@@ -31,6 +31,8 @@ func plusMethod() algos.Method {
 				Help: "Tag directions to keep, those that the features predict best first."},
 			algos.Param{Name: "blend", Type: algos.Float, Min: 0, Max: 100, Log: true, Default: 1.0,
 				Help: "Weight of the tags predicted from an image, beside its own tags. It mends missing and wrong ones."},
+			algos.Param{Name: "samples", Type: algos.Int, Min: 2, Max: 1e9, Log: true, Default: 1 << 17, Added: true,
+				Help: "The most training rows, drawn at random, that the exemplars and the kernel's regressions are learned from."},
 			algos.Iterations(30)),
 		Check: func(shape algos.Shape, p algos.Params) error {
 			if err := checkExemplars(p); err != nil {
@@ -43,24 +45,29 @@ func plusMethod() algos.Method {
 	}
 }
 
-// plusMemory counts the views and centres, the kernel's Gram matrix on its way to a
-// factor, a block of the kernel, and the embedding and codes.
+// plusMemory counts the sample, the views and centres, the kernel's Gram matrix on its
+// way to a factor, a block of the kernel, and the embedding and codes.
 func plusMemory(shape algos.Shape, p algos.Params) int64 {
-	rows, centres := int64(shape.Rows), int64(min(shape.Rows, p.Int("centres")))
-	views := centres + int64(mostExemplars(shape.Rows, p))
-	return 4 * (views*int64(shape.Cols) + centres*(6*centres+2*kernelBlock) + 3*rows*int64(p.Int("bits")+p.Int("rank")))
+	sampled := min(shape.Rows, p.Int("samples"))
+	rows, centres := int64(shape.Rows), int64(min(sampled, p.Int("centres")))
+	copied := centres + int64(mostExemplars(sampled, p))
+	if sampled < shape.Rows {
+		copied += int64(sampled)
+	}
+	return 4 * (copied*int64(shape.Cols) + centres*(6*centres+2*kernelBlock) + 3*rows*int64(p.Int("bits")+p.Int("rank")))
 }
 
 func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
-	found, err := findExemplars(ctx, set, p, observer)
+	part := newSample(set, p.Int("samples"), observer)
+	found, err := findExemplars(ctx, part.Training, p, observer)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	r, err := newRegression(ctx, set, found, p, observer)
+	r, err := newRegression(ctx, part.Training, found, p, observer)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	e, err := r.embed(ctx, set, p, observer)
+	e, err := r.embed(ctx, set, part, p, observer)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
@@ -72,18 +79,23 @@ func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer
 		return nil, algos.Failed, err
 	}
 	observer.Progress("fitting the hash function", 0, 0)
-	w, err := r.fit(ctx, set.Rows, codes)
+	sampled := part.of(codes)
+	w, err := r.fit(ctx, part.Rows, sampled)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	rows, group := make([]int, set.X.Rows), make([]int, set.X.Rows)
+	group := make([]int, part.X.Rows)
 	for g, exemplar := range found.groups {
 		for _, i := range exemplar.Members {
-			rows[i], group[i] = i, g
+			group[i] = g
 		}
 	}
-	m, err := newModel(ctx, set, kernelHash{r.kernel, w}, found, newTargets(found.text, group), rows, codes)
-	return m, stop, err
+	unexplained, err := newTargets(found.text, group).unexplained(sampled)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	learned, err := withText(ctx, set, kernelHash{r.kernel, w}, hashing.AllRows(set.X.Rows), codes)
+	return model{learned, part.inWhole(found.groups), unexplained}, stop, err
 }
 
 // rotate returns ER for the semi-orthogonal R that brings the embedding nearest to

@@ -2,9 +2,12 @@ package dhpe
 
 import (
 	"math"
+	"reflect"
+	"slices"
 	"testing"
 
 	"ranklab/algos"
+	"ranklab/algos/internal/hashing"
 	"ranklab/algos/internal/toy"
 	"ranklab/internal/linalg"
 	"ranklab/internal/stages"
@@ -91,6 +94,52 @@ func TestPlusSurvivesATinyRidge(t *testing.T) {
 	m, _ := toy.Fit[model](t, plusMethod(), set, algos.Params{"eta": 1e-6, "bits": 8})
 	if gap := toy.Gap(toy.Encode(t, m, set.X).Codes.Signs(), m.Codes.Signs()); gap/4 > 0.3*600*8 {
 		t.Errorf("the hash function misses %g of the learned bits", gap/4)
+	}
+}
+
+func TestPlusOnASample(t *testing.T) {
+	const rows, samples = 900, 300
+	set, params := toy.Clusters(rows, 8, 6), algos.Params{"bits": 16, "centres": 40, "samples": samples}
+	m, trace := toy.Fit[model](t, plusMethod(), set, params)
+	var members []int
+	for _, group := range m.Groups {
+		if members = append(members, group.Members...); group.Members[0] != group.View {
+			t.Errorf("the view %d does not lead its members %v", group.View, group.Members)
+		}
+	}
+	slices.Sort(members)
+	if !slices.Equal(members, hashing.Sample(set, samples)) || len(m.Rows) != rows || !noted(trace, "300 of the 900") {
+		t.Errorf("%d members, %d codes, notes %q", len(members), len(m.Rows), trace.Notes)
+	}
+	// The hash function has seen a third of the rows, and should fit all about as well as one that has seen all.
+	missed := func(m model) float64 {
+		return toy.Gap(toy.Encode(t, m, set.X).Codes.Signs(), m.Codes.Signs()) / 4 / (rows * 16)
+	}
+	set.Stages = stages.NewScope(stages.NewCache(1<<30), "training")
+	whole, _ := toy.Fit[model](t, plusMethod(), set, algos.Params{"bits": 16, "centres": 40})
+	if missed(m) > missed(whole)+0.05 {
+		t.Errorf("it misses %.3f of the learned bits, and without a sample %.3f", missed(m), missed(whole))
+	}
+	if again, _ := toy.Fit[model](t, plusMethod(), set, params); !reflect.DeepEqual(again, m) {
+		t.Error("the stages of the whole set changed the sample's model")
+	}
+}
+
+func TestKernelBeyondTheCacheIsComputedAgain(t *testing.T) {
+	const centres = 30
+	set := toy.Clusters(2*kernelBlock+100, 4, 3)
+	r, _ := newTestRegression(t, set, algos.Params{"K": 9, "centres": centres})
+	want, err := r.kernel.apply(t.Context(), set.X)
+	toy.Must(t, err)
+	cache := stages.NewCache(3 * 4 * centres * kernelBlock)
+	set.Stages = stages.NewScope(cache, "training")
+	for range 2 {
+		got, err := r.kernel.times(t.Context(), set.Rows, linalg.Identity[float32](centres), nil)
+		toy.Must(t, err)
+		toy.Same(t, "Φ", got, want, 0)
+	}
+	if n := cache.Computed()["dhpe-plus kernel"]; n != 1 {
+		t.Errorf("%d blocks became stages, and half of the cache holds one", n)
 	}
 }
 

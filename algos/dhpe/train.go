@@ -21,8 +21,12 @@ func (v variant) train(ctx context.Context, set algos.Training, p algos.Params, 
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	m, err := newModel(ctx, set, graphHash{found.views, s.graph.links, s.graph.sigma, w}, found, s.y, s.graph.rows, s.codes)
-	return m, algos.IterationLimit, err
+	unexplained, err := s.y.unexplained(s.codes)
+	if err != nil {
+		return nil, algos.Failed, err
+	}
+	learned, err := withText(ctx, set, graphHash{found.views, s.graph.links, s.graph.sigma, w}, s.graph.rows, s.codes)
+	return model{learned, found.groups, unexplained}, algos.IterationLimit, err
 }
 
 // prepare runs the stages that α, β and μ do not touch, and sets up the solver.

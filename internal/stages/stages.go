@@ -78,6 +78,22 @@ func OwnedBy(s Scope, method string) Scope {
 	return s
 }
 
+// Within returns the scope of a part of s's rows, which the name must identify among them.
+func Within(s Scope, name string) Scope {
+	s.name += "\x00" + name
+	return s
+}
+
+// Room returns the most bytes that the scope's cache holds.
+func Room(s Scope) int64 {
+	if s.cache == nil {
+		return 0
+	}
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	return s.cache.limit
+}
+
 // Owner returns the name that OwnedBy gave.
 func Owner(s Scope) string { return s.owner }
 

@@ -1,0 +1,56 @@
+package dhpe
+
+import (
+	"fmt"
+	"slices"
+
+	"ranklab/algos"
+	"ranklab/algos/internal/hashing"
+	"ranklab/internal/linalg"
+	"ranklab/internal/stages"
+)
+
+// sample is the part of a training set from which dhpe-plus finds its exemplars and
+// fits its regressions, whose cost per row grows with the square of the centres.
+type sample struct {
+	algos.Training
+	rows []int // of the whole set, ascending; nil if it is the whole set
+}
+
+func newSample(set algos.Training, size int, observer algos.Observer) sample {
+	if set.X.Rows <= size {
+		return sample{Training: set}
+	}
+	observer.Note(fmt.Sprintf("The exemplars and the hash function come from %d of the %d training rows (samples); every row gets a code from its tags.", size, set.X.Rows))
+	s := sample{set, hashing.Sample(set, size)}
+	s.Rows = algos.Rows{X: linalg.Gather(set.X, s.rows), Stages: stages.Within(set.Stages, fmt.Sprint("sample ", size))}
+	s.Tags = linalg.GatherSparse(set.Tags, s.rows)
+	return s
+}
+
+// of returns the sample's rows of a matrix that has a row for each of the whole set's.
+func (s sample) of(m linalg.Matrix) linalg.Matrix {
+	if s.rows == nil {
+		return m
+	}
+	return linalg.Gather(m, s.rows)
+}
+
+func (s sample) ofSparse(m linalg.Sparse) linalg.Sparse {
+	if s.rows == nil {
+		return m
+	}
+	return linalg.GatherSparse(m, s.rows)
+}
+
+// inWhole returns exemplars of the sample with the row numbers of the whole set.
+func (s sample) inWhole(groups []algos.Exemplar) []algos.Exemplar {
+	if s.rows == nil {
+		return groups
+	}
+	groups = slices.Clone(groups)
+	for i, g := range groups {
+		groups[i].View, groups[i].Members = s.rows[g.View], pick(s.rows, g.Members)
+	}
+	return groups
+}
