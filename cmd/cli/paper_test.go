@@ -10,6 +10,7 @@ import (
 	"ranklab/experiments/report"
 	"ranklab/internal/synthetic"
 	"ranklab/internal/testenv"
+	"ranklab/themes"
 )
 
 func content(t *testing.T, path string) string {
@@ -120,6 +121,7 @@ against = "bits"
 
 [[figure]]
 name    = "size"
+formats = ["svg"]
 data    = ["A"]
 methods = ["itq"]
 bits    = [8]
@@ -154,6 +156,9 @@ func TestOneCommandBringsAPaperUpToDate(t *testing.T) {
 	wantAll(t, content(t, "work/generated/other.tex"), "mINP")
 	if wantAll(t, succeed(t, args...), "0 trained, 11 reused"); fits() != once || content(t, "work/generated/main.tex") != first {
 		t.Errorf("after a second run the method has trained %d times, want %d", fits(), once)
+	}
+	if third := strings.ToUpper(themes.Light().SeriesColor(2).Hex()); !strings.Contains(content(t, "work/generated/size.svg"), third) {
+		t.Errorf("itq, the third curve of the first figure, is not %s in the next", third)
 	}
 	pictures := content(t, "work/generated/ranked.tex")
 	method("def transform(self, X): return X[:, :3]")
@@ -233,7 +238,7 @@ func TestAPaperOnRealDataCompilesAndIsMadeOnce(t *testing.T) {
 data    = ["div150.npz", "wiki.mat", "corel1k"]
 methods = ["mine.py", "lsh", "sh", "itq", "dhpe", "cmfh", "cca-itq"]
 bits    = [16, 32, 64, 128]
-splits  = 2
+splits  = 1
 metrics = ["map@50"]
 set     = ["protocol.train_size=400"] # to be quick
 

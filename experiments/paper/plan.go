@@ -69,7 +69,27 @@ func (p *Paper) Plan(ctx context.Context, runner *experiments.Runner, monitor *e
 			}
 		}
 	}
-	return plan, cmp.Or(plan.settleOptions(), plan.checkOutputs(ctx))
+	if err := plan.settleOptions(); err != nil {
+		return nil, err
+	}
+	plan.shareLegend()
+	return plan, plan.checkOutputs(ctx)
+}
+
+// shareLegend gives a curve's label one look in all the figures.
+func (plan *Plan) shareLegend() {
+	var labels []string
+	for _, j := range plan.jobs {
+		if !j.isFigure || j.options.Figure == report.Ranked {
+			continue
+		}
+		for _, label := range j.options.CurveLabels(j.pending()) {
+			if !slices.Contains(labels, label) {
+				labels = append(labels, label)
+			}
+		}
+		j.options.Legend = labels
+	}
 }
 
 // expand lists a job's runs. An item's own choices outrank a data set's, and those the

@@ -42,6 +42,9 @@ type ExportOptions struct {
 	Float string
 	// Style applies to tables and figures. CSV takes its rows and base, and JSON its base.
 	Style Style
+	// Legend gives these labels their colours and markers first, so that a method looks the
+	// same in several figures. CurveLabels lists those of one.
+	Legend []string
 	// Commands, if any, are recorded as those that make the file again.
 	Commands []string
 }

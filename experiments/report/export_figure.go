@@ -29,6 +29,17 @@ func (o ExportOptions) sketch(results []*experiments.Result) (*sketch, error) {
 	return o.Style.curves(results, o.Figure)
 }
 
+// CurveLabels returns the labels of the curves that these runs give, finished or not.
+func (o ExportOptions) CurveLabels(results []*experiments.Result) (labels []string) {
+	k, err := o.sketch(results)
+	for i := 0; err == nil && i < len(k.panels); i++ { // Check reports why there are none
+		for _, row := range k.panels[i].Rows {
+			labels = append(labels, row.words())
+		}
+	}
+	return labels
+}
+
 // rankedRows returns the one or two runs of the ranked pictures as the style orders and names them.
 func (o ExportOptions) rankedRows(results []*experiments.Result) (t Table, err error) {
 	tables := []Table{{Runs: results, Rows: rowPerRun(results, true)}}
@@ -56,6 +67,9 @@ func (o ExportOptions) curveFigure(results []*experiments.Result) (c captioned, 
 	f, err := k.figure()
 	if err != nil {
 		return c, err
+	}
+	for _, label := range slices.Backward(o.Legend) { // an empty series is not drawn
+		f.Plots[0].Series = slices.Insert(f.Plots[0].Series, 0, Series{Label: label})
 	}
 	return captioned{f, &f.Frame, f.Y + " against " + f.X, k.setup(), k.cautions()}, nil
 }

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"image"
+	"image/color"
 	"strings"
 	"unicode"
 
@@ -20,6 +21,15 @@ type outlinedPDF struct{ *vgpdf.Canvas }
 // DrawImage makes up for vgpdf, which turns the page's y axis round and images with it.
 func (c outlinedPDF) DrawImage(place vg.Rectangle, picture image.Image) {
 	c.Canvas.DrawImage(place, imaging.FlipV(picture))
+}
+
+// SetColor makes up for vgpdf, which takes a translucent colour's premultiplied values for
+// its plain ones, and so turns it grey.
+func (c outlinedPDF) SetColor(ink color.Color) {
+	if tint, translucent := ink.(color.NRGBA); translucent {
+		ink = color.RGBA(tint)
+	}
+	c.Canvas.SetColor(ink)
 }
 
 func (c outlinedPDF) FillString(face font.Face, at vg.Point, text string) {

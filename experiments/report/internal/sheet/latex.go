@@ -11,7 +11,7 @@ import (
 )
 
 // linesPerFloat keeps a table within a page.
-const linesPerFloat = 44
+const linesPerFloat = 42
 
 // plusMinus stands between a mean and its deviation.
 const plusMinus = " ± "
@@ -44,20 +44,20 @@ func (s Sheet) LaTeX() string {
 		if i == len(floats)-1 {
 			notes = latexNotes(s.PrintedNotes())
 		}
-		size := fmt.Sprintf(`%s\setlength{\tabcolsep}{%gpt}`, l.size, l.padding)
+		size := fmt.Sprintf(`%s\setlength{\tabcolsep}{%gpt}\renewcommand{\arraystretch}{1.1}`, l.size, l.padding)
 		texts[i] = environment("table", l.wide, slices.Concat(s.latexCaption(s.Title, s.Caption, i > 0), []string{size}, body, notes))
 	}
 	return strings.Join(texts, "\n")
 }
 
-// Figure returns a figure float for a picture file, as wide as its column or page.
+// Figure returns a figure float for a picture file, at its own size or as wide as the line.
 // It needs the graphicx package.
 func (f Float) Figure(file, title, caption string, notes []string) string {
-	picture := `\centerline{\includegraphics[width=\linewidth]{` + file + `}}`
+	picture := []string{`\sbox0{\includegraphics{` + file + `}}%`, fitBox, `\centerline{\usebox0}`}
 	if len(notes) > 0 {
 		notes = append([]string{`\footnotesize`}, latexNotes(notes)...)
 	}
-	return environment("figure", f.Inches > widestColumn, slices.Concat([]string{picture}, f.latexCaption(title, caption, false), notes))
+	return environment("figure", f.Inches > widestColumn, slices.Concat(picture, f.latexCaption(title, caption, false), notes))
 }
 
 func environment(name string, wide bool, lines []string) string {
