@@ -9,7 +9,7 @@ import (
 type Progress struct {
 	Stage       string
 	Done, Total int // within the stage; Total is 0 if unknown
-	// Step, if set, words how long the stage, or a long product or factorisation within it,
+	// Step, if set, words how long the stage, or a long product, factorisation or read within it,
 	// still needs, as in "factorising 40%, 3 s to go".
 	Step                  string
 	Split, Splits         int // Split counts from 0

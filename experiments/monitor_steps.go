@@ -53,8 +53,11 @@ func (m *Monitor) step(r parallel.Report) {
 type monitorKey struct{}
 
 // WithMonitor returns a context under which the monitor follows the calls that take
-// none: Runner.Restore, and a Pipeline's long products.
+// none: Runner.Restore, the reading of large files, and a Pipeline's long products.
 func WithMonitor(ctx context.Context, m *Monitor) context.Context {
+	if m == nil {
+		return ctx
+	}
 	return parallel.WithReports(context.WithValue(ctx, monitorKey{}, m), m.step)
 }
 

@@ -79,7 +79,7 @@ func (r *Runner) plan(ctx context.Context, spec Spec, monitor *Monitor) (p *plan
 		return p, err
 	}
 	monitor.stage("reading "+spec.Data, 0, 0)
-	d, err := r.OpenData(ctx, spec)
+	d, err := r.OpenData(WithMonitor(ctx, monitor), spec)
 	if err != nil {
 		return p, err
 	}

@@ -55,6 +55,7 @@ type checkedDataset struct {
 func checkDataset(cmd *cobra.Command, ref, truth string) (*data.Dataset, data.Report, error) {
 	bar := newProgress(cmd)
 	defer bar.clear()
+	defer followSteps(cmd)()
 	options := data.Options{Progress: bar.update, GroundTruth: truth, Mapped: true}
 	d, err := data.Open(cmd.Context(), ref, options)
 	if err != nil {

@@ -53,7 +53,7 @@ A run is given by its ID, the start of one, or its name.`,
 		if err := ranked.apply(&options, output.out); err != nil {
 			return err
 		}
-		stop := followRestoring(cmd)
+		stop := followSteps(cmd)
 		err = report.Export(cmd.Context(), runner, output.out, results, options)
 		if stop(); err != nil {
 			return err

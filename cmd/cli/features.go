@@ -59,6 +59,7 @@ func writeFeatures(cmd *cobra.Command, set, truth, features, out string, asJSON 
 	}
 	bar := newProgress(cmd)
 	defer bar.clear()
+	defer followSteps(cmd)()
 	options := data.Options{Progress: bar.update, GroundTruth: truth, Mapped: true}
 	d, err := data.Open(cmd.Context(), set, options)
 	if err != nil {

@@ -42,7 +42,7 @@ nothing else, apart from an ONNX network that the run used.`,
 		if !flags.Changed("split") {
 			*split = run.FirstSplit
 		}
-		bar, stop := newProgress(cmd), followRestoring(cmd)
+		bar, stop := newProgress(cmd), followSteps(cmd)
 		options.Progress = bar.update
 		var ix *index.Index
 		err = runner.WriteOutput(cmd.Context(), *out, []experiments.Summary{run.Summary}, func(path string) (err error) {

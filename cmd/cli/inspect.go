@@ -36,7 +36,7 @@ on the same queries, also list those that the first wins and loses, by AP.`,
 		if err != nil {
 			return err
 		}
-		stop := followRestoring(cmd)
+		stop := followSteps(cmd)
 		found, err := inspect(cmd.Context(), runner, runs, runs[0].FirstSplit+*split, *top)
 		if stop(); err != nil {
 			return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,23 +15,24 @@ import (
 // follow shows a monitor's progress under a title until stop is called.
 func follow(cmd *cobra.Command, title string) (monitor *experiments.Monitor, stop func()) {
 	monitor, bar := experiments.NewMonitor(), newProgress(cmd)
-	unwatch := monitor.Watch(func(p experiments.Progress) { bar.update(title+" · "+describeProgress(p), p.Done, p.Total) })
+	unwatch := monitor.Watch(func(p experiments.Progress) {
+		if text := describeProgress(p); text != "" {
+			bar.update(title+" · "+text, p.Done, p.Total)
+		}
+	})
 	return monitor, func() { unwatch(); bar.clear() }
 }
 
-// followRestoring shows the progress of all that a command does with a stored run's
-// model, which may have to be trained again, until stop is called.
-func followRestoring(cmd *cobra.Command) (stop func()) {
+// followSteps shows the progress of the steps that a command gives no monitor, such as
+// reading a large file or training a stored run's model again, until stop is called.
+func followSteps(cmd *cobra.Command) (stop func()) {
 	monitor, stop := follow(cmd, cmd.Name())
 	cmd.SetContext(experiments.WithMonitor(cmd.Context(), monitor))
 	return stop
 }
 
 func describeProgress(p experiments.Progress) string {
-	text := p.Stage
-	if p.Step != "" {
-		text += " (" + p.Step + ")"
-	}
+	text := strings.Trim(p.Stage+" · "+p.Step, " ·")
 	if p.Splits > 1 {
 		text = fmt.Sprintf("split %d/%d · %s", p.Split+1, p.Splits, text)
 	}

@@ -26,19 +26,19 @@ type Report struct {
 
 type reporterKey struct{}
 
-// WithReports returns a context under whose Watch long steps are reported to see, from
-// any goroutine but one at a time.
+// WithReports returns a context under which long steps are reported to see, from
+// any goroutine.
 func WithReports(ctx context.Context, see func(Report)) context.Context {
 	return context.WithValue(ctx, reporterKey{}, see)
 }
 
-// Step is a long piece of linear algebra. It advances as the products within it count
-// their work. A nil Step does nothing.
+// Step is a long piece of work. One of linear algebra advances as the products within
+// it count theirs. A nil Step does nothing.
 type Step struct {
 	name  string
 	see   func(Report)
-	owner *watcher
-	depth int // of the steps begun within it
+	owner *watcher // nil if no other step can begin within it
+	depth int      // of the steps begun within it
 
 	mu            sync.Mutex
 	phased        bool
@@ -63,13 +63,24 @@ func Begin(name string, work float64) *Step {
 		w.step.depth++
 		return w.step
 	}
-	see, _ := w.ctx.Value(reporterKey{}).(func(Report))
-	if see == nil || work < longWork {
+	if work < longWork {
 		return nil
 	}
-	openSteps.Add(1)
-	w.step = &Step{name: name, see: see, owner: w, start: time.Now(), share: 1, work: work}
+	if w.step = Follow(w.ctx, name, work); w.step != nil {
+		w.step.owner = w
+		openSteps.Add(1)
+	}
 	return w.step
+}
+
+// Follow starts a step for a caller that has the context, and that counts the work
+// itself, in any unit. It returns nil if no one looks.
+func Follow(ctx context.Context, name string, work float64) *Step {
+	see, _ := ctx.Value(reporterKey{}).(func(Report))
+	if see == nil {
+		return nil
+	}
+	return &Step{name: name, see: see, start: time.Now(), share: 1, work: work}
 }
 
 // Phase starts a part of the step that takes about that share of its time, and in
@@ -107,8 +118,10 @@ func (s *Step) End() {
 	case s.depth > 0:
 		s.depth--
 	default:
-		s.owner.step = nil
-		openSteps.Add(-1)
+		if s.owner != nil {
+			s.owner.step = nil
+			openSteps.Add(-1)
+		}
 		s.see(Report{})
 	}
 }

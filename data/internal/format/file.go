@@ -50,7 +50,7 @@ func (f *File) list(ctx context.Context) (err error) {
 	}
 	e, _ := find(f.Path)
 	if f.content = f.handle; e.gzipped && disk.Ending(f.Path) == ".gz" {
-		unpacked, err := packed.Gunzip(f.handle, f.size)
+		unpacked, err := follow(ctx, f, "unpacking", 2, packed.Gunzip)
 		if err != nil {
 			return err
 		}

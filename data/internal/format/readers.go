@@ -66,7 +66,7 @@ func readJSON(ctx context.Context, f *File) error {
 }
 
 func readPickle(ctx context.Context, f *File) error {
-	root, err := pickle.LoadFile(f.content, f.size)
+	root, err := follow(ctx, f, "reading", 1, pickle.LoadFile)
 	if err == nil {
 		f.Variables, f.Table, err = nested.Read(ctx, root, filepath.Base(f.Path), f.isHeader)
 	}

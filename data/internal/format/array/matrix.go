@@ -134,8 +134,11 @@ func Cause(err error) error {
 // eachBlock calls do for blocks 0 to n-1 of size bytes, with a function that reads
 // the block. Blocks of a stream come in order, and others in parallel.
 func eachBlock(ctx context.Context, r io.Reader, n, size int, do func(i int, fill func([]byte) error) error) error {
+	step := parallel.Follow(ctx, "reading", float64(n))
+	defer step.End()
 	if at, ok := r.(io.ReaderAt); ok {
 		return parallel.Try(ctx, n, func(i int) error {
+			defer step.Count(1)
 			return do(i, func(p []byte) error {
 				if got, err := at.ReadAt(p, int64(i)*int64(size)); got < len(p) {
 					return err
@@ -155,6 +158,7 @@ func eachBlock(ctx context.Context, r io.Reader, n, size int, do func(i int, fil
 		if err := do(i, fill); err != nil {
 			return err
 		}
+		step.Count(1)
 	}
 	return nil
 }

@@ -23,9 +23,12 @@ type batch struct {
 // about as long as using it, so the next is cut while do runs.
 func (t *Table) eachBatch(ctx context.Context, do func(rows [][]string, lines []int) error) error {
 	r := batchReader{table: t, records: t.records(t.separator)}
+	step := parallel.Follow(ctx, "reading", float64(t.size))
+	defer step.End()
 	next, err := r.read()
 	for err == nil && len(next.rows) > 0 {
 		current := next
+		step.Count(batchBytes)
 		err = parallel.Try(ctx, 2, func(task int) (err error) {
 			if task == 0 {
 				return do(current.rows, current.lines)
