@@ -10,11 +10,15 @@ import (
 )
 
 // stopEndless stops the run of "endless", a method that multiplies and never looks at its context.
+// While it is nil, as in the tests of every method, that one ends at once.
 var stopEndless func()
 
 func init() {
 	algos.Register(algos.Method{Name: "endless", Task: algos.Hashing, Revision: 1,
-		Train: func(_ context.Context, set algos.Training, _ algos.Params, _ algos.Observer) (algos.Model, algos.Stop, error) {
+		Train: func(ctx context.Context, set algos.Training, _ algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
+			if stopEndless == nil {
+				return must(algos.Lookup("cosine")).Fit(ctx, set, nil, observer)
+			}
 			for stopEndless(); ; {
 				algos.MulTN(set.X, set.X)
 			}
@@ -24,6 +28,7 @@ func init() {
 func TestAStopReachesIntoProducts(t *testing.T) {
 	var ctx context.Context
 	ctx, stopEndless = context.WithCancel(t.Context())
+	defer func() { stopEndless = nil }()
 	if result, err := newRunner(t).Run(ctx, Spec{Data: landmarks(t), Method: "endless"}, RunOptions{}); result.Status != Stopped {
 		t.Errorf("the run is %s: %v", result.Status, err)
 	}

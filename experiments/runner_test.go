@@ -74,6 +74,7 @@ func TestRenamingLabelsChangesNoScore(t *testing.T) {
 func TestTiesDoNotFavourAFileSortedByClass(t *testing.T) {
 	arrays := landmarkArrays()
 	clear(arrays["X"].(data.Matrix).Data)
+	arrays["X"].(data.Matrix).Set(0, 0, 1) // or the audit would stop the run
 	result := run(t, newRunner(t), Spec{Data: writeSet(t, arrays), Method: "euclidean", Splits: 1})
 	// In file order the first class would find all its matches first, and the last none.
 	if first := result.Queries[0]; slices.Max(first.AP) > 0.35 || slices.Max(first.FirstMatch) > 60 {

@@ -38,7 +38,7 @@ func TestAStepIsAdjustedAndSweptWithoutTraining(t *testing.T) {
 	d.visit("Sweep")
 	d.press("enter")
 	d.sees("aqe.k", "Tuned")
-	if more := int(fitsOfCounted.Load() - fits); more != usual.Splits { // the validation side's models, once each
+	if more := int(fitsOfCounted.Load() - fits); more != 2*usual.Splits { // on the validation side: once for all trials, once for the pinned run
 		t.Errorf("the sweep trained %d models on %d splits", more, usual.Splits)
 	}
 	d.visit("Train")

@@ -57,7 +57,8 @@ func (b *Board) Panel(s *look.Styles, peers []lab.Peer, width, most int) look.Bl
 	run := peers[0]
 	verdict := b.verdict(s, inner, max(most/4, 2))
 	if warnings := Warnings(s, run.Warnings, inner); len(warnings) > 0 { // they matter more than the comparison
-		verdict = append(warnings, verdict...).Head(max(most-5, 2), inner)
+		room := max(most-5, 2)
+		verdict = append(warnings.Head(max(room-min(len(verdict), 1), 2), inner), verdict...).Head(room, inner)
 	}
 	peers = peers[:max(min(len(peers), most-3-len(verdict)), 1)]
 	b.Runs.PeersShown = len(peers)
