@@ -41,7 +41,7 @@ func TestTuningInAblate(t *testing.T) {
 	d.sees("3 trials each", "Winners:")
 	d.lacks("changed:")
 	d.visit("Runs")
-	d.sees("(tuned by a sweep)", "features")
+	d.sees("tuned   kissme", "features")
 }
 
 func TestSweepShowsThePinnedRun(t *testing.T) {

@@ -31,7 +31,7 @@ func TestDeclarationsAreComplete(t *testing.T) {
 			checkParam(t, m, p)
 		}
 		own := slices.DeleteFunc(slices.Clone(m.Params), func(p algos.Param) bool { return p.Name == "bits" || p.Name == "asymmetric" })
-		if m.Task == algos.Hashing && (len(m.Tune) < min(2, len(own)) || len(m.Tune) > 3) {
+		if m.Task != algos.AnyTask && (len(m.Tune) < min(2, len(own)) || len(m.Tune) > 3) {
 			t.Errorf("it tunes %d of its %d parameters, not the two or three that matter", len(m.Tune), len(own))
 		}
 		for _, tunable := range m.Tune {

@@ -32,7 +32,7 @@ func Tuning(ctx context.Context, runner *experiments.Runner, spec experiments.Sp
 	}
 	request, _, _, err := Request{Base: spec, Search: Declared, Axes: axes, Trials: trials}.complete(ctx, runner)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be tuned: %w", outside.Short(spec.Method), err)
+		return nil, fmt.Errorf("%s cannot be tuned on validation rows, which leave less to train on: %w", outside.Short(spec.Method), err)
 	}
 	return &request, nil
 }

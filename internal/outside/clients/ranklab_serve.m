@@ -107,9 +107,10 @@ if isnumeric(range)
     range = num2cell(range);
 end
 if islogical(default)
-    param.type = 'bool';
+    [param.type, param.tune] = deal('bool', ~isempty(range));
 elseif ischar(default)
     [param.type, param.choices, param.open] = deal('choice', range, isempty(range));
+    param.tune = ~isempty(range);
 else
     numbers = [default, range{1:min(2, end)}];
     types = {'float', 'int'};

@@ -52,6 +52,9 @@ func newEntry(run experiments.Summary, now time.Time) *entry {
 		layout = "2 Jan 15:04"
 	}
 	listed := report.NewEntry(run)
+	if listed.Tuned {
+		name.Text = "tuned" // its whole name would push other columns out
+	}
 	return &entry{Entry: listed, cells: []table.Cell{
 		name, table.Text(report.MarkedMethod(run.Spec)), table.Text(lab.Across(run.Spec, run.DataName)), score,
 		table.Text(cmp.Or(listed.Descriptors, "own")), table.Text(listed.Setting),

@@ -160,7 +160,7 @@ func (w *screen) plot(s *look.Styles, width, height int) look.Block {
 	if w.plotKind() == linePlot {
 		c := w.chart()
 		if i, curve := slices.Index(w.line(), at), c.Series[0]; i >= 0 {
-			c.Series = slices.Insert(c.Series, 0, chart.Series{X: curve.X[i : i+1], Y: curve.Y[i : i+1], Style: 1, Point: '◆'})
+			c.Series = slices.Insert(c.Series, 0, chart.Series{X: curve.X[i : i+1], Y: curve.Y[i : i+1], Style: 2, Point: '◆'})
 		}
 		return c.View(s, width, height)
 	}

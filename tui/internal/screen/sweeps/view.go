@@ -143,8 +143,11 @@ func (w *screen) verdict(s *look.Styles, width int) look.Block {
 	var text look.Block
 	switch {
 	case o.Tuned != nil:
-		tuned := fmt.Sprintf("Tuned %s %s on the test side of %s, each with its own winner. This is the score to report.",
+		tuned := fmt.Sprintf("Tuned %s %s on the test side of %s, each with its own winner.",
 			scores.Title(o.Request.Metric), w.scale().Stat(o.Tuned.Metrics[o.Request.Metric]), look.Count(o.Tuned.Splits, "split"))
+		if len(o.Tuned.Warnings) == 0 {
+			tuned += " This is the score to report."
+		}
 		text = slices.Concat(s.Wrap(look.Strong, tuned, width), scores.Warnings(s, w.warnings(), width), w.againstPinned(s, width))
 	case w.job.Running():
 		text = s.Wrap(look.Muted, "The tuned test score follows when every trial has ended.", width)
