@@ -82,9 +82,9 @@ func TestReproduceRefusesBeforeItWrites(t *testing.T) {
 
 func TestReproduceTunesAndAccountsForEveryRow(t *testing.T) {
 	path := inWorkFolder(t)
-	succeed(t, line("reproduce tprl --data DATA --set iterations=2 --splits 1 --quick --tune 2 --out out", path)...)
+	succeed(t, line("reproduce tprl --data DATA --set iterations=2 --set alpha=0.3 --splits 1 --quick --tune 2 --out out", path)...)
 	index, _ := os.ReadFile(filepath.Join("out", "index.md"))
-	wantAll(t, string(index), "rank-1 tuned", "judged on tuned scores", "--tune 2")
+	wantAll(t, string(index), "rank-1 tuned", "judged on tuned scores", "--tune 2", "α=0.3")
 	_, rows, _ := strings.Cut(string(index), "row by row")
 	for _, row := range report.ReportedFor("tprl", "viper")[0].Rows {
 		measured := `: \S+[^|]*\|\W*\d+\.\d\W*\|\W*\d+\.\d` // a method, with its default and tuned rank-1

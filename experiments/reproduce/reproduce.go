@@ -108,7 +108,7 @@ func (s *Study) configure(ctx context.Context, runner *experiments.Runner, other
 		}
 		methods = append(methods, name)
 	}
-	specs, err := runner.Expand(ctx, experiments.Comparison{Base: base, Methods: methods, Set: s.request.Set, AutoSplits: s.request.AutoSplits})
+	specs, err := runner.Expand(ctx, experiments.Comparison{Base: base, Methods: methods, Set: s.settings(methods), AutoSplits: s.request.AutoSplits})
 	if err != nil {
 		return err
 	}
@@ -121,6 +121,26 @@ func (s *Study) configure(ctx context.Context, runner *experiments.Runner, other
 		s.bases[spec.Method] = spec
 	}
 	return nil
+}
+
+// settings returns the request's, with each bare parameter of the paper's method given
+// to that method and its variants alone. Rivals use the same letters for other things.
+func (s *Study) settings(methods []string) (settings []string) {
+	own, _ := algos.Lookup(s.request.Paper)
+	for _, setting := range s.request.Set {
+		name, _, _ := strings.Cut(setting, "=")
+		p, err := algos.FindParam(own.Params, name)
+		if err != nil || p.Common {
+			settings = append(settings, setting)
+			continue
+		}
+		for _, variant := range algos.Variants(own) {
+			if _, err := algos.FindParam(variant.Params, p.Name); err == nil && slices.Contains(methods, variant.Name) {
+				settings = append(settings, variant.Name+"."+strings.TrimSpace(setting))
+			}
+		}
+	}
+	return settings
 }
 
 // choose returns the whole form's value or the quick form's.

@@ -118,6 +118,6 @@ func (s *Study) rowByRow(reported report.Table, rows []paperRow) content {
 	return content{title: reported.Source.Name() + ", row by row", name: "rows", runs: runs, tables: []report.Table{t}, text: []string{
 		"Every row of the paper's table, with a measured figure or the reason why there is none. " +
 			choose(s, "Given pictures, a rival is on its own descriptor where ranklab has that. ", "") +
-			"The paper names no methods, so the match of an author and year to one is ranklab's.",
+			"A row gives only authors and a year, so its match to a method is ranklab's.",
 	}}
 }
