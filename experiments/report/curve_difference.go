@@ -1,23 +1,24 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"ranklab/experiments"
+	"ranklab/experiments/internal/stats"
 )
 
 // CurveDifference is a run's curve minus a base run's, in fractions.
 type CurveDifference struct {
 	X, Mean []float64
-	// Low and High bound Student's 95% interval at each point, taken alone, over the
-	// N splits that were paired. They are nil if N is below 2. N is 0 for a run that
-	// was stored with its mean curve only.
+	// Low and High bound the 95% interval at each point, taken alone: over the splits that
+	// were paired, or on data with one fixed split over the queries' groups, as Compare's is.
 	Low, High []float64
-	N         int
+	// Caveat says why they are nil, if they are.
+	Caveat string
 }
 
 // CurveAt returns a run's mean curve of one kind at each of xs, and NaN where it has no point.
@@ -53,6 +54,7 @@ func CompareCurves(run, base *experiments.Result, kind FigureKind, xs []float64)
 		return d
 	}
 	gaps := make([][]float64, len(xs))
+	var shared [][2]experiments.QueryScores
 	for _, split := range run.Queries {
 		j := slices.IndexFunc(base.Queries, func(other experiments.QueryScores) bool { return other.Split == split.Split })
 		if j < 0 {
@@ -65,30 +67,69 @@ func CompareCurves(run, base *experiments.Result, kind FigureKind, xs []float64)
 		for i := range xs {
 			gaps[i] = append(gaps[i], own[i]-other[i])
 		}
-		d.N++
+		shared = append(shared, [2]experiments.QueryScores{split, base.Queries[j]})
 	}
-	if d.N == 0 {
+	if len(shared) == 0 {
 		return d
 	}
-	var reach float64 // of the interval, in standard deviations
-	if n := float64(d.N); d.N > 1 {
-		reach = distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(1-level/2) / math.Sqrt(n)
-	}
-	d.X = xs
 	for _, values := range gaps {
-		mean, deviation := stat.MeanStdDev(values, nil)
-		if d.Mean = append(d.Mean, mean); d.N > 1 {
-			d.Low, d.High = append(d.Low, mean-reach*deviation), append(d.High, mean+reach*deviation)
+		d.X, d.Mean = xs, append(d.Mean, stat.Mean(values, nil))
+	}
+	switch fixed := cmp.Or(shared[0][0].Groups, shared[0][1].Groups); {
+	case fixed != nil && kind == CMC:
+		d.boundMatches(shared, fixed.Of)
+	case fixed != nil: // repeats of it differ only in their random draws, and would give too narrow a band
+		d.Caveat = "on a fixed split only CMC has an interval"
+	case len(shared) == 1:
+		d.Caveat = "one split gives no interval"
+	default:
+		for _, values := range gaps {
+			low, high := stats.Interval(values, 1-level)
+			d.Low, d.High = append(d.Low, low), append(d.High, high)
 		}
 	}
 	return d
+}
+
+// boundMatches gives a difference of CMC curves its intervals over the groups of a fixed split's queries.
+func (d *CurveDifference) boundMatches(shared [][2]experiments.QueryScores, groupOf []int) {
+	numbers := map[int]int{}
+	var sizes []float64
+	var changes [][]float64 // by group, how its sum changes on reaching each of X
+	for _, pair := range shared {
+		for i, group := range groupOf[:min(len(groupOf), len(pair[0].FirstMatch), len(pair[1].FirstMatch))] {
+			if pair[0].FirstMatch[i] == 0 {
+				continue
+			}
+			if _, known := numbers[group]; !known {
+				numbers[group], sizes, changes = len(sizes), append(sizes, 0), append(changes, make([]float64, len(d.X)+1))
+			}
+			sizes[numbers[group]]++
+			for side, sign := range []float64{1, -1} {
+				at, _ := slices.BinarySearch(d.X, float64(pair[side].FirstMatch[i]))
+				changes[numbers[group]][at] += sign
+			}
+		}
+	}
+	if len(sizes) < 2 {
+		d.Caveat = "one group of queries gives no interval"
+		return
+	}
+	sums := make([]float64, len(sizes))
+	for at := range d.X {
+		for group := range sums {
+			sums[group] += changes[group][at]
+		}
+		low, high := stats.GroupedInterval(sums, sizes, 1-level)
+		d.Low, d.High = append(d.Low, low), append(d.High, high)
+	}
 }
 
 func compareMeans(run, base *experiments.Result, kind FigureKind, xs []float64) (d CurveDifference) {
 	if run.FirstSplit != base.FirstSplit || len(run.Queries) != len(base.Queries) {
 		return d
 	}
-	d.X, d.Mean = xs, CurveAt(run, kind, xs)
+	d.X, d.Mean, d.Caveat = xs, CurveAt(run, kind, xs), "no interval for a run stored with mean curves only"
 	for i, y := range CurveAt(base, kind, xs) {
 		d.Mean[i] -= y
 	}

@@ -106,21 +106,21 @@ func (v *Curves) Chart(p Plot, lines []Line, base int) chart.Chart {
 		c.Y.Label += ", %"
 	}
 	differences := v.Difference && len(lines) > 1
-	fewest := math.MaxInt // of the splits paired
+	caveat := ""
 	for i, line := range lines {
 		series := chart.Series{Name: line.Name, Style: line.Style, X: xs}
 		if !differences {
 			series.Y = scaledAll(report.CurveAt(line.Run, p.kind, xs), scale)
 		} else if gap := v.gap(line.Run, lines[base].Run, p.kind, xs); len(gap.X) > 0 {
 			if series.Y = scaledAll(gap.Mean, scale); i != base {
-				series.Low, series.High, fewest = scaledAll(gap.Low, scale), scaledAll(gap.High, scale), min(fewest, gap.N)
+				series.Low, series.High, caveat = scaledAll(gap.Low, scale), scaledAll(gap.High, scale), cmp.Or(caveat, gap.Caveat)
 			}
 		}
 		c.Series = append(c.Series, series)
 	}
 	if differences {
 		c = AsDifference(c, scale, lines[base].Name)
-		c.Note = cmp.Or(map[int]string{0: "no interval for a run stored with mean curves only", 1: "one split gives no interval"}[fewest], c.Note)
+		c.Note = cmp.Or(caveat, c.Note)
 	}
 	return c
 }
