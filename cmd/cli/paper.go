@@ -54,6 +54,7 @@ Most keys are flags of compare and export.`,
 			},
 			Wrote: func(path string) { printWrote(cmd, path) },
 		})
+		printNotes(cmd, report.Remarks(results)...)
 		printWarnings(cmd, report.Warnings(results)...)
 		printCounts(cmd, results)
 		return err

@@ -173,6 +173,19 @@ func TestOneCommandBringsAPaperUpToDate(t *testing.T) {
 	wantAll(t, testenv.Compile(t, "work", "generated/all.tex"), "The α table.", "against training rows", "Figure 3")
 }
 
+func TestAPaperIsMadeThroughSlurm(t *testing.T) {
+	needSlurm(t)
+	twoSets(t)
+	testenv.WriteFile(t, "paper.toml", "data = ['work/a.npz', 'work/b.npz']\nmethods = ['lsh']\n[[table]]\nname = 'main'")
+	wantAll(t, succeed(t, "paper", "--slurm"), "2 trained, 0 reused")
+	clustered := content(t, "generated/main.tex")
+	wantAll(t, succeed(t, "paper", "--slurm"), "0 trained, 2 reused")
+	freshStore(t)
+	if succeed(t, "paper"); content(t, "generated/main.tex") != clustered {
+		t.Errorf("through Slurm:\n%s\nhere:\n%s", clustered, content(t, "generated/main.tex"))
+	}
+}
+
 func TestAPaperIsTunedOnce(t *testing.T) {
 	twoSets(t)
 	testenv.WriteFile(t, "paper.toml", `

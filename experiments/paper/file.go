@@ -129,7 +129,7 @@ func (f file) check() error {
 		case it.Name == "":
 			return fmt.Errorf(`a %s has no name: give it one for its files, as in name = "main"`, it.kind())
 		case !plainName.MatchString(it.Name):
-			return fmt.Errorf("the name %q may hold only letters, digits, - and _", it.Name)
+			return fmt.Errorf("the name %q may hold only letters a to z, digits, - and _", it.Name)
 		case slices.Contains(taken, strings.ToLower(it.Name)):
 			return fmt.Errorf("the name %q is taken: each item has files of its own, and %s.tex lists them", it.Name, indexName)
 		}

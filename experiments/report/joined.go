@@ -143,20 +143,21 @@ func setupOf(parts []part) (common string, notes []string) {
 
 // notesOfEach gives each note once. One that not all the parts have ends with those that do.
 func notesOfEach(parts []part, notesOf func([]*experiments.Result) []string) (notes []string) {
-	titles := map[string][]string{}
-	for _, p := range parts {
+	titles, last := map[string][]string{}, map[string]int{} // the parts that have a note, and the number of the latest
+	for i, p := range parts {
 		for _, note := range notesOf(p.runs) {
 			if titles[note] == nil {
 				notes = append(notes, note)
 			}
-			if !slices.Contains(titles[note], p.title) {
-				titles[note] = append(titles[note], p.title)
+			if last[note] != i+1 {
+				titles[note], last[note] = append(titles[note], p.title), i+1
 			}
 		}
 	}
 	for i, note := range notes {
 		if len(titles[note]) < len(parts) {
-			notes[i] = strings.TrimSuffix(note, ".") + " (on " + strings.Join(titles[note], ", ") + ")."
+			text := strings.TrimSuffix(note, ".")
+			notes[i] = text + " (on " + strings.Join(titles[note], ", ") + ")" + note[len(text):]
 		}
 	}
 	return notes

@@ -62,14 +62,14 @@ func markWords(run *experiments.Result) (words []string) {
 // Remarks returns the runs' notes and advice, each once, but not their warnings. One
 // that is not common to all the runs begins with those that it concerns.
 func Remarks(results []*experiments.Result) []string {
-	return gathered(results, func(run *experiments.Result) []string {
+	return gatheredAcross(results, func(run *experiments.Result) []string {
 		return slices.DeleteFunc(append(slices.Clone(run.Notes), run.Advice), func(text string) bool { return slices.Contains(run.Warnings, text) })
 	})
 }
 
 // Warnings is Remarks for what casts doubt on the runs' scores.
 func Warnings(results []*experiments.Result) []string {
-	return gathered(results, func(run *experiments.Result) []string { return run.Warnings })
+	return gatheredAcross(results, func(run *experiments.Result) []string { return run.Warnings })
 }
 
 // footnotes words the runs' warnings for a table or a figure.
@@ -85,27 +85,22 @@ func withFootnotes(caption string, results []*experiments.Result) string {
 	return withNotes(caption, footnotes(results))
 }
 
-// labelsAcross is Labels for runs that may be on several data sets, which it then names.
-func labelsAcross(results []*experiments.Result) []string {
-	labels := make([]string, len(results))
-	for i, run := range results {
-		if labels[i] != "" {
-			continue
+// gatheredAcross is gathered for runs that may be on several data sets, which it then names.
+func gatheredAcross(results []*experiments.Result, textsOf func(*experiments.Result) []string) []string {
+	var parts []part
+	for _, run := range results {
+		at := slices.IndexFunc(parts, func(p part) bool { return sameData(run, p.runs[0]) })
+		if at < 0 {
+			at, parts = len(parts), append(parts, part{title: run.DataName})
 		}
-		own := slices.DeleteFunc(slices.Clone(results), func(other *experiments.Result) bool { return !sameData(run, other) })
-		for k, label := range Labels(own) {
-			if len(own) < len(results) {
-				label += " on " + run.DataName
-			}
-			labels[slices.Index(results, own[k])] = label
-		}
+		parts[at].runs = append(parts[at].runs, run)
 	}
-	return labels
+	return notesOfEach(parts, func(runs []*experiments.Result) []string { return gathered(runs, textsOf) })
 }
 
 func gathered(results []*experiments.Result, textsOf func(*experiments.Result) []string) (remarks []string) {
 	concerned := map[string][]string{}
-	for i, label := range labelsAcross(results) {
+	for i, label := range Labels(results) {
 		for _, text := range textsOf(results[i]) {
 			if text != "" && concerned[text] == nil {
 				remarks = append(remarks, text)

@@ -133,7 +133,7 @@ func (t Table) sheetCell(cell Cell, column Column, sign string) sheet.Cell {
 // with them. Without a table of differences, those say where no mark was possible,
 // and where the pairs are not splits.
 func (t Table) signs() (signs map[[2]int]string, notes []string) {
-	signs = map[[2]int]string{}
+	signs, explained := map[[2]int]string{}, map[string]bool{} // by data set
 	for j := 0; j < len(t.Columns) && on(t.style.Significance); j++ {
 		for i, d := range t.Differences(t.base, j) {
 			if d == nil {
@@ -142,8 +142,8 @@ func (t Table) signs() (signs map[[2]int]string, notes []string) {
 			if sign, significant := map[Verdict]string{Higher: "↑", Lower: "↓"}[d.Verdict]; significant {
 				signs[[2]int{i, j}] = sign
 			}
-			if caveat := t.Columns[j].about(d.Caveat()); caveat != "" && !on(t.style.Differences) && !slices.Contains(notes, caveat) {
-				notes = append(notes, caveat)
+			if c := t.Columns[j]; d.Caveat() != "" && !on(t.style.Differences) && !explained[c.Data] {
+				notes, explained[c.Data] = append(notes, c.about(d.Caveat())), true
 			}
 		}
 	}

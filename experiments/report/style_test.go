@@ -161,6 +161,17 @@ func TestEveryFormHasTheWarningsAndMarks(t *testing.T) {
 	wantText(t, styled(t, style, runs), "Warning: lsh, 16 bits: the labels leak (on a (synthetic)).", "SDH (supervised)", "LCMH†")
 }
 
+func TestARemarkNamesItsDataSet(t *testing.T) {
+	runs := onTwoSets()
+	for _, run := range runs {
+		run.Notes = []string{"everywhere", "only " + run.DataName}
+	}
+	runs[9].Notes = append(runs[9].Notes, "once")
+	if got, want := strings.Join(Remarks(runs), "|"), "everywhere|only a (on a)|only b (on b)|lsh, 32 bits: once (on b)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestTablesFitTheirPageInLaTeX(t *testing.T) {
 	var wide, long []*experiments.Result
 	for _, set := range []string{"one", "two", "three", "four_five", awkward + "漢"} {

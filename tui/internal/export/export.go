@@ -60,9 +60,10 @@ func (d Dialogs) Runs(word string, runs []*experiments.Result) {
 	if len(runs) == 0 {
 		return
 	}
-	style := Form{Item: picker.Item{Group: "More", Name: "style…", Summary: "rows, decimals, deviations, further columns, caption and width"},
+	style := Form{Item: picker.Item{Group: "Table", Name: "style…", Summary: "rows, decimals, caption, width and more; for figures too"},
 		instead: func() { d.editStyle(runs, "", func() { d.Runs(word, runs) }) }}
-	d.Choose(look.Count(len(runs), "run"), append(d.Forms(word, runs), style))
+	forms := d.Forms(word, runs)
+	d.Choose(look.Count(len(runs), "run"), slices.Insert(forms, slices.IndexFunc(forms, func(f Form) bool { return f.Group != style.Group }), style))
 }
 
 // Forms lists what runs can be exported as.

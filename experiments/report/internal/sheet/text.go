@@ -11,7 +11,7 @@ import (
 const (
 	gap = 2
 	// labelRoom is the width that labels keep before columns move to a further block.
-	labelRoom = 24
+	labelRoom, labelRoomUnderBands = 12, 24
 	// longestTitle is the most that a band's columns widen to.
 	longestTitle = 40
 )
@@ -30,7 +30,11 @@ func (s Sheet) Text(width int) string {
 	for j, w := range widths {
 		needs[j] = float64(gap + w)
 	}
-	for _, block := range s.blocks(needs, float64(width-min(widths[0], labelRoom))) {
+	kept := labelRoom
+	if len(s.Bands) > 0 {
+		kept = labelRoomUnderBands
+	}
+	for _, block := range s.blocks(needs, float64(width-min(widths[0], kept))) {
 		labelWidth := max(0, min(widths[0], width-int(sum(needs[block.from:block.to]))))
 		b.WriteString("\n" + s.textBands(block, labelWidth, needs))
 		for _, line := range lines {
