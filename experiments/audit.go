@@ -51,12 +51,16 @@ func onSplit(s audit.Subject, p protocol.Protocol, rows protocol.Split, side Sid
 	return s
 }
 
+func surveyOf(ctx context.Context, cache *stages.Cache, d *data.Dataset) (*audit.Survey, error) {
+	return stages.Do(ctx, stages.NewScope(cache, d.Fingerprint), "audit", "", func() (*audit.Survey, error) {
+		return audit.NewSurvey(d), mapped.Check(d.X.Data)
+	})
+}
+
 // auditData makes the checks on a run's data.
 func (p *plan) auditData(ctx context.Context) error {
 	subjectOf := func(d *data.Dataset) (audit.Subject, error) {
-		survey, err := stages.Do(ctx, stages.NewScope(p.stages, d.Fingerprint), "audit", "", func() (*audit.Survey, error) {
-			return audit.NewSurvey(d), mapped.Check(d.X.Data)
-		})
+		survey, err := surveyOf(ctx, p.stages, d)
 		return audit.Subject{Data: d, Survey: survey, Method: p.method, Standardised: p.standardises(), Centred: p.centres}, err
 	}
 	var err error

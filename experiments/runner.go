@@ -13,7 +13,6 @@ import (
 	"ranklab/data"
 	"ranklab/experiments/internal/store"
 	"ranklab/internal/home"
-	"ranklab/internal/linalg"
 	"ranklab/internal/mapped"
 	"ranklab/internal/memory"
 	"ranklab/internal/outside"
@@ -126,7 +125,11 @@ func (r *Runner) describe(ctx context.Context, d *data.Dataset, features string,
 		if err != nil {
 			return nil, err
 		}
-		if row := linalg.FirstNonFinite(described.X); row >= 0 {
+		survey, err := surveyOf(ctx, r.stages, described) // one pass over the rows serves this and the audit
+		if err != nil {
+			return nil, err
+		}
+		if row := survey.FirstNonFinite(described.X); row >= 0 {
 			return nil, fmt.Errorf("%s: row %d holds NaN or an infinite value: mend or remove it "+
 				"(`ranklab data check` lists every such row)", d.Name, row+1)
 		}

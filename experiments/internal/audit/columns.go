@@ -37,7 +37,7 @@ func (s *Survey) fixedByLabel(x data.Matrix, rows []int) []int {
 	for _, row := range rows {
 		if class := s.class[row]; first[class] < 0 {
 			first[class] = row
-		} else {
+		} else if len(columns) > 0 {
 			a, b := x.Row(row), x.Row(first[class])
 			columns = slices.DeleteFunc(columns, func(j int) bool { return a[j] != b[j] })
 		}

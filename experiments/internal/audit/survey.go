@@ -2,7 +2,7 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -49,22 +49,34 @@ func NewSurvey(d *data.Dataset) *Survey {
 }
 
 func (s *Survey) numberClasses(d *data.Dataset) {
-	numbers, junk := map[any]int{}, slices.Index(d.ClassNames, "-1")
+	junk, byLabel, bySet := slices.Index(d.ClassNames, "-1"), map[int]int{}, map[string]int{}
 	s.class = make([]int, d.Len())
+	var set []byte
 	for row, label := range d.Labels {
-		var key any = label
-		if d.LabelSets != nil {
-			key = fmt.Sprint(d.LabelSets[row])
-		}
-		if _, known := numbers[key]; label == junk || key == "[]" {
+		switch {
+		case label == junk || d.LabelSets != nil && len(d.LabelSets[row]) == 0:
 			s.class[row] = -1
-			continue
-		} else if !known {
-			numbers[key] = len(numbers)
+		case d.LabelSets == nil:
+			s.class[row] = number(byLabel, label)
+		default:
+			set = set[:0]
+			for _, member := range d.LabelSets[row] {
+				set = binary.AppendVarint(set, int64(member))
+			}
+			s.class[row] = number(bySet, string(set))
 		}
-		s.class[row] = numbers[key]
 	}
-	s.classes = len(numbers)
+	s.classes = len(byLabel) + len(bySet)
+}
+
+// number numbers keys by their first appearance.
+func number[K comparable](numbers map[K]int, key K) int {
+	n, known := numbers[key]
+	if !known {
+		n = len(numbers)
+		numbers[key] = n
+	}
+	return n
 }
 
 func (s *Survey) sampleColumns(x data.Matrix) {
@@ -116,39 +128,113 @@ func (s *Survey) findCopies(x data.Matrix) {
 	for j := range direction {
 		direction[j] /= cmp.Or(s.between[j], widest) // so that no column outweighs the others
 	}
-	position := make([]float32, x.Rows)
+	// A few columns of each row go along, which spares most comparisons a visit to the row.
+	columns := counting(x.Cols)
+	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(s.between[b], s.between[a]) })
+	columns = columns[:min(len(glimpse{}.values), x.Cols)]
+	glimpses, order := make([]glimpse, x.Rows), make([]uint64, x.Rows)
 	s.length = make([]float64, x.Rows)
 	linalg.EachRow(x, func(i int, row []float32) {
-		position[i], s.length[i] = linalg.Dot(row, direction), math.Sqrt(float64(linalg.Dot(row, row)))
+		order[i], s.length[i] = ordinal(linalg.Dot(row, direction))<<32|uint64(i), math.Sqrt(float64(linalg.Dot(row, row)))
+		glimpses[i].row = int32(i)
+		for k, j := range columns {
+			glimpses[i].values[k] = row[j]
+		}
 	})
-	order := counting(x.Rows)
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(position[a], position[b]), a-b) })
-	originals := order[:0] // it never overtakes the loop
-	for _, row := range order {
+	order = sortedByUpperHalf(order)
+	sorted := make([]glimpse, x.Rows)
+	parallel.Chunks(x.Rows, 1<<16, func(from, to int) {
+		for i := from; i < to; i++ {
+			sorted[i] = glimpses[uint32(order[i])]
+		}
+	})
+	originals := sorted[:0] // it never overtakes the loop
+	for _, g := range sorted {
 		recent := originals[max(0, len(originals)-window):]
-		if i := slices.IndexFunc(recent, func(other int) bool { return s.same(x.Row(row), x.Row(other)) }); i >= 0 {
-			s.original[row] = recent[i]
-		} else {
-			originals = append(originals, row)
+	others:
+		for i := range recent {
+			for k, j := range columns {
+				if !isRounding(g.values[k], recent[i].values[k], s.within[j]) {
+					continue others
+				}
+			}
+			if s.same(x.Row(int(g.row)), x.Row(int(recent[i].row))) {
+				s.original[g.row] = int(recent[i].row)
+				break
+			}
+		}
+		if s.original[g.row] == int(g.row) {
+			originals = append(originals, g)
 		}
 	}
+}
+
+// glimpse is a row's number and its values in the columns that vary most.
+type glimpse struct {
+	row    int32
+	values [3]float32
+}
+
+// ordinal returns a 32-bit number that sorts as v does.
+func ordinal(v float32) uint64 {
+	if v < 0 {
+		return uint64(^math.Float32bits(v))
+	}
+	return uint64(math.Float32bits(v) | 1<<31)
+}
+
+// sortedByUpperHalf is a stable radix sort, which may overwrite keys.
+func sortedByUpperHalf(keys []uint64) []uint64 {
+	const digit, mask = 11, 1<<11 - 1
+	other := make([]uint64, len(keys))
+	for shift := 32; shift < 64; shift += digit {
+		var next [mask + 2]int
+		for _, key := range keys {
+			next[key>>shift&mask+1]++
+		}
+		for d := range mask {
+			next[d+1] += next[d]
+		}
+		for _, key := range keys {
+			other[next[key>>shift&mask]] = key
+			next[key>>shift&mask]++
+		}
+		keys, other = other, keys
+	}
+	return keys
+}
+
+// FirstNonFinite returns the first row of the surveyed x that holds NaN or an infinity,
+// or −1. It reads only the rows whose length is not finite.
+func (s *Survey) FirstNonFinite(x data.Matrix) int {
+	for row, length := range s.length {
+		if length-length != 0 && linalg.FirstNonFinite(x.Slice(row, row+1)) == 0 {
+			return row
+		}
+	}
+	return -1
 }
 
 // same reports whether two rows are copies. They may differ by rounding, as when
 // one was saved in half precision: by a fiftieth of what classmates differ by, in
 // every column. With few columns that can happen by chance, so they must be equal.
 func (s *Survey) same(a, b []float32) bool {
-	const rounding, halfPrecision, fewColumns = 0.02, 1e-3, 8
+	const fewColumns = 8
 	if len(a) < fewColumns {
 		return slices.Equal(a, b)
 	}
 	for j, usual := range s.within {
-		gap := abs(a[j] - b[j])
-		if gap != 0 && !(gap <= rounding*usual || usual == 0 && gap <= halfPrecision*abs(a[j])) {
+		if !isRounding(a[j], b[j], usual) {
 			return false
 		}
 	}
 	return true
+}
+
+func isRounding(a, b, usual float32) bool {
+	const rounding, halfPrecision = 0.02, 1e-3
+	gap := abs(a - b)
+	return gap == 0 || gap <= rounding*usual || usual == 0 && gap <= halfPrecision*abs(a)
 }
 
 func (s *Survey) findCopiedPictures(pictures data.Pictures) {
