@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 
 	"ranklab/internal/memory"
@@ -58,8 +57,7 @@ func (b *bench) scaling() ([]row, error) {
 		return nil, err
 	}
 	large, err := b.alone("80000-rows.npz", dhpeFlags+" --set K=2250")
-	return []row{{"`dhpe` at 80,000 × 1,024, K = 2,250 (synthetic)", large.String(), "itself at 8,000 rows, " + small.String(),
-		fmt.Sprintf("%.1f× time, %.1f× memory", large.seconds/small.seconds, float64(large.bytes)/float64(small.bytes))}}, err
+	return []row{{"`dhpe` at 80,000 × 1,024, K = 2,250 (synthetic)", large.String(), "itself at 8,000 rows, " + small.String(), growth(small, large)}}, err
 }
 
 func (b *bench) market() ([]row, error) {

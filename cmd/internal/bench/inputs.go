@@ -21,6 +21,11 @@ var generators = map[string]func(path string) error{
 	"100000x128.npz":       withQueries(100_000, 1000, 128, 500, 101),
 	"1000000x128.npz":      withQueries(1_000_000, 1000, 128, 500, 101),
 	"5000-queries.npz":     withQueries(1_000_000, 5000, 32, 40, 10),
+	"4gb":                  fourGigabytes,
+	"tagged-1.npz":         archive(func() map[string]any { return tenfoldTagged(1) }),
+	"tagged-10.npz":        archive(func() map[string]any { return tenfoldTagged(10) }),
+	"people-1.npz":         archive(func() map[string]any { return tenfoldPeople(1) }),
+	"people-10.npz":        archive(func() map[string]any { return tenfoldPeople(10) }),
 	"cuhk03.npz":           archive(func() map[string]any { return synthetic.People(1400, 10, 2048, 0.6) }),
 	"market.npz":           archive(marketFeatures),
 	"1300-people-rows.npz": archive(func() map[string]any { return synthetic.People(230, 10, 2048, 0.6) }),
@@ -51,6 +56,9 @@ func writeGenerated(name, path string) error {
 	generate, known := generators[name]
 	if !known {
 		return fmt.Errorf("no generated set %q", name)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
 	}
 	partial := filepath.Join(filepath.Dir(path), "partial-"+name)
 	defer os.RemoveAll(partial)

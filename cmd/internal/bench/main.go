@@ -9,6 +9,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -18,6 +19,8 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
+	"time"
 )
 
 // bench holds the peers' paths, any of which may be empty, and a scratch folder.
@@ -25,17 +28,20 @@ type bench struct {
 	release, python, faiss, reference, data string
 	repeats                                 int
 	inputs                                  string // where generated sets are kept
+	page                                    string // the document whose rows are replaced
 	scratch, ranklab                        string
 }
 
 // row is one line of the table.
 type row struct{ work, ours, peer, result string }
 
-// groups lists the measurements, each of which gives some rows of the table.
-var groups = []struct {
+// group is a measurement that gives some rows of the table.
+type group struct {
 	name string
 	run  func(*bench) ([]row, error)
-}{
+}
+
+var groups = []group{
 	{"div150", (*bench).div150},
 	{"paper-size", (*bench).paperSize},
 	{"viper", (*bench).viper},
@@ -52,7 +58,13 @@ var groups = []struct {
 	{"search", (*bench).search},
 	{"dhpe-plus", (*bench).plusScaling},
 	{"rerun", (*bench).rerun},
+	{"open-npy", (*bench).openNPY},
 	{"reading", (*bench).reading},
+	{"4gb-itq", withinLimit("itq", 20_000, 1e9)},
+	{"4gb-dhpe", withinLimit("dhpe", 100_000, 3e9)},
+	{"4gb-dhpe-plus", withinLimit("dhpe-plus", 100_000, 3e9)},
+	{"tenfold-hashing", tenfold(false)},
+	{"tenfold-reid", tenfold(true)},
 }
 
 func main() {
@@ -65,14 +77,21 @@ func main() {
 	flag.StringVar(&b.faiss, "faiss", "", "Pythons with FAISS, one for each build, separated by commas")
 	flag.StringVar(&b.reference, "reference", "", "a folder with the NumPy implementations dhpe.py and tprl.py")
 	flag.StringVar(&b.data, "data", "", "a folder with div150.npz and viper/")
+	flag.StringVar(&b.page, "into", "", "a Markdown file in which each group's rows take the place of its earlier ones")
 	flag.IntVar(&b.repeats, "repeats", 3, "times to run each side; the median counts")
-	only := flag.String("only", "", "run only the groups that match this regular expression")
+	only := flag.String("only", ".*", "run only the groups with these names, separated by commas; each may be a regular expression")
+	list := flag.Bool("list", false, "print the names of the groups, and exit")
 	generate := flag.String("generate", "", "write this generated set to the file named next, and exit")
 	flag.Parse()
 	var err error
-	if *generate != "" {
+	switch {
+	case *list:
+		for _, group := range groups {
+			fmt.Println(group.name)
+		}
+	case *generate != "":
 		err = writeGenerated(*generate, flag.Arg(0))
-	} else {
+	default:
 		err = b.run(*only)
 	}
 	if err != nil {
@@ -81,9 +100,13 @@ func main() {
 }
 
 func (b *bench) run(only string) error {
-	wanted, err := regexp.Compile(only)
+	wanted, err := regexp.Compile("^(" + strings.ReplaceAll(only, ",", "|") + ")$")
 	if err != nil {
 		return err
+	}
+	chosen := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !wanted.MatchString(g.name) })
+	if len(chosen) == 0 {
+		return fmt.Errorf("no group is called %s: --list names them", only)
 	}
 	if b.scratch, err = os.MkdirTemp("", "ranklab-bench"); err != nil {
 		return err
@@ -96,20 +119,43 @@ func (b *bench) run(only string) error {
 		}
 	}
 	fmt.Printf("%d threads, medians of %d.\n\n", runtime.GOMAXPROCS(0), b.repeats)
-	fmt.Println("| work | ranklab | against | result |\n| --- | --- | --- | --- |")
-	for _, group := range groups {
-		if !wanted.MatchString(group.name) {
-			continue
-		}
+	fmt.Println("| group | work | ranklab | against | result |\n| --- | --- | --- | --- | --- |")
+	// One that fails does not cost the others their turn.
+	var failures error
+	for _, group := range chosen {
+		start := time.Now()
 		rows, err := group.run(b)
+		if err == nil {
+			err = b.publish(group.name, rows)
+		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", group.name, err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", group.name, err))
 		}
-		for _, r := range rows {
-			fmt.Printf("| %s | %s | %s | %s |\n", r.work, r.ours, r.peer, r.result)
-		}
+		log.Printf("%s took %s", group.name, duration(time.Since(start).Seconds()))
 	}
-	return nil
+	return failures
+}
+
+// publish prints a group's rows, of which the first bears its name, and puts them into the page.
+func (b *bench) publish(group string, rows []row) error {
+	var text strings.Builder
+	name := " `" + group + "` "
+	for _, r := range rows {
+		fmt.Fprintf(&text, "|%s| %s | %s | %s | %s |\n", name, r.work, r.ours, r.peer, r.result)
+		name = " "
+	}
+	if fmt.Print(text.String()); b.page == "" || rows == nil {
+		return nil
+	}
+	page, err := os.ReadFile(b.page)
+	if err != nil {
+		return err
+	}
+	earlier := regexp.MustCompile("(?m)^\\| `" + group + "` \\|.*\n(\\| \\|.*\n)*").FindIndex(page)
+	if earlier == nil {
+		return fmt.Errorf("%s has no row for it", b.page)
+	}
+	return os.WriteFile(b.page, slices.Concat(page[:earlier[0]], []byte(text.String()), page[earlier[1]:]), 0o600)
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
