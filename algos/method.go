@@ -73,6 +73,10 @@ type Method struct {
 	// as in re-ranking. Tables mark such a method.
 	SeesGallery bool `json:"sees_gallery,omitempty"`
 
+	// Quadratic is set if training's time or memory grows as the square of the rows, or faster.
+	// It says from which size the method samples, as in "samples past 3,000 rows", or that it does not.
+	Quadratic string `json:"quadratic,omitempty"`
+
 	// Check, if set, refuses settings before any work is done: with a *LimitError
 	// if they are too much for data of this shape.
 	Check func(Shape, Params) error `json:"-"`

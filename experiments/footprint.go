@@ -68,7 +68,8 @@ func (p *plan) foldBytes(w workload) int64 {
 		anchors := int64(min(w.shape.Rows, mostAnchors))
 		model, passing = model+anchors*row, row+12*anchors
 		query, item = 4*anchors, 4*anchors
-	case bits > 0:
+	case bits > 0: // any such method has a projection and its result, and copies of both
+		model, method = model+bits*row, method+2*bits*(row+4*int64(w.shape.Rows))
 		query, item, passing = max(4*bits, min(row, 64*bits)), 8+bits/8, row
 		if w.searchesTraining {
 			block = int64(blockRows(w.queries, w.shape.Cols))

@@ -25,6 +25,7 @@ func Method() algos.Method {
 		Params:    []algos.Param{algos.Bits(), algos.Iterations(5), hashing.Samples(5000)},
 		Objective: []algos.TermInfo{{Name: "agreement", Formula: "−Σ tr(BᵢᵀR₁ᵀXᵢR₂)"}},
 		Check:     hashing.CheckFeatures,
+		Memory:    hashing.SampleMemory(3),
 		Train:     train,
 	}
 }

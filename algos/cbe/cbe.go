@@ -37,6 +37,7 @@ func Method() algos.Method {
 			Values: algos.Params{"iterations": 10}}},
 		Objective: []algos.TermInfo{{Name: "quantisation", Formula: "‖B − XRᵀ‖²"}, {Name: "orthogonality", Formula: "λ‖RRᵀ − I‖²"}},
 		Check:     hashing.CheckFeatures,
+		Memory:    hashing.SampleMemory(3),
 		Train:     train,
 	}
 }

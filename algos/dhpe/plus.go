@@ -45,12 +45,12 @@ func plusMethod() algos.Method {
 	}
 }
 
-// plusMemory counts the sample, the views and centres, the kernel's Gram matrix on its
+// plusMemory counts the sample, the views, the centres and their copies, the Gram matrix on its
 // way to a factor, a block of the kernel, and the embedding and codes.
 func plusMemory(shape algos.Shape, p algos.Params) int64 {
 	sampled := min(shape.Rows, p.Int("samples"))
 	rows, centres := int64(shape.Rows), int64(min(sampled, p.Int("centres")))
-	copied := centres + int64(mostExemplars(sampled, p))
+	copied := 4*centres + int64(mostExemplars(sampled, p))
 	if sampled < shape.Rows {
 		copied += int64(sampled)
 	}

@@ -25,6 +25,7 @@ func Method() algos.Method {
 		Summary:  "Adds up the distances of xqda and nfst on each descriptor, with weights learned on held-out training identities.",
 		Citation: "Paisitkriangkrai, Shen, van den Hengel, CVPR 2015",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Reconstruction, Revision: 1, SeesGallery: true,
+		Quadratic: nfst.Method().Quadratic,
 		Params: []algos.Param{
 			{Name: "nu", Symbol: "ν", Type: algos.Float, Min: 0.01, Max: 1e5, Log: true, Default: 100, Help: "Weight of the ranking loss against the size of the weights."},
 			{Name: "top", Symbol: "k", Type: algos.Int, Min: 1, Max: mostPairs, Log: true, Default: 10, Help: "Nearest non-matches that each match must rank above."},

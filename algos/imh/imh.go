@@ -23,8 +23,9 @@ func Method() algos.Method {
 		Summary:  "Finds codes that are smooth on the image and tag graphs and that either view predicts linearly.",
 		Citation: "Song, Yang, Yang, Huang and Shen, SIGMOD 2013",
 		Task:     algos.Hashing, Group: algos.GroupCrossModal, Origin: algos.Published, Revision: 1,
-		Tune:  []algos.Tunable{{Param: "beta", Min: 0.01, Max: 100}, {Param: "lambda", Min: 0.01, Max: 100}, {Param: "neighbours", Min: 2, Max: 30}},
-		Needs: algos.Needs{Tags: true}, EncodesText: true,
+		Quadratic: "samples past 2,000 rows",
+		Tune:      []algos.Tunable{{Param: "beta", Min: 0.01, Max: 100}, {Param: "lambda", Min: 0.01, Max: 100}, {Param: "neighbours", Min: 2, Max: 30}},
+		Needs:     algos.Needs{Tags: true}, EncodesText: true,
 		Params: []algos.Param{
 			algos.Bits(),
 			hashing.Weight("beta", "β", 1, "Ridge on the linear map from each view to the codes."),

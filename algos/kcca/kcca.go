@@ -23,7 +23,8 @@ func Method() algos.Method {
 		Summary:  "Maps each of two cameras into a space where their images of one person correlate.",
 		Citation: "Lisanti, Masi, Del Bimbo, ICDSC 2014",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
-		Needs: algos.Needs{Cameras: true},
+		Quadratic: kernels.Quadratic,
+		Needs:     algos.Needs{Cameras: true},
 		Params: append([]algos.Param{
 			{Name: "kappa", Symbol: "κ", Type: algos.Float, Min: 0.001, Max: 1, Default: 0.5, Paper: 0.5,
 				Help: "Moves from maximising correlation (near 0) to maximising covariance (1)."},

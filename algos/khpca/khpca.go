@@ -25,9 +25,10 @@ func Method() algos.Method {
 		Summary:  "Maps probes and gallery images, each through a kernel of their own, onto the factors that both share.",
 		Citation: "Prates and Schwartz, ICPR 2016",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
-		Params: append([]algos.Param{factors.Param()}, kernels.Params(algos.Auto, 2)...),
-		Tune:   []algos.Tunable{{Param: "factors", Min: 20, Max: 300}, kernels.TuneWidth()},
-		Memory: kernels.Memory(32), Train: train,
+		Quadratic: kernels.Quadratic,
+		Params:    append([]algos.Param{factors.Param()}, kernels.Params(algos.Auto, 2)...),
+		Tune:      []algos.Tunable{{Param: "factors", Min: 20, Max: 300}, kernels.TuneWidth()},
+		Memory:    kernels.Memory(32), Train: train,
 	}
 }
 

@@ -22,9 +22,10 @@ func Method() algos.Method {
 		Summary:  "LFDA through a kernel, which needs no PCA first.",
 		Citation: "Xiong, Gou, Camps, Sznaier, ECCV 2014",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
-		Params: slices.Concat(fisher.Params(0.01), []algos.Param{dimensions.Param()}, kernels.Params(algos.Auto, 1)),
-		Tune:   []algos.Tunable{{Param: "beta", Min: 1e-4, Max: 0.5}, {Param: "dimensions", Min: 20, Max: 200}, kernels.TuneWidth()},
-		Check:  dimensions.CheckKernel, Memory: kernels.Memory(96), Train: train,
+		Quadratic: kernels.Quadratic,
+		Params:    slices.Concat(fisher.Params(0.01), []algos.Param{dimensions.Param()}, kernels.Params(algos.Auto, 1)),
+		Tune:      []algos.Tunable{{Param: "beta", Min: 1e-4, Max: 0.5}, {Param: "dimensions", Min: 20, Max: 200}, kernels.TuneWidth()},
+		Check:     dimensions.CheckKernel, Memory: kernels.Memory(96), Train: train,
 	}
 }
 

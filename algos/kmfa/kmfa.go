@@ -20,9 +20,10 @@ func Method() algos.Method {
 		Summary:  "Finds the kernel directions that spread each image's nearest impostors and keep its nearest matches together.",
 		Citation: "Yan et al., TPAMI 2007; Xiong, Gou, Camps, Sznaier, ECCV 2014",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
-		Params: slices.Concat(fisher.MarginalParams(algos.Auto, 12), []algos.Param{dimensions.Param()}, kernels.Params(kernels.Gaussian, 1)),
-		Tune:   []algos.Tunable{{Param: "beta", Min: 1e-4, Max: 0.5}, {Param: "impostors", Min: 4, Max: 100}, kernels.TuneWidth()},
-		Check:  dimensions.CheckKernel, Memory: kernels.Memory(96), Train: train,
+		Quadratic: kernels.Quadratic,
+		Params:    slices.Concat(fisher.MarginalParams(algos.Auto, 12), []algos.Param{dimensions.Param()}, kernels.Params(kernels.Gaussian, 1)),
+		Tune:      []algos.Tunable{{Param: "beta", Min: 1e-4, Max: 0.5}, {Param: "impostors", Min: 4, Max: 100}, kernels.TuneWidth()},
+		Check:     dimensions.CheckKernel, Memory: kernels.Memory(96), Train: train,
 	}
 }
 

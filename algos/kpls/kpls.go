@@ -29,6 +29,7 @@ func Method() algos.Method {
 		Summary:  "Maps probes and gallery images, each through a kernel of their own, onto the training people.",
 		Citation: "Prates, Oliveira, Schwartz, AVSS 2016",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
+		Quadratic: kernels.Quadratic,
 		Params: slices.Concat([]algos.Param{
 			{Name: "form", Type: algos.Choice, Choices: []string{crossView, modeA}, Default: crossView,
 				Help: "Regress each view on the training people (X-KPLS), or maximise the covariance of the two views."},

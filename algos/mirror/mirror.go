@@ -29,6 +29,7 @@ func Method() algos.Method {
 		Summary:  "Kernel MFA in which each camera has a projection of its own, tied to the others.",
 		Citation: "Chen, Zheng, Lai, IJCAI 2015",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
+		Quadratic: kernels.Quadratic,
 		Params: slices.Concat([]algos.Param{{Name: "t", Type: algos.Float, Max: 1, Default: algos.Auto,
 			Help: "How far the cameras' projections may differ; above 0, matches are taken to come from another camera. Auto is 0.4 with two cameras, and otherwise 0."}},
 			fisher.MarginalParams(10, 30), []algos.Param{dimensions.Param()}, kernels.Params(kernels.Gaussian, 2)),

@@ -21,8 +21,9 @@ func Method() algos.Method {
 		Summary:  "Projects on the kernel directions that have no scatter within any training identity.",
 		Citation: "Zhang, Xiang, Gong, CVPR 2016",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
-		Tune:   []algos.Tunable{{Param: "kernel"}, kernels.TuneWidth()},
-		Params: kernels.Params(kernels.Gaussian, 1), Memory: kernels.Memory(80), Train: train,
+		Quadratic: kernels.Quadratic,
+		Tune:      []algos.Tunable{{Param: "kernel"}, kernels.TuneWidth()},
+		Params:    kernels.Params(kernels.Gaussian, 1), Memory: kernels.Memory(80), Train: train,
 	}
 }
 

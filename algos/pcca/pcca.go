@@ -29,6 +29,7 @@ func Method() algos.Method {
 		Summary:  "Learns a kernel embedding from matching and non-matching pairs, with a logistic loss on their distances.",
 		Citation: "Mignon and Jurie, CVPR 2012",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 2,
+		Quadratic: kernels.Quadratic,
 		Params: append([]algos.Param{
 			{Name: "beta", Symbol: "β", Type: algos.Float, Min: 0.01, Max: 100, Log: true, Default: 3, Paper: 3,
 				Help: "Sharpness of the loss, which tends to a hinge as it grows."},

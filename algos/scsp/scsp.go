@@ -25,6 +25,7 @@ func Method() algos.Method {
 		Summary:  "Learns a Mahalanobis and a bilinear similarity for each stripe of the picture and for the whole.",
 		Citation: "Chen, Yuan, Chen, Zheng, CVPR 2016",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
+		Quadratic: kernels.Quadratic,
 		Params: []algos.Param{
 			{Name: "gamma", Symbol: "γ", Type: algos.Float, Max: 1, Log: true, Default: 3e-4, Paper: 3e-4,
 				Help: "Shrinks whole rows of the learned matrices to zero."},

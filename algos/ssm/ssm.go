@@ -26,6 +26,7 @@ func Method() algos.Method {
 		Summary:  "Spreads the training labels over a graph of the training and gallery images, built from XQDA's distances.",
 		Citation: "Bai, Bai, Tian, CVPR 2017",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Reconstruction, Revision: 1, SeesGallery: true,
+		Quadratic: kernels.Quadratic,
 		Params: []algos.Param{
 			{Name: "alpha", Symbol: "α", Type: algos.Float, Max: 0.9, Log: true, Default: 0.1, Paper: 0.1,
 				Help: "How much of a similarity comes from the neighbours' similarities, and not from the labels."},

@@ -25,6 +25,7 @@ func Method() algos.Method {
 		Summary:  "Learns a nearly orthonormal kernel embedding from triplets, weighting most the matches that rank worst.",
 		Citation: "Jose and Fleuret, ECCV 2016",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
+		Quadratic: kernels.Quadratic,
 		Params: append([]algos.Param{
 			{Name: "lambda", Symbol: "λ", Type: algos.Float, Max: 1000, Log: true, Default: 0.001, Paper: 0.001,
 				Help: "Pulls the projection towards an orthonormal one."},

@@ -23,6 +23,7 @@ func Method() algos.Method {
 		Summary:  "Writes a probe and a gallery image as mixes of the training people, in XQDA's subspace, and compares the mixes.",
 		Citation: "Prates and Schwartz, arXiv 1611.06969, 2016",
 		Task:     algos.ReID, Group: algos.GroupReID, Origin: algos.Published, Revision: 1,
+		Quadratic: kernels.Quadratic,
 		Params: []algos.Param{
 			{Name: "lambda", Symbol: "λ", Type: algos.Float, Min: 1e-5, Max: 100, Log: true, Default: 0.01, Paper: 0.01, Help: "Shrinks the mixes."},
 			{Name: "sigma", Symbol: "σ", Type: algos.Float, Min: 0.01, Max: 100, Log: true, Default: 0.8, Paper: 0.8,

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	_ "ranklab/algos/all" // the tour and reproduce name the built-in methods
-	"ranklab/internal/dynlib"
 	"ranklab/internal/memory"
 )
 
@@ -21,10 +20,9 @@ const stopGrace = 3 * time.Second
 
 // Main runs the command that os.Args names, or the app if it names none, and
 // exits. It offers the built-in methods and any that algos.Register was given.
+// Under ulimit -v it first starts the program again, with a leaner C library.
 func Main() {
-	if memory.IsAddressSpaceLimited() {
-		dynlib.ShareOneHeap()
-	}
+	memory.SpareAddressSpace()
 	if os.Getenv("GOGC") == "" {
 		memory.BoundGarbage()
 	}

@@ -73,6 +73,9 @@ func listMethods(out io.Writer) {
 			group, rows = m.Group, append(rows, []string{m.Group})
 		}
 		rows = append(rows, []string{"  " + m.Name, m.Title + originNote(m)})
+		if m.Quadratic != "" {
+			rows = append(rows, []string{"", "  quadratic: " + m.Quadratic})
+		}
 	}
 	rows = append(rows, []string{algos.GroupOutside}, []string{"  FILE.py", "A Python class (`ranklab new method FILE.py` writes one)"},
 		[]string{"  py:package.Class", "An installed one, such as py:sklearn.decomposition.PCA"}, []string{"  exec:PROGRAM", "A MATLAB function, or any program"})
@@ -104,6 +107,9 @@ func listSteps(cmd *cobra.Command, name string, asJSON bool) error {
 
 func describeMethod(out io.Writer, m algos.Method) {
 	fmt.Fprintf(out, "%s: %s%s\n%s\n%s\n", m.Name, m.Title, originNote(m), m.Summary, m.Citation)
+	if m.Quadratic != "" {
+		fmt.Fprintf(out, "Its cost is at least quadratic in the training rows, and it %s.\n", m.Quadratic)
+	}
 	if len(m.Objective) > 0 {
 		fmt.Fprintln(out, "\nObjective")
 		var rows [][]string

@@ -18,7 +18,7 @@ var layers = map[string]int{"cmd": 5, "tui": 4, "experiments": 3, "algos": 2, "d
 // not import a later one of its list, nor the folder's public face. A package that
 // is not listed holds what the rooms share.
 var rooms = map[string][]string{
-	"data":        {"disk", "format", "naming", "picture", "dataset", "tree", "layout", "importer", "describe", "catalog"},
+	"data":        {"disk", "format", "naming", "picture", "dataset", "tree", "featurecache", "layout", "importer", "describe", "catalog"},
 	"experiments": {"metrics", "post", "protocol", "audit", "settings", "store"},
 }
 

@@ -19,8 +19,8 @@ func CanMap(bytes int64) bool {
 	return addressSpace()-bytes > read("/memory/classes/total:bytes")+Garbage
 }
 
-// IsAddressSpaceLimited reports whether ulimit -v is in force.
-func IsAddressSpaceLimited() bool { return addressSpace() < 1<<60 }
+// Installed is Limit without GOMEMLIMIT: what the program cannot go past.
+func Installed() int64 { return installed() }
 
 // Format words a number of bytes.
 func Format(bytes int64) string {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -73,6 +74,15 @@ func addressSpace() int64 {
 func withinUlimits() int64 {
 	_, data := overhead()
 	return max(0, min(addressSpace(), ulimit(unix.RLIMIT_DATA)-data)/20*19)
+}
+
+// SpareAddressSpace starts the program again under ulimit -v, with one heap of the C library
+// for all threads. glibc otherwise reserves 64 MB for each, before any Go code has run.
+func SpareAddressSpace() {
+	const setting = "MALLOC_ARENA_MAX"
+	if self, err := os.Executable(); err == nil && ulimit(unix.RLIMIT_AS) < math.MaxInt64 && os.Getenv(setting) == "" {
+		_ = syscall.Exec(self, os.Args, append([]string{setting + "=1"}, os.Environ()...)) // or else it goes on as it is
+	}
 }
 
 // PreferHugePages spares a large, untouched block most of its page faults, which

@@ -70,6 +70,14 @@ func UnitRows(x linalg.Matrix, rows []int) (linalg.Matrix, []float32) {
 	return unit, mean
 }
 
+// SampleMemory returns the estimator of a method that holds so many copies of the
+// rows that Samples allows, and of their projections.
+func SampleMemory(copies int64) func(algos.Shape, algos.Params) int64 {
+	return func(shape algos.Shape, params algos.Params) int64 {
+		return 4 * copies * int64(min(shape.Rows, params.Int("samples"))) * int64(shape.Cols+params.Int("bits"))
+	}
+}
+
 // Hyperplanes returns the d×bits Gaussian matrix of a training set. That of a
 // shorter code is its first columns.
 func Hyperplanes(set algos.Training, bits int) linalg.Matrix {

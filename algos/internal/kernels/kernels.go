@@ -36,6 +36,9 @@ func Params(kind string, width float64) []algos.Param {
 	}
 }
 
+// Quadratic is the note of a method that takes Samples.
+const Quadratic = "samples past 3,000 rows"
+
 // Samples declares the cap on training rows that Sample applies.
 func Samples() algos.Param {
 	return algos.Param{Name: "samples", Type: algos.Int, Min: 16, Max: 50000, Log: true, Default: 3000, Common: true,

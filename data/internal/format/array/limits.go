@@ -57,10 +57,15 @@ func CheckHeld(claimed, held int64) error {
 // CheckMemory refuses an allocation that this machine cannot hold, since running
 // out of memory would end the program.
 func CheckMemory(bytes int64) error {
-	if bytes < 1<<26 {
+	const tiny, small = 1 << 20, 1 << 26
+	if bytes < tiny {
 		return nil
 	}
-	if limit := memory.Limit(); bytes > limit/10*9 {
+	limit := memory.Limit()
+	if bytes < small { // GOMEMLIMIT is not worth refusing this for, but the rest of the reading counts
+		bytes, limit = bytes+small/2, memory.Installed()
+	}
+	if bytes > limit/10*9 {
 		return fmt.Errorf("reading it needs %s of memory, and the program has %s in all: use fewer rows or columns, or a larger machine",
 			memory.Format(bytes), memory.Format(limit))
 	}
