@@ -3,10 +3,12 @@ package experiments
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"ranklab/algos"
 	"ranklab/internal/hamming"
+	"ranklab/internal/memory"
 )
 
 // Rows of up to wholeBytes are scaled and encoded at once, which lets a model keep its
@@ -45,6 +47,11 @@ func encodeInBlocks(rows []int, size int, observer algos.Observer, encode func(r
 			all.Codes = hamming.New(len(rows), part.Codes.Bits)
 		}
 		if done == 0 && part.Vectors.Rows > 0 {
+			// Only now is their length known, at which the check before the run had to guess.
+			if bytes := 4 * int64(len(rows)) * int64(part.Vectors.Cols); !memory.Fits(bytes) {
+				return algos.Encoding{}, fmt.Errorf("%d vectors of %d values need %s of memory, which is not left: use fewer rows or dimensions",
+					len(rows), part.Vectors.Cols, memory.Format(bytes))
+			}
 			all.Vectors = algos.NewMatrix(len(rows), part.Vectors.Cols)
 		}
 		if part.Codes.Bits != all.Codes.Bits || part.Vectors.Cols != all.Vectors.Cols {

@@ -40,6 +40,16 @@ func (p *plan) workloadOf(rows protocol.Split, shape algos.Shape) workload {
 	return workload{shape, p.Params, len(rows.Queries), len(rows.Gallery), p.TrainData == "" && slices.Equal(rows.Train, rows.Gallery), p.stepsText() != ""}
 }
 
+// anchors returns how many rows of features a model of people holds at most: all training
+// rows if they are few, and else its sample of them, or as many directions.
+func (w workload) anchors() int64 {
+	const few, directions = 4096, 2048
+	if w.shape.Rows <= few {
+		return int64(w.shape.Rows)
+	}
+	return int64(min(w.shape.Rows, max(directions, w.params.Int("samples"))))
+}
+
 func (p *plan) methodBytes(w workload) int64 {
 	if p.method.Memory == nil {
 		return 0
@@ -49,7 +59,6 @@ func (p *plan) methodBytes(w workload) int64 {
 
 // foldBytes estimates the peak of one fold: in training, in searching, or while its model is saved.
 func (p *plan) foldBytes(w workload) int64 {
-	const mostAnchors = 4096 // the most training rows that a model of people compares with
 	var (
 		row, method = 4 * int64(w.shape.Cols), p.methodBytes(w)
 		training    = int64(w.shape.Rows) * row
@@ -65,7 +74,7 @@ func (p *plan) foldBytes(w workload) int64 {
 	case p.Code != nil: // its process is sent each side whole
 		passing, block = 2*row, int64(max(w.queries, w.gallery))
 	case p.method.Task == algos.ReID:
-		anchors := int64(min(w.shape.Rows, mostAnchors))
+		anchors := w.anchors()
 		model, passing = model+anchors*row, row+12*anchors
 		query, item = 4*anchors, 4*anchors
 	case bits > 0: // any such method has a projection and its result, and copies of both

@@ -40,7 +40,7 @@ func Method() algos.Method {
 		Memory: func(shape algos.Shape, params algos.Params) int64 {
 			shape.Rows = min(shape.Rows, params.Int("samples"))
 			n := int64(shape.Rows)
-			return paired.Memory(shape) + 32*n*n + 8*n*int64(shape.Cols)
+			return paired.Memory(shape) + 40*n*n + 8*n*int64(shape.Cols)
 		},
 		Train: train,
 	}

@@ -49,7 +49,8 @@ func (l lack) method(name, title, summary string) algos.Method {
 	m := algos.Method{
 		Name: name, Title: title, Summary: summary, Citation: "ranklab's own, after Chen, Cheng, Li, Song, 2025",
 		Task: algos.ReID, Group: algos.GroupTPRL, Origin: algos.Original, Revision: 2,
-		Params: plusParams(), Memory: plusMemory, Train: l.train,
+		Quadratic: "samples past 2,048 rows",
+		Params:    plusParams(), Memory: plusMemory, Train: l.train,
 		Tune: []algos.Tunable{{Param: "beta", Min: 0.05, Max: 1.5}, {Param: "ridge", Min: 0.005, Max: 2}, {Param: "width", Min: 1, Max: 16}},
 	}
 	if l.dictionary || l.values["beta"] != nil {

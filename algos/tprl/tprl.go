@@ -70,6 +70,7 @@ func (v variant) method(name, title, summary string) algos.Method {
 		Name: name, Title: title, Summary: summary,
 		Citation: "Chen, Cheng, Li, Song, Top-Push Polynomial Ranking Embedded Dictionary Learning for Enhanced Re-Id, 2025",
 		Task:     algos.ReID, Group: algos.GroupTPRL, Origin: algos.Published, VariantOf: "tprl", Revision: 2,
+		Quadratic: "never samples, but mines less often past 2,048 rows",
 		Params:    declared,
 		Presets:   []algos.Preset{{Name: "paper", Help: "The published values of α, β, K, τ, λ and η.", Values: paper}},
 		Tune:      v.tunables(),

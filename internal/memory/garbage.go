@@ -34,6 +34,12 @@ func BoundGarbage() {
 	runtime.AddCleanup(new([64]byte), func(struct{}) { BoundGarbage() }, struct{}{})
 }
 
+// Fits reports whether so many bytes can be had beside all that is in use.
+func Fits(bytes int64) bool {
+	runtime.GC()
+	return read("/gc/heap/live:bytes")+bytes <= installed()
+}
+
 // MakeRoom precedes a large allocation. Left alone, the runtime would first grow the heap
 // and then collect, so that the new matrix and one that has just been dropped would both
 // count. It does nothing in a program that has not called BoundGarbage.

@@ -47,7 +47,7 @@ func (b *bench) measure(name string, args ...string) (cost, error) {
 	go func() { ended <- cmd.Wait() }()
 	// The kernel keeps a peak only of all resident memory, so the private part is polled.
 	var peak int64
-	for poll := time.Tick(4 * time.Millisecond); ; {
+	for poll := time.Tick(10 * time.Millisecond); ; {
 		select {
 		case <-poll:
 			peak = max(peak, privateBytes(cmd.Process.Pid))
