@@ -17,19 +17,19 @@ const mostTags = 1024
 // embed returns E, a row per image, from which dhpe-plus takes its codes: the
 // image's text along the directions that the kernel predicts best, blended with
 // that prediction.
-func (r *regression) embed(ctx context.Context, set algos.Training, part sample, p algos.Params, observer algos.Observer) (linalg.Matrix, error) {
-	key := fmt.Sprint(r.key, " ", part.X.Rows, p.Int("rank"), p.Float("blend"))
+func (r *regression) embed(ctx context.Context, set algos.Training, p algos.Params, observer algos.Observer) (linalg.Matrix, error) {
+	key := fmt.Sprint(r.key, " ", p.Int("rank"), p.Float("blend"))
 	e, err := algos.SharedStage(ctx, set.Rows, "dhpe-plus embedding", key, func() (linalg.Matrix, error) {
 		observer.Progress("embedding the tags", 0, 0)
 		text := weightedText(set)
-		directions, err := r.predictable(ctx, part.Rows, part.ofSparse(text), p.Int("rank"))
+		directions, err := r.predictable(ctx, set.Rows, text, p.Int("rank"))
 		if err != nil {
 			return directions, err
 		}
 		e := linalg.SparseMul(text, directions)
 		centre(e)
 		toSphere(e)
-		w, err := r.fit(ctx, part.Rows, part.of(e))
+		w, err := r.fit(ctx, set.Rows, e)
 		if err != nil {
 			return e, err
 		}

@@ -125,21 +125,24 @@ func (kernelHash) Distance() algos.Distance { return hashing.Hamming() }
 type regression struct {
 	key    string // of the stage, for the stages that build on it
 	kernel kernel
-	factor linalg.Cholesky // of ΦᵀΦ + ηI
+	factor linalg.Cholesky // of ΦᵀΦ + ηI, with ΦᵀΦ scaled up from the sample's
 }
 
-func newRegression(ctx context.Context, set algos.Training, found *exemplars, p algos.Params, observer algos.Observer) (*regression, error) {
+func newRegression(ctx context.Context, set sample, found *exemplars, p algos.Params, observer algos.Observer) (*regression, error) {
 	count := hashing.Capped(p, "centres", set.X.Rows, observer)
-	key := fmt.Sprint(found.key, " ", count, p.Float("width"), p.Float("eta"))
+	key := fmt.Sprint(found.key, " ", set.X.Rows, count, p.Float("width"), p.Float("eta"))
 	return algos.SharedStage(ctx, set.Rows, "dhpe-plus regression", key, func() (*regression, error) {
 		observer.Progress("computing the kernel", 0, set.X.Rows)
-		k, err := newKernel(ctx, set, found, count, p.Float("width"))
+		k, err := newKernel(ctx, set.Training, found, count, p.Float("width"))
 		if err != nil {
 			return nil, err
 		}
-		gram := linalg.New[float32](count, count)
-		err = k.eachBlock(ctx, set.Rows, func(from int, phi linalg.Matrix) {
-			linalg.Axpy(1, linalg.ColumnGram(phi).Data, gram.Data)
+		gram, rows, weight := linalg.New[float32](count, count), set.Rows, float32(set.whole)/float32(set.X.Rows)
+		if set.rows != nil { // no later pass reads a sample's blocks
+			rows.Stages = stages.Scope{}
+		}
+		err = k.eachBlock(ctx, rows, func(from int, phi linalg.Matrix) {
+			linalg.Axpy(weight, linalg.ColumnGram(phi).Data, gram.Data)
 			observer.Progress("computing the kernel", from+phi.Rows, set.X.Rows)
 		})
 		if err != nil {

@@ -32,7 +32,7 @@ func plusMethod() algos.Method {
 			algos.Param{Name: "blend", Type: algos.Float, Min: 0, Max: 100, Log: true, Default: 1.0,
 				Help: "Weight of the tags predicted from an image, beside its own tags. It mends missing and wrong ones."},
 			algos.Param{Name: "samples", Type: algos.Int, Min: 2, Max: 1e9, Log: true, Default: 1 << 17, Added: true,
-				Help: "The most training rows, drawn at random, that the exemplars and the kernel's regressions are learned from."},
+				Help: "The most training rows, drawn at random, from which the exemplars are found and the kernel's Gram matrix is estimated."},
 			algos.Iterations(30)),
 		Check: func(shape algos.Shape, p algos.Params) error {
 			if err := checkExemplars(p); err != nil {
@@ -63,11 +63,11 @@ func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	r, err := newRegression(ctx, part.Training, found, p, observer)
+	r, err := newRegression(ctx, part, found, p, observer)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	e, err := r.embed(ctx, set, part, p, observer)
+	e, err := r.embed(ctx, set, p, observer)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
@@ -79,8 +79,7 @@ func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer
 		return nil, algos.Failed, err
 	}
 	observer.Progress("fitting the hash function", 0, 0)
-	sampled := part.of(codes)
-	w, err := r.fit(ctx, part.Rows, sampled)
+	w, err := r.fit(ctx, set.Rows, codes)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
@@ -90,7 +89,7 @@ func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer
 			group[i] = g
 		}
 	}
-	unexplained, err := newTargets(found.text, group).unexplained(sampled)
+	unexplained, err := newTargets(found.text, group).unexplained(part.of(codes))
 	if err != nil {
 		return nil, algos.Failed, err
 	}

@@ -18,7 +18,7 @@ func newTestRegression(t *testing.T, set algos.Training, given algos.Params) (*r
 	toy.Must(t, err)
 	found, err := findExemplars(t.Context(), set, p, algos.Discard)
 	toy.Must(t, err)
-	r, err := newRegression(t.Context(), set, found, p, algos.Discard)
+	r, err := newRegression(t.Context(), newSample(set, p.Int("samples"), algos.Discard), found, p, algos.Discard)
 	toy.Must(t, err)
 	return r, found
 }
@@ -111,7 +111,7 @@ func TestPlusOnASample(t *testing.T) {
 	if !slices.Equal(members, hashing.Sample(set, samples)) || len(m.Rows) != rows || !noted(trace, "300 of the 900") {
 		t.Errorf("%d members, %d codes, notes %q", len(members), len(m.Rows), trace.Notes)
 	}
-	// The hash function has seen a third of the rows, and should fit all about as well as one that has seen all.
+	// A Gram matrix from a third of the rows should fit the codes about as well as the true one.
 	missed := func(m model) float64 {
 		return toy.Gap(toy.Encode(t, m, set.X).Codes.Signs(), m.Codes.Signs()) / 4 / (rows * 16)
 	}

@@ -11,18 +11,20 @@ import (
 )
 
 // sample is the part of a training set from which dhpe-plus finds its exemplars and
-// fits its regressions, whose cost per row grows with the square of the centres.
+// estimates ΦᵀΦ, whose cost per row grows with the square of the centres. Products with
+// the tags are taken over all rows, since that is where their noise averages out.
 type sample struct {
 	algos.Training
-	rows []int // of the whole set, ascending; nil if it is the whole set
+	whole int   // the rows of the whole set
+	rows  []int // of the whole set, ascending; nil if it is the whole set
 }
 
 func newSample(set algos.Training, size int, observer algos.Observer) sample {
 	if set.X.Rows <= size {
-		return sample{Training: set}
+		return sample{Training: set, whole: set.X.Rows}
 	}
-	observer.Note(fmt.Sprintf("The exemplars and the hash function come from %d of the %d training rows (samples); every row gets a code from its tags.", size, set.X.Rows))
-	s := sample{set, hashing.Sample(set, size)}
+	observer.Note(fmt.Sprintf("The exemplars and the kernel's Gram matrix come from %d of the %d training rows (samples); the tags of all are used.", size, set.X.Rows))
+	s := sample{set, set.X.Rows, hashing.Sample(set, size)}
 	s.Rows = algos.Rows{X: linalg.Gather(set.X, s.rows), Stages: stages.Within(set.Stages, fmt.Sprint("sample ", size))}
 	s.Tags = linalg.GatherSparse(set.Tags, s.rows)
 	return s
@@ -34,13 +36,6 @@ func (s sample) of(m linalg.Matrix) linalg.Matrix {
 		return m
 	}
 	return linalg.Gather(m, s.rows)
-}
-
-func (s sample) ofSparse(m linalg.Sparse) linalg.Sparse {
-	if s.rows == nil {
-		return m
-	}
-	return linalg.GatherSparse(m, s.rows)
 }
 
 // inWhole returns exemplars of the sample with the row numbers of the whole set.
