@@ -16,10 +16,10 @@ func newCacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cache",
 		Short: "Show or clear the caches of picture features and large models",
-		Long: `Show where computed picture features and large models are kept, their size and
-the limit. RANKLAB_CACHE_LIMIT sets that of the features in GB (default 4; 0 turns
-both caches off), and models may take a quarter as much again. What was used least
-recently goes first, and is made again when it is needed.`,
+		Long: `Show where picture features, converted large inputs and large models are kept, their
+size and the limit. RANKLAB_CACHE_LIMIT sets that of the features in GB (default 4; 0
+turns both caches off), and models may take a quarter as much again. What was used
+least recently goes first, and is made again when it is needed.`,
 		Example: "  ranklab cache\n  ranklab cache clear",
 		Args:    noSubcommand,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return showCache(cmd, false, asJSON) },

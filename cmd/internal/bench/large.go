@@ -3,9 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 
@@ -71,12 +73,11 @@ func tenfold(people bool) func(*bench) ([]row, error) {
 			}
 			flags := "--splits 1 --method " + m.Name
 			small, err := b.once().alone(set+"-1.npz", flags)
-			if err != nil {
-				return nil, err
-			}
-			large, err := b.once().alone(set+"-10.npz", flags)
-			if err != nil {
-				return nil, err
+			large, other := b.once().alone(set+"-10.npz", flags)
+			if err = cmp.Or(err, other); err != nil { // the other methods' rows are still worth having
+				log.Print(err)
+				rows = append(rows, row{work: "`" + m.Name + "`", result: "failed"})
+				continue
 			}
 			rows = append(rows, row{"`" + m.Name + "`", large.String(), small.String(), growth(small, large)})
 		}
