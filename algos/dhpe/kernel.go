@@ -123,9 +123,11 @@ func (kernelHash) Distance() algos.Distance { return hashing.Hamming() }
 
 // regression is ridge regression from the kernel Φ of the training rows.
 type regression struct {
-	key    string // of the stage, for the stages that build on it
-	kernel kernel
-	factor linalg.Cholesky // of ΦᵀΦ + ηI, with ΦᵀΦ scaled up from the sample's
+	key     string // of the stage, for the stages that build on it
+	kernel  kernel
+	factor  linalg.Cholesky // of ΦᵀΦ + ηI, with ΦᵀΦ scaled up from the sample's
+	sampled bool
+	eta     float32
 }
 
 func newRegression(ctx context.Context, set sample, found *exemplars, p algos.Params, observer algos.Observer) (*regression, error) {
@@ -150,7 +152,7 @@ func newRegression(ctx context.Context, set sample, found *exemplars, p algos.Pa
 		}
 		observer.Progress("factoring the kernel", 0, 0)
 		factor, err := factorRidge(gram, p.Float("eta"))
-		return &regression{key, k, factor}, err
+		return &regression{key, k, factor, set.rows != nil, float32(p.Float("eta"))}, err
 	})
 }
 
@@ -172,4 +174,30 @@ func (r *regression) fit(ctx context.Context, rows algos.Rows, targets linalg.Ma
 		return cross, err
 	}
 	return linalg.Convert[float32](r.factor.Solve(linalg.Convert[float64](cross))), nil
+}
+
+// refined is fit with one step of iterative refinement, which takes one more pass over
+// the rows and mends most of the error of a sampled Gram matrix.
+func (r *regression) refined(ctx context.Context, rows algos.Rows, targets linalg.Matrix) (linalg.Matrix, error) {
+	w, err := r.fit(ctx, rows, targets)
+	if err != nil || !r.sampled {
+		return w, err
+	}
+	residual, fitted := linalg.New[float32](w.Rows, w.Cols), 0.0 // Φᵀ(targets − ΦW) − ηW, and ‖ΦW‖²
+	linalg.Axpy(-r.eta, w.Data, residual.Data)
+	err = r.kernel.eachBlock(ctx, rows, func(from int, phi linalg.Matrix) {
+		excess := linalg.Mul(phi, w)
+		fitted += linalg.SumSquares(excess.Data)
+		linalg.Axpy(-1, targets.Slice(from, from+phi.Rows).Data, excess.Data)
+		linalg.Gemm(linalg.Transposed, linalg.Plain, -1, phi, excess, 1, residual)
+	})
+	if err != nil {
+		return w, err
+	}
+	step := linalg.Convert[float32](r.factor.Solve(linalg.Convert[float64](residual)))
+	// A step of over half the fit's length says that the sample is too poor to converge.
+	if 4*linalg.Dot64(step.Data, residual.Data) < fitted {
+		linalg.Axpy(1, step.Data, w.Data)
+	}
+	return w, nil
 }

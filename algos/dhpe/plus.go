@@ -79,7 +79,7 @@ func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer
 		return nil, algos.Failed, err
 	}
 	observer.Progress("fitting the hash function", 0, 0)
-	w, err := r.fit(ctx, set.Rows, codes)
+	w, err := r.refined(ctx, set.Rows, codes)
 	if err != nil {
 		return nil, algos.Failed, err
 	}
