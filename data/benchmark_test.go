@@ -23,7 +23,8 @@ const (
 const revisitedJSON = `{"imlist": ["a", "b", "c", "d", "e", "f"], "qimlist": ["p", "q"], "gnd": [
 	{"bbx": null, "easy": [0, 1], "hard": [2], "junk": [3]}, {"bbx": null, "easy": [4], "hard": [], "junk": []}]}`
 
-func classicTexts(folder string) contents {
+func classicTexts() contents {
+	const folder = "gt/"
 	return contents{
 		folder + "x_1_query.txt": "oxc1_a 0.5 0 2.5 2\n", folder + "x_1_good.txt": "\ufeffa\r\nb \r\n\r\n", folder + "x_1_ok.txt": "c", folder + "x_1_junk.txt": "d\n",
 		folder + "y_1_query.txt": "e\t1 0 4 1", folder + "y_1_good.txt": "e\n", folder + "y_1_ok.txt": "", folder + "y_1_junk.txt": "",
@@ -67,7 +68,7 @@ func (c contents) judged(t *testing.T, name, truth string) *Dataset {
 }
 
 func TestEveryFormOfGroundTruth(t *testing.T) {
-	files := classicTexts("gt/").and(contents{
+	files := classicTexts().and(contents{
 		"a.pkl": fixture(t, "gnd_revisited.pkl"), "b.mat": fixture(t, "gnd_revisited.mat"), "c.mat": fixture(t, "gnd_classic.mat"), "d.json": revisitedJSON,
 		"e.json":  strings.NewReplacer("[0, 1]", "[1, 2]", "[2]", "[3]", "[3]", "[4]", "[4]", "[5]", `"junk": []`, `"junk": [6]`).Replace(revisitedJSON),
 		"set.npz": namedRows("jpg/q.jpg f.JPG e x/d.png c b a p"),
@@ -127,7 +128,7 @@ func TestGroundTruthsThatCannotBeUsed(t *testing.T) {
 		_, err := contents{"set.npz": c.rows, "g.json": c.truth}.tryJudged(t, "set.npz", "g.json")
 		wantFailure(t, err, "g.json", c.want)
 	}
-	texts := classicTexts("gt/").and(contents{"set.npz": all})
+	texts := classicTexts().and(contents{"set.npz": all})
 	_, err := texts.and(contents{"set.npz": variables{"X": ramp(6, 3)}}).tryJudged(t, "set.npz", "gt")
 	wantFailure(t, err, "text lists go by name")
 	_, err = texts.and(contents{"gt/x_1_query.txt": "a 0,5 0 2 2"}).tryJudged(t, "set.npz", "gt")
@@ -191,7 +192,7 @@ func TestQueriesAreCroppedToTheirBoxes(t *testing.T) {
 	}
 	revisited := pictures.and(contents{"gnd_r.pkl": fixture(t, "gnd_revisited.pkl")})
 	for name, d := range map[string]*Dataset{
-		"inside": revisited.open(t, ""), "beside": revisited.open(t, "jpg"), "classic": pictures.and(classicTexts("gt/")).open(t, ""),
+		"inside": revisited.open(t, ""), "beside": revisited.open(t, "jpg"), "classic": pictures.and(classicTexts()).open(t, ""),
 		"zip": revisited.and(contents{"a.zip": pictures.zipped(t)}).judged(t, "a.zip", "gnd_r.pkl"),
 	} {
 		g := d.GroundTruth
@@ -215,7 +216,7 @@ func TestQueriesAreCroppedToTheirBoxes(t *testing.T) {
 			t.Errorf("%s: ready-made features pass for crops: %v", name, err)
 		}
 	}
-	shrunk := pictures.and(classicTexts("gt/")).and(contents{"gt/x_1_query.txt": "a 0 0 40 20"}).open(t, "")
+	shrunk := pictures.and(classicTexts()).and(contents{"gt/x_1_query.txt": "a 0 0 40 20"}).open(t, "")
 	_, err := shrunk.Pictures.Image(shrunk.GroundTruth.Queries[0])
 	wantFailure(t, err, "a.png has 4×2 pixels", "at their full size")
 }

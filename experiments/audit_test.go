@@ -279,7 +279,7 @@ func TestASpoiledSetGivesTheSoundScoreOrSaysWhatIsWrong(t *testing.T) {
 func TestSoundDataGetsNoWarning(t *testing.T) {
 	shots := soundPeople(5)
 	write := fileForms["npz with a split"]
-	codes := changed(shots, func(i int, s *shot) {
+	codes := changed(shots, func(_ int, s *shot) {
 		s.x = s.x[:6]
 		for j, v := range s.x {
 			s.x[j] = float32(min(1, max(0, math.Ceil(float64(v)))))

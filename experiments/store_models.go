@@ -111,15 +111,15 @@ func (s *Store) renewModel(id string, model *Pipeline) {
 // the cache. The two may lie on different disks.
 func (s *Store) moveLargeModel(id string) error {
 	if rec, err := s.record(id); err != nil || !rec.LargeModel {
-		return nil
+		return nil //nolint:nilerr // a sweep or a damaged run has no model to move
 	}
 	from, write := s.runs.Path(id, modelFile), func(fill store.Content) error { _ = s.models.Save(id+".gob", fill); return nil }
 	if kept := from; s.label(id) != (Label{}) {
 		from, write = s.models.Path(id+".gob"), func(fill store.Content) error { return atomicfile.Write(kept, fill) }
 	}
 	file, err := os.Open(from)
-	if err != nil { // it is in its place already, or will be once it is trained again
-		return nil
+	if err != nil {
+		return nil //nolint:nilerr // it is in its place already, or will be once it is trained again
 	}
 	err = write(func(w io.Writer) error { _, err := io.Copy(w, file); return err })
 	if _ = file.Close(); err != nil {

@@ -31,10 +31,10 @@ func startOwn(t *testing.T) *driver {
 }
 
 // save writes a method, and waits until the app has read it or failed to.
-func (d *driver) save(path, text string) {
+func (d *driver) save(text string) {
 	d.Helper()
 	old := d.lab.Draft.Spec.Code
-	testenv.WriteFile(d.TB, path, text)
+	testenv.WriteFile(d.TB, "mine.py", text)
 	d.until(func() bool { return d.lab.Draft.Spec.Code != old || d.lab.Draft.Refusal != "" })
 }
 
@@ -49,17 +49,17 @@ func TestSavingAMethodTrainsItOverTheLastCurve(t *testing.T) {
 	d.press("esc")
 	first, k := d.lab.Runs.Current, d.lab.Draft.Spec.Params["k"]
 
-	d.save("mine.py", strings.Replace(ownMethod, "rate=0.5", "depth=3, rate=2.0", 1))
+	d.save(strings.Replace(ownMethod, "rate=0.5", "depth=3, rate=2.0", 1))
 	d.settle()
 	d.sees("depth", "version=")
 	if now := d.lab.Runs.Current; now.Trace[1].Objective != 8 || now.Params["k"] != k || k == "None" || d.lab.Runs.Earlier[0].ID != first.ID {
 		t.Errorf("the new default and the user's own value should both hold: %v, %v", now.Params, now.Trace[:2])
 	}
 
-	d.save("mine.py", strings.Replace(ownMethod, "print(", "prnt(", 1))
+	d.save(strings.Replace(ownMethod, "print(", "prnt(", 1))
 	d.settle()
 	d.sees("NameError", "line 6")
-	d.save("mine.py", ownMethod+"def (")
+	d.save(ownMethod+"def (")
 	d.sees("SyntaxError")
 	testenv.WriteFile(t, "mine.py", ownMethod)
 	d.until(func() bool { return d.lab.Draft.Refusal == "" && d.lab.Runs.Current.ID == first.ID })
@@ -119,7 +119,7 @@ func BenchmarkSaveToFirstPoint(b *testing.B) {
 	d.press("a enter")
 	for i := 0; b.Loop(); i++ {
 		old := d.lab.Runs.Current.ID
-		d.save("mine.py", fmt.Sprintf("%s# %d\n", text, i))
+		d.save(fmt.Sprintf("%s# %d\n", text, i))
 		d.until(func() bool { return d.lab.Runs.Current.ID != old && len(d.lab.Runs.Current.Trace) > 0 })
 		b.StopTimer()
 		d.settle()

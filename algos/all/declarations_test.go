@@ -30,22 +30,26 @@ func TestDeclarationsAreComplete(t *testing.T) {
 		for _, p := range m.Params {
 			checkParam(t, m, p)
 		}
-		own := slices.DeleteFunc(slices.Clone(m.Params), func(p algos.Param) bool { return p.Name == "bits" || p.Name == "asymmetric" })
-		if m.Task != algos.AnyTask && (len(m.Tune) < min(2, len(own)) || len(m.Tune) > 3) {
-			t.Errorf("it tunes %d of its %d parameters, not the two or three that matter", len(m.Tune), len(own))
-		}
-		for _, tunable := range m.Tune {
-			p, _ := algos.FindParam(m.Params, tunable.Param) // Register has found it
-			if numeric := p.Type == algos.Int || p.Type == algos.Float; numeric && (tunable.Min < p.Min || tunable.Min >= tunable.Max || tunable.Max > p.Max) {
-				t.Errorf("%s is tuned from %g to %g, and takes %s", p.Name, tunable.Min, tunable.Max, p.Range())
-			}
-		}
+		checkTuning(t, m)
 		for _, preset := range m.Presets {
 			if _, err := algos.Complete(m.Params, preset.Values); err != nil || preset.Name == "" || preset.Help == "" {
 				t.Errorf("the preset %q needs a name, help and valid values (%v)", preset.Name, err)
 			}
 		}
 	})
+}
+
+func checkTuning(t *testing.T, m algos.Method) {
+	own := slices.DeleteFunc(slices.Clone(m.Params), func(p algos.Param) bool { return p.Name == "bits" || p.Name == "asymmetric" })
+	if m.Task != algos.AnyTask && (len(m.Tune) < min(2, len(own)) || len(m.Tune) > 3) {
+		t.Errorf("it tunes %d of its %d parameters, not the two or three that matter", len(m.Tune), len(own))
+	}
+	for _, tunable := range m.Tune {
+		p, _ := algos.FindParam(m.Params, tunable.Param) // Register has found it
+		if numeric := p.Type == algos.Int || p.Type == algos.Float; numeric && (tunable.Min < p.Min || tunable.Min >= tunable.Max || tunable.Max > p.Max) {
+			t.Errorf("%s is tuned from %g to %g, and takes %s", p.Name, tunable.Min, tunable.Max, p.Range())
+		}
+	}
 }
 
 func checkParam(t *testing.T, m algos.Method, p algos.Param) {

@@ -56,7 +56,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 func correlate(ctx context.Context, centred [2]linalg.Matrix64, kappa, eta float64) (maps [2]linalg.Matrix64, err error) {
 	var sides [2]side
 	for v, k := range centred {
-		eigen, err := span.Principal(ctx, k)
+		eigen, err := span.Principal(k)
 		if err != nil {
 			return maps, err
 		}

@@ -56,7 +56,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 	m.mirror(fitted.K, m.Cameras)
 	// With K′ = U·diag(e)·Uᵀ, the training rows have the coordinates U·e^½ in the
 	// kernel's space, and any row has k′(x)·U·e^−½.
-	eigen, err := span.Principal(ctx, linalg.Convert[float64](fitted.K))
+	eigen, err := span.Principal(linalg.Convert[float64](fitted.K))
 	if err != nil {
 		return nil, algos.Failed, err
 	}

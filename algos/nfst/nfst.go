@@ -33,7 +33,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, err
 	}
 	observer.Progress("null space", 0, 0)
-	basis, err := span.Principal(ctx, kernels.Centre(fitted.K))
+	basis, err := span.Principal(kernels.Centre(fitted.K))
 	if err != nil {
 		return nil, algos.Failed, err
 	}

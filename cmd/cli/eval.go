@@ -40,7 +40,7 @@ wrote for it. The results are kept as a run, and NAME can stand in compare --met
 		case err != nil:
 			return err
 		case spec.Data != "":
-			return withRunner(func(cmd *cobra.Command, runner *experiments.Runner, paths []string) error {
+			return withRunner(func(_ *cobra.Command, runner *experiments.Runner, paths []string) error {
 				return evalSplits(runner, flags, *name, paths)
 			})(cmd, paths)
 		case len(paths) > 1 || *name != "" || spec.Protocol+spec.GroundTruth != "":

@@ -10,7 +10,7 @@ import (
 )
 
 // onFixedSplit returns a run with these scores for the queries of one fixed split, as often as it is repeated.
-func onFixedSplit(unit string, groups []int, repeats ...[]float32) *experiments.Result {
+func onFixedSplit(groups []int, repeats ...[]float32) *experiments.Result {
 	var means []float64
 	var queries []experiments.QueryScores
 	for split, scores := range repeats {
@@ -19,7 +19,7 @@ func onFixedSplit(unit string, groups []int, repeats ...[]float32) *experiments.
 			means[split] += float64(score) / float64(len(scores))
 		}
 		queries = append(queries, experiments.QueryScores{Split: split,
-			Groups: &experiments.QueryGroups{Unit: unit, Of: groups, Scores: map[string][]float32{"map": scores}}})
+			Groups: &experiments.QueryGroups{Unit: "identities", Of: groups, Scores: map[string][]float32{"map": scores}}})
 	}
 	run := made("itq", nil, means...)
 	run.Queries = queries
@@ -59,7 +59,7 @@ func overQueries(identities, most int, hits, grouped bool) func(*rand.Rand) (a, 
 				}
 			}
 		}
-		return onFixedSplit("identities", groups, scores[0]), onFixedSplit("identities", groups, scores[1])
+		return onFixedSplit(groups, scores[0]), onFixedSplit(groups, scores[1])
 	}
 }
 
@@ -128,7 +128,7 @@ func TestRepeatsOfAFixedSplitAreNoEvidence(t *testing.T) {
 		for range repeats {
 			a, b = append(a, own), append(b, other)
 		}
-		d, err := Compare(onFixedSplit("identities", groups, a...), onFixedSplit("identities", groups, b...), "map")
+		d, err := Compare(onFixedSplit(groups, a...), onFixedSplit(groups, b...), "map")
 		// Six of the eight sums ±2 ±1 ±1 are as far from zero as 2. The variance is 3/2 · (16 + 25 + 1)/9 / 36, and t is 4.303.
 		if half := 4.302653 * math.Sqrt(7.0/36); err != nil || d.N != 3 || d.Wins != 2 || d.P != 0.75 || math.Abs(d.Mean-1.0/3)+math.Abs(d.High-d.Mean-half) > 1e-6 {
 			t.Errorf("%d repeats: %+v, %v", repeats, d, err)

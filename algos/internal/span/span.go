@@ -71,7 +71,7 @@ func Memory(shape algos.Shape) int64 {
 
 // Principal returns the eigenpairs of a positive semi-definite matrix, made from
 // single-precision data, that stand above its rounding errors.
-func Principal(ctx context.Context, gram linalg.Matrix64) (linalg.Eigen, error) {
+func Principal(gram linalg.Matrix64) (linalg.Eigen, error) {
 	if linalg.FirstNonFinite(gram) >= 0 {
 		return linalg.Eigen{}, pca.ErrTooLarge
 	}
@@ -111,7 +111,7 @@ func byRows(ctx context.Context, products Products, m Map) (Span, error) {
 		linalg.MulElements(scales, row)
 		linalg.Scale(scales[i], row)
 	})
-	eigen, err := Principal(ctx, gram)
+	eigen, err := Principal(gram)
 	if err != nil {
 		return Span{}, err
 	}
@@ -129,7 +129,7 @@ func byColumns(ctx context.Context, x algos.Matrix, unit bool) (Span, error) {
 	if err != nil {
 		return Span{}, err
 	}
-	eigen, err := Principal(ctx, linalg.Convert[float64](scatter))
+	eigen, err := Principal(linalg.Convert[float64](scatter))
 	if err != nil {
 		return Span{}, err
 	}
@@ -181,7 +181,7 @@ func bySketch(ctx context.Context, set algos.Training, unit bool, rank int, obse
 
 // axesOf returns the eigenpairs of aᵀa.
 func axesOf(ctx context.Context, a algos.Matrix) (linalg.Eigen, error) {
-	return Principal(ctx, linalg.Convert[float64](linalg.ColumnGram(a)))
+	return Principal(linalg.Convert[float64](linalg.ColumnGram(a)))
 }
 
 // mulInPlace returns A·B in the storage of A, which is at least as wide.

@@ -141,7 +141,7 @@ func (m Matrix) write(ctx context.Context, path string) error {
 	if err == nil {
 		err = errors.Join(mapped.Edit(file, func(content []byte) error {
 			if filling = m.Fill(m.in(content)); filling != nil {
-				return nil
+				return nil //nolint:nilerr // it is returned below, apart from the cache's own errors
 			}
 			sum, err := checksum(ctx, content[:m.bytes()])
 			binary.LittleEndian.PutUint64(content[m.bytes():], sum)

@@ -106,7 +106,7 @@ func (e entry) match(paths []string) (Set, error) {
 	// Among other pictures, or in folders of classes, a few names may have the form by chance.
 	divided := len(folders) > 1
 	if e.flat && (divided || doubt != nil) || 3*named < len(paths) && !divided || doubt == nil && !set.tellSkipped(paths, e.flat) {
-		return Set{}, nil
+		return Set{}, nil //nolint:nilerr // the doubt is about a layout that does not apply
 	}
 	if e.finish != nil && !e.finish(&set) || doubt == errChance { //nolint:errorlint // it is never wrapped
 		return Set{}, nil

@@ -28,8 +28,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func rows(cols int, values ...float32) algos.Matrix {
-	return algos.Matrix{Rows: len(values) / cols, Cols: cols, Data: values}
+func points(values ...float32) algos.Matrix {
+	return algos.Matrix{Rows: len(values) / 2, Cols: 2, Data: values}
 }
 
 func unitRows(n, cols int, seed uint64) algos.Matrix {
@@ -53,8 +53,8 @@ func near[T float32 | float64](t *testing.T, what string, got []T, want ...T) {
 
 // The expected values in this file are worked from the definitions.
 func TestWhiteningEvensOutTheVariances(t *testing.T) {
-	p := must(fitWhitening(rows(2, 2, 0, -2, 0, 0, 1, 0, -1), settings(whiten, nil)))
-	y := linalg.Mul(rows(2, 2, 1), p.Axes)
+	p := must(fitWhitening(points(2, 0, -2, 0, 0, 1, 0, -1), settings(whiten, nil)))
+	y := linalg.Mul(points(2, 1), p.Axes)
 	linalg.NormalizeRows(y)
 	near(t, "the squares of (2, 1), whitened", []float32{y.Data[0] * y.Data[0], y.Data[1] * y.Data[1]}, 0.5, 0.5)
 
@@ -68,13 +68,13 @@ func TestWhiteningEvensOutTheVariances(t *testing.T) {
 		linalg.Scale(1/float32(c.rows), covariance.Data)
 		near(t, "covariance", covariance.Data, linalg.Identity[float32](c.kept).Data...)
 	}
-	if _, err := fitWhitening(rows(2, 0.6, 0.8, 0.6, 0.8, 0.6, 0.8), settings(whiten, nil)); err == nil {
+	if _, err := fitWhitening(points(0.6, 0.8, 0.6, 0.8, 0.6, 0.8), settings(whiten, nil)); err == nil {
 		t.Error("equal rows were whitened")
 	}
 }
 
 func TestExpansion(t *testing.T) {
-	s := search(rows(2, 1, 0), rows(2, 0.6, 0.8, -1, 0))
+	s := search(points(1, 0), points(0.6, 0.8, -1, 0))
 	expanded := func(e Entry, s Search, k int) []float32 {
 		return must(e.queries(t.Context(), s, settings(e, algos.Params{"k": k}))).Data
 	}
@@ -83,16 +83,16 @@ func TestExpansion(t *testing.T) {
 	near(t, "alpha-qe past the gallery's size", expanded(alphaQE, s, 50), 0.9885, 0.1512)
 	near(t, "aqe of no result", expanded(aqe, s, 0), 1, 0)
 
-	all := rows(2, 1, 0, 0.6, 0.8, -1, 0)
-	near(t, "aqe of a query that is in the gallery", expanded(aqe, search(rows(2, 1, 0), all, 0), 1), 0.8944, 0.4472)
-	near(t, "aqe beside a zero row", expanded(aqe, search(rows(2, 1, 0), rows(2, 0, 0, 0.28, 0.96)), 1), 0.8, 0.6)
+	all := points(1, 0, 0.6, 0.8, -1, 0)
+	near(t, "aqe of a query that is in the gallery", expanded(aqe, search(points(1, 0), all, 0), 1), 0.8944, 0.4472)
+	near(t, "aqe beside a zero row", expanded(aqe, search(points(1, 0), points(0, 0, 0.28, 0.96)), 1), 0.8, 0.6)
 	near(t, "dba", must(dba.gallery(t.Context(), all, settings(dba, algos.Params{"k": 2}))).Row(0), 0.9558, 0.2941)
 	near(t, "dba of the row alone", must(dba.gallery(t.Context(), all, settings(dba, algos.Params{"k": 1}))).Data, all.Data...)
 }
 
 func TestDiffusionAlongAChain(t *testing.T) {
 	// The ends are at right angles to each other, so only the middle row joins them.
-	graph := must(mutualGraph(t.Context(), rows(2, 1, 0, math.Sqrt2/2, math.Sqrt2/2, 0, 1), 3, 3))
+	graph := must(mutualGraph(t.Context(), points(1, 0, math.Sqrt2/2, math.Sqrt2/2, 0, 1), 3, 3))
 	near(t, "f", solve(graph, 0.5, []float64{1, 0, 0}, 20), 7.0/6, math.Sqrt2/3, 1.0/6)
 	near(t, "f from nowhere", solve(graph, 0.5, []float64{0, 0, 0}, 20), 0, 0, 0)
 }

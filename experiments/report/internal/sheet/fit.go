@@ -10,9 +10,10 @@ import (
 
 const (
 	pointsPerInch = 72.27
-	// ColumnInches and PageInches suit the common two-column styles: they are CVPR's, and
-	// IEEE's are a little more.
-	ColumnInches, PageInches = 3.25, 6.875
+	// ColumnInches suits the common two-column styles: it is CVPR's, and IEEE's is a little more.
+	ColumnInches = 3.25
+	// PageInches spans both such columns.
+	PageInches = 6.875
 	// widestColumn tells a width that is meant for one column from one that spans both.
 	widestColumn = 3.6
 	// widestLabel is the width beyond which a row's label is broken into lines.

@@ -186,7 +186,7 @@ func (p *queryPage) heading(s *look.Styles, q answers.Query, r ranking, width in
 	if q.Compared() {
 		verdict += s.Muted("  pinned: ") + s.Text(fmt.Sprintf("rank %s, AP %s", look.Thousands(q.Other.FirstMatch), p.score(q.Other.AP)))
 	}
-	about := look.Dotted(s.Strong(p.subject.class(q.Row)), s.Text(p.Dataset.RowName(q.Row)), s.Muted(answers.Text(p.Dataset, q.Row)))
+	about := look.Dotted(s.Strong(p.class(q.Row)), s.Text(p.Dataset.RowName(q.Row)), s.Muted(answers.Text(p.Dataset, q.Row)))
 	return look.Block{look.Clip(about, width), look.Clip(verdict, width)}
 }
 

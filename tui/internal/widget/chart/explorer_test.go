@@ -82,7 +82,9 @@ func TestExploringAnyValuesAtAnySize(t *testing.T) {
 		e := explorerOf(Chart{Series: []Series{series(looktest.Awkward, 9, ys...), {}}, Y: Axis{Log: true}})
 		for _, keys := range []string{"down end", strings.Repeat("+ ] ", 12), "up A home"} {
 			looktest.Press(e, keys)
-			looktest.Text(e.View, 60, 15)
+			if text := looktest.Text(e.View, 60, 15); strings.TrimSpace(text) == "" || strings.Count(text, "\n") > 15 {
+				t.Errorf("%v after %q:\n%s", ys, keys, text)
+			}
 		}
 	}
 }
