@@ -45,7 +45,7 @@ func Of(ctx context.Context, set algos.Training, unit bool, observer algos.Obser
 		return Span{}, err
 	}
 	s, err := algos.SharedStage(ctx, set.Rows, "span", key, func() (Span, error) {
-		return byRows(ctx, products, Map{Mean: anchors.Mean, Unit: unit})
+		return byRows(products, Map{Mean: anchors.Mean, Unit: unit})
 	})
 	s.Map.anchors = &anchors
 	return s, err
@@ -101,7 +101,7 @@ func Scaled(eigen linalg.Eigen, power float64) algos.Matrix {
 }
 
 // byRows works from XXᵀ = UΛUᵀ: the coordinates are UΛ^½ and the directions XᵀUΛ^−½.
-func byRows(ctx context.Context, products Products, m Map) (Span, error) {
+func byRows(products Products, m Map) (Span, error) {
 	gram := linalg.Convert[float64](products.Dots)
 	scales := make([]float64, gram.Rows)
 	for i, squared := range products.Squared {
@@ -157,7 +157,7 @@ func bySketch(ctx context.Context, set algos.Training, unit bool, rank int, obse
 		if err != nil {
 			return Span{}, err
 		}
-		axes, err := axesOf(ctx, m.W)
+		axes, err := axesOf(m.W)
 		if err != nil {
 			return Span{}, err
 		}
@@ -165,7 +165,7 @@ func bySketch(ctx context.Context, set algos.Training, unit bool, rank int, obse
 		if coordinates, err = m.Apply(ctx, algos.Rows{X: x}); err != nil {
 			return Span{}, err
 		}
-		if axes, err = axesOf(ctx, coordinates); err != nil {
+		if axes, err = axesOf(coordinates); err != nil {
 			return Span{}, err
 		}
 		if round < rounds-1 {
@@ -180,7 +180,7 @@ func bySketch(ctx context.Context, set algos.Training, unit bool, rank int, obse
 }
 
 // axesOf returns the eigenpairs of aᵀa.
-func axesOf(ctx context.Context, a algos.Matrix) (linalg.Eigen, error) {
+func axesOf(a algos.Matrix) (linalg.Eigen, error) {
 	return Principal(linalg.Convert[float64](linalg.ColumnGram(a)))
 }
 
