@@ -59,7 +59,7 @@ func TestSavingAMethodTrainsItOverTheLastCurve(t *testing.T) {
 	d.save(strings.Replace(ownMethod, "print(", "prnt(", 1))
 	d.settle()
 	d.sees("NameError", "line 6")
-	d.save(ownMethod+"def (")
+	d.save(ownMethod + "def (")
 	d.sees("SyntaxError")
 	testenv.WriteFile(t, "mine.py", ownMethod)
 	d.until(func() bool { return d.lab.Draft.Refusal == "" && d.lab.Runs.Current.ID == first.ID })

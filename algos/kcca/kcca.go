@@ -49,11 +49,11 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 	}
 	views := pairs.Views{Probes: matched[0], Gallery: matched[1], TwoCameras: true}
 	return twoview.Train(ctx, set, views, params, observer, func(centred [2]linalg.Matrix64) ([2]linalg.Matrix64, error) {
-		return correlate(ctx, centred, params.Float("kappa"), params.Float("eta"))
+		return correlate(centred, params.Float("kappa"), params.Float("eta"))
 	})
 }
 
-func correlate(ctx context.Context, centred [2]linalg.Matrix64, kappa, eta float64) (maps [2]linalg.Matrix64, err error) {
+func correlate(centred [2]linalg.Matrix64, kappa, eta float64) (maps [2]linalg.Matrix64, err error) {
 	var sides [2]side
 	for v, k := range centred {
 		eigen, err := span.Principal(k)

@@ -57,7 +57,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 
 // regress gives X-KPLS. With one indicator per person as its targets it reduces to
 // kernel PCA: A = U·diag(1/e)·Uᵀ over the r leading eigenpairs.
-func regress(ctx context.Context, centred [2]linalg.Matrix64, r int, _ algos.Observer) (maps [2]linalg.Matrix64, err error) {
+func regress(_ context.Context, centred [2]linalg.Matrix64, r int, _ algos.Observer) (maps [2]linalg.Matrix64, err error) {
 	for v, k := range centred {
 		eigen, err := span.Principal(k)
 		if err != nil {
