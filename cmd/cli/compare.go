@@ -69,7 +69,7 @@ func (f tableFlags) runTable(runner *experiments.Runner, base experiments.Spec, 
 	if err = errors.Join(err, printTable(f.cmd, results, options.Style, f.json)); f.output.out == "" || len(results) < plan.Len() {
 		return err
 	}
-	if exportErr := report.Export(f.cmd.Context(), runner, f.output.out, results, options); exportErr != nil {
+	if exportErr := report.Write(f.cmd.Context(), runner, f.output.out, results, options); exportErr != nil {
 		return errors.Join(err, exportErr)
 	}
 	printWrote(f.cmd, f.output.out)
@@ -77,7 +77,7 @@ func (f tableFlags) runTable(runner *experiments.Runner, base experiments.Spec, 
 }
 
 // checkOutput refuses a wrong style or file before anything trains.
-func (f tableFlags) checkOutput(runner *experiments.Runner, pending []*experiments.Result) (report.ExportOptions, error) {
+func (f tableFlags) checkOutput(runner *experiments.Runner, pending []*experiments.Result) (report.Output, error) {
 	options, err := f.output.exportOptions()
 	if err == nil {
 		_, err = options.Style.Tables(pending)

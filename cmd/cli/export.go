@@ -54,7 +54,7 @@ A run is given by its ID, the start of one, or its name.`,
 			return err
 		}
 		stop := followSteps(cmd)
-		err = report.Export(cmd.Context(), runner, output.out, results, options)
+		err = report.Write(cmd.Context(), runner, output.out, results, options)
 		if stop(); err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func addRankedFlags(cmd *cobra.Command) *rankedFlags {
 }
 
 // apply hands the flags to an export, unless they would have no effect on it.
-func (f *rankedFlags) apply(to *report.ExportOptions, out string) error {
+func (f *rankedFlags) apply(to *report.Output, out string) error {
 	switch {
 	case to.Figure != report.Ranked && slices.ContainsFunc([]string{"queries", "count", "top"}, f.cmd.Flags().Changed):
 		return usage.Errorf("--queries, --count and --top belong to --figure ranked")

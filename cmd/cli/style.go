@@ -15,7 +15,7 @@ import (
 type outputFlags struct {
 	out     string
 	float   bool
-	options report.ExportOptions
+	options report.Output
 }
 
 func addOutputFlags(cmd *cobra.Command) *outputFlags {
@@ -43,7 +43,7 @@ func addOutputFlags(cmd *cobra.Command) *outputFlags {
 	return f
 }
 
-func (f *outputFlags) exportOptions() (report.ExportOptions, error) {
+func (f *outputFlags) exportOptions() (report.Output, error) {
 	options := f.options
 	if f.out == "" && (f.float || options.Against != "") {
 		return options, usage.Errorf("--against and --float make a figure: give --out FILE.pdf")

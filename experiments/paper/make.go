@@ -89,7 +89,7 @@ func (plan *Plan) latexName(name, ending string) string {
 // command names no folder, so that a submitted file tells nothing of its author's machine.
 func (plan *Plan) command() string { return report.Command("paper", filepath.Base(plan.paper.path)) }
 
-func (plan *Plan) optionsFor(j *job, ending string) report.ExportOptions {
+func (plan *Plan) optionsFor(j *job, ending string) report.Output {
 	options := j.options
 	if options.Commands = []string{plan.command()}; ending == "pdf" {
 		options.Float = plan.latexName(j.Name, ending)
@@ -142,7 +142,7 @@ func (plan *Plan) write(ctx context.Context, j *job, results []*experiments.Resu
 	for _, ending := range slices.Backward(j.formats()) { // the stamp comes last
 		options := plan.optionsFor(j, ending)
 		options.Commands[0] += stamp
-		if err := report.Export(ctx, plan.runner, plan.pathOf(j.Name, ending), results, options); err != nil {
+		if err := report.Write(ctx, plan.runner, plan.pathOf(j.Name, ending), results, options); err != nil {
 			return err
 		}
 		if wrote(plan.pathOf(j.Name, ending)); options.Float != "" {

@@ -33,7 +33,7 @@ type job struct {
 	item
 	own     choices // as the file has them
 	batches []*batch
-	options report.ExportOptions
+	options report.Output
 }
 
 // batch is an item's runs on one data set.
@@ -235,7 +235,7 @@ func (plan *Plan) settleOptions() error {
 	refusals, found := map[string]error{}, map[string]bool{}
 	for _, j := range plan.jobs {
 		pending, path := j.pending(), j.Name+"."+j.formats()[0]
-		j.options = report.ExportOptions{Figure: report.FigureKind(j.Kind), Against: j.Against,
+		j.options = report.Output{Figure: report.FigureKind(j.Kind), Against: j.Against,
 			Ranked: report.RankedOptions{Queries: j.Queries, Count: j.Count, Top: j.Top, Split: j.Split}}
 		if err := j.options.Check(path, pending); err != nil {
 			return j.failed(err)

@@ -11,7 +11,7 @@ import (
 )
 
 // curvesOf words each panel's curves as "title/label: x=y±spread …".
-func curvesOf(t *testing.T, options ExportOptions, runs []*experiments.Result) (curves []string) {
+func curvesOf(t *testing.T, options Output, runs []*experiments.Result) (curves []string) {
 	t.Helper()
 	c, err := options.curveFigure(runs)
 	if err != nil {
@@ -46,17 +46,17 @@ func TestAScoreIsDrawnAgainstASetting(t *testing.T) {
 	auto.Resolved = map[string]float64{"beta": 3}
 	plain := Style{Deviations: new(false)}
 	for _, c := range []struct {
-		options ExportOptions
+		options Output
 		runs    []*experiments.Result
 		want    string
 	}{
-		{ExportOptions{Against: "bits", Style: Style{Unit: "percent", Rows: []string{"itq=ITQ"}}}, slices.Delete(onTwoSets(), 4, 6),
+		{Output{Against: "bits", Style: Style{Unit: "percent", Rows: []string{"itq=ITQ"}}}, slices.Delete(onTwoSets(), 4, 6),
 			"a/ITQ: 16=40.1±0.1 32=45.1±0.1|a/lsh: 16=30.1±0.1 32=35.1±0.1|b/ITQ: 16=60.1±0.1 32=65.1±0.1|b/lsh: 16=70.1±0.1 32=75.1±0.1"},
-		{ExportOptions{Against: "β", Style: plain}, []*experiments.Result{steady("a", "dhpe", algos.Params{"beta": 9}, 0.5), auto, steady("a", "itq", nil, 0.2)},
+		{Output{Against: "β", Style: plain}, []*experiments.Result{steady("a", "dhpe", algos.Params{"beta": 9}, 0.5), auto, steady("a", "itq", nil, 0.2)},
 			"/dhpe: 3=0.401 9=0.501|/itq: 3=0.201 9=0.201"},
-		{ExportOptions{Against: "train_size", Style: plain}, []*experiments.Result{sized("all", 240, 0.5), sized(50.0, 50, 0.3), sized(999.0, 240, 0.5001)},
+		{Output{Against: "train_size", Style: plain}, []*experiments.Result{sized("all", 240, 0.5), sized(50.0, 50, 0.3), sized(999.0, 240, 0.5001)},
 			"/itq: 50=0.301 240=0.501"},
-		{ExportOptions{Against: "aqe.k", Style: plain}, []*experiments.Result{stepped(1, 0.3), stepped(9, 0.4), steady("a", "cosine", nil, 0.2)},
+		{Output{Against: "aqe.k", Style: plain}, []*experiments.Result{stepped(1, 0.3), stepped(9, 0.4), steady("a", "cosine", nil, 0.2)},
 			"/cosine + aqe: 1=0.301 9=0.401|/cosine: 1=0.201 9=0.201"},
 	} {
 		if got := strings.Join(curvesOf(t, c.options, c.runs), "|"); got != c.want {
@@ -67,7 +67,7 @@ func TestAScoreIsDrawnAgainstASetting(t *testing.T) {
 		}
 	}
 	for name, words := range map[string]string{"bist": `did you mean "bits"`, "iterations": "two or more values"} {
-		if _, err := (ExportOptions{Against: name}).curveFigure(onTwoSets()); err == nil || !strings.Contains(err.Error(), words) {
+		if _, err := (Output{Against: name}).curveFigure(onTwoSets()); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("against %s: %v", name, err)
 		}
 	}

@@ -64,7 +64,7 @@ func Curves(results []*experiments.Result, kind FigureKind) (LineFigure, error) 
 // CanDraw reports why Export could not draw a kind of curve for these runs, which may
 // be on several data sets, or returns nil if it can.
 func CanDraw(results []*experiments.Result, kind FigureKind) error {
-	_, err := ExportOptions{Figure: kind}.curveFigure(results)
+	_, err := Output{Figure: kind}.curveFigure(results)
 	return err
 }
 

@@ -25,9 +25,9 @@ func ending(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func isFigure(kind string) bool { return kind == ".pdf" || kind == ".svg" || kind == ".png" }
 
-// ExportOptions holds the choices that some endings have. The zero value is
+// Output holds the choices that some endings have. The zero value is
 // ready to use.
-type ExportOptions struct {
+type Output struct {
 	// Figure picks the curve of a .pdf, .svg or .png file; see Curves.
 	Figure FigureKind
 	// Split picks the split of a .npz file, counting from the run's first.
@@ -49,11 +49,22 @@ type ExportOptions struct {
 	Commands []string
 }
 
-// Export writes results in the form that the path's ending names. The file is
+// ExportOptions holds the two commonest choices of an Output.
+type ExportOptions struct {
+	Figure FigureKind
+	Split  int
+}
+
+// Export is Write for those choices alone.
+func Export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) error {
+	return Write(ctx, runner, path, results, Output{Figure: options.Figure, Split: options.Split})
+}
+
+// Write writes results in the form that the path's ending names. The file is
 // whole or absent, and holds the protocol, the seed and the commands that make it
 // again. It never replaces a file that the runs read. A .npz or .toml file takes one
 // run. The runner may be nil, except for .npz, which restores the model.
-func Export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) (err error) {
+func Write(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options Output) (err error) {
 	results = slices.Concat(groups(results)...)
 	if runner == nil {
 		if runner, err = experiments.NewRunner(experiments.Config{}); err != nil {
@@ -84,7 +95,7 @@ func Export(ctx context.Context, runner *experiments.Runner, path string, result
 	return write(path)
 }
 
-func export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options ExportOptions) error {
+func export(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, options Output) error {
 	commands := options.Commands
 	switch kind := ending(path); kind {
 	case ".tex", ".md", ".html":
@@ -110,7 +121,7 @@ func export(ctx context.Context, runner *experiments.Runner, path string, result
 
 // Check refuses what Export would, as far as that does not depend on the scores. So it
 // can be given runs that have yet to start, as Tables can.
-func (o ExportOptions) Check(path string, results []*experiments.Result) error {
+func (o Output) Check(path string, results []*experiments.Result) error {
 	if err := cmp.Or(checkExport(path, results, o), o.Style.check()); err != nil {
 		return err
 	}
@@ -126,7 +137,7 @@ func (o ExportOptions) Check(path string, results []*experiments.Result) error {
 	return err
 }
 
-func checkExport(path string, results []*experiments.Result, options ExportOptions) error {
+func checkExport(path string, results []*experiments.Result, options Output) error {
 	kind := ending(path)
 	switch {
 	case !slices.Contains(Endings(), kind):
@@ -148,7 +159,7 @@ func checkExport(path string, results []*experiments.Result, options ExportOptio
 }
 
 // exportCommand names the runs that the store keeps: those that began training.
-func exportCommand(path string, results []*experiments.Result, options ExportOptions) string {
+func exportCommand(path string, results []*experiments.Result, options Output) string {
 	args := []string{"export"}
 	for _, run := range results {
 		if run.ID != "" && run.Status != experiments.Limit {
@@ -211,7 +222,7 @@ func figuresOf(runs []*experiments.Result) (figures []Figure) {
 	sets := [][]*experiments.Result{runs}
 	if hasSeveralLengths(runs) {
 		sets = nil
-		if c, err := (ExportOptions{Against: bitsParam}).curveFigure(runs); err == nil {
+		if c, err := (Output{Against: bitsParam}).curveFigure(runs); err == nil {
 			c.words.Caption = withNotes(c.setup, c.cautions)
 			figures = append(figures, c.Figure)
 		}

@@ -22,7 +22,7 @@ type captioned struct {
 }
 
 // sketch settles the panels and curves of any figure but the ranked pictures.
-func (o ExportOptions) sketch(results []*experiments.Result) (*sketch, error) {
+func (o Output) sketch(results []*experiments.Result) (*sketch, error) {
 	if o.Against != "" {
 		return o.Style.against(results, o.Against)
 	}
@@ -30,7 +30,7 @@ func (o ExportOptions) sketch(results []*experiments.Result) (*sketch, error) {
 }
 
 // CurveLabels returns the labels of the curves that these runs give, finished or not.
-func (o ExportOptions) CurveLabels(results []*experiments.Result) (labels []string) {
+func (o Output) CurveLabels(results []*experiments.Result) (labels []string) {
 	k, err := o.sketch(results)
 	for i := 0; err == nil && i < len(k.panels); i++ { // Check reports why there are none
 		for _, row := range k.panels[i].Rows {
@@ -41,25 +41,25 @@ func (o ExportOptions) CurveLabels(results []*experiments.Result) (labels []stri
 }
 
 // rankedRows returns the one or two runs of the ranked pictures as the style orders and names them.
-func (o ExportOptions) rankedRows(results []*experiments.Result) (t Table, err error) {
+func (o Output) rankedRows(results []*experiments.Result) (t Table, err error) {
 	tables := []Table{{Runs: results, Rows: rowPerRun(results, true)}}
 	err = o.Style.arrange(tables)
 	return tables[0], cmp.Or(err, o.rankedOptions().filled().check(results))
 }
 
-func (o ExportOptions) rankedOptions() RankedOptions {
+func (o Output) rankedOptions() RankedOptions {
 	o.Ranked.Inches = cmp.Or(o.Style.float().Inches, o.Ranked.Inches)
 	return o.Ranked
 }
 
-func (o ExportOptions) figure(ctx context.Context, runner *experiments.Runner, results []*experiments.Result) (captioned, error) {
+func (o Output) figure(ctx context.Context, runner *experiments.Runner, results []*experiments.Result) (captioned, error) {
 	if o.Figure == Ranked {
 		return o.rankedFigure(ctx, runner, results)
 	}
 	return o.curveFigure(results)
 }
 
-func (o ExportOptions) curveFigure(results []*experiments.Result) (c captioned, err error) {
+func (o Output) curveFigure(results []*experiments.Result) (c captioned, err error) {
 	k, err := o.sketch(results)
 	if err != nil {
 		return c, err
@@ -74,7 +74,7 @@ func (o ExportOptions) curveFigure(results []*experiments.Result) (c captioned, 
 	return captioned{f, &f.Frame, f.Y + " against " + f.X, k.setup(), k.cautions()}, nil
 }
 
-func (o ExportOptions) rankedFigure(ctx context.Context, runner *experiments.Runner, results []*experiments.Result) (c captioned, err error) {
+func (o Output) rankedFigure(ctx context.Context, runner *experiments.Runner, results []*experiments.Result) (c captioned, err error) {
 	t, err := o.rankedRows(results)
 	if err != nil {
 		return c, err
@@ -95,7 +95,7 @@ func (o ExportOptions) rankedFigure(ctx context.Context, runner *experiments.Run
 }
 
 // writeFigure writes the picture with its words below it, or bare with them in a float beside it.
-func (o ExportOptions) writeFigure(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, commands []string) error {
+func (o Output) writeFigure(ctx context.Context, runner *experiments.Runner, path string, results []*experiments.Result, commands []string) error {
 	if o.Float != "" && o.Style.Width == "" {
 		if o.Style.Width = "column"; o.Figure == Ranked || slices.ContainsFunc(results, func(run *experiments.Result) bool { return !sameData(run, results[0]) }) {
 			o.Style.Width = "page"

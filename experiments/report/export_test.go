@@ -30,7 +30,7 @@ func awkwardRuns() []*experiments.Result {
 func exported(t *testing.T, name string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	if err := Export(t.Context(), nil, path, awkwardRuns(), ExportOptions{}); err != nil {
+	if err := Write(t.Context(), nil, path, awkwardRuns(), Output{}); err != nil {
 		t.Fatal(err)
 	}
 	content, err := os.ReadFile(path)
@@ -85,16 +85,16 @@ func TestExportsParse(t *testing.T) {
 func TestARefusedExportLeavesTheFileAlone(t *testing.T) {
 	for name, c := range map[string]struct {
 		runs    int
-		options ExportOptions
+		options Output
 		words   string
 	}{
-		"a.xlsx":   {1, ExportOptions{}, ".tex"},
-		"a.tex":    {0, ExportOptions{}, "no run"},
-		"a.toml":   {2, ExportOptions{}, "one run"},
-		"a.npz":    {1, ExportOptions{Split: 2}, "between 0 and 1"},
-		"data.npz": {1, ExportOptions{}, "is made from"},
-		"a.pdf":    {1, ExportOptions{Figure: "cmcc"}, "cmc"},
-		"a.svg":    {2, ExportOptions{Figure: Convergence}, "objective"},
+		"a.xlsx":   {1, Output{}, ".tex"},
+		"a.tex":    {0, Output{}, "no run"},
+		"a.toml":   {2, Output{}, "one run"},
+		"a.npz":    {1, Output{Split: 2}, "between 0 and 1"},
+		"data.npz": {1, Output{}, "is made from"},
+		"a.pdf":    {1, Output{Figure: "cmcc"}, "cmc"},
+		"a.svg":    {2, Output{Figure: Convergence}, "objective"},
 	} {
 		dir, runs := t.TempDir(), awkwardRuns()
 		path := filepath.Join(dir, name)
@@ -102,7 +102,7 @@ func TestARefusedExportLeavesTheFileAlone(t *testing.T) {
 		if err := os.WriteFile(path, []byte("before"), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		err := Export(t.Context(), nil, path, runs[:c.runs], c.options)
+		err := Write(t.Context(), nil, path, runs[:c.runs], c.options)
 		if content, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), c.words) || string(content) != "before" {
 			t.Errorf("%s: %v", name, err)
 		}

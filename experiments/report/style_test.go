@@ -148,11 +148,11 @@ func TestEveryFormHasTheWarningsAndMarks(t *testing.T) {
 	runs[len(runs)-1].Elsewhere, runs[0].Warnings, runs[0].Synthetic = "digest", []string{"the labels leak"}, true
 	style := Style{Rows: []string{"sdh=SDH", "lcmh=LCMH"}, Caption: "Mine.", Brief: true}
 	for _, name := range []string{"a.tex", "a.md", "a.html", "a.csv", "a.json", "a.svg"} {
-		path, options := filepath.Join(t.TempDir(), name), ExportOptions{Style: style}
+		path, options := filepath.Join(t.TempDir(), name), Output{Style: style}
 		if name == "a.svg" {
 			options.Against = "bits"
 		}
-		if err := Export(t.Context(), nil, path, runs, options); err != nil {
+		if err := Write(t.Context(), nil, path, runs, options); err != nil {
 			t.Fatal(err)
 		}
 		content, _ := os.ReadFile(path)
@@ -188,23 +188,23 @@ func TestTablesFitTheirPageInLaTeX(t *testing.T) {
 	folder, inputs := t.TempDir(), ""
 	for i, c := range []struct {
 		runs    []*experiments.Result
-		options ExportOptions
+		options Output
 		holds   []string
 	}{
-		{wide[:16], ExportOptions{Style: Style{Differences: new(false)}}, []string{"!table*", `\underline{`, `\uparrow`}},
-		{wide[:48], ExportOptions{Style: Style{Label: "tab:wide", Rows: []string{`itq=ITQ~\cite{gong}`, `lsh=$\ell_{2}$ & 5%`}, Caption: "From $5 to $6 #1."}},
+		{wide[:16], Output{Style: Style{Differences: new(false)}}, []string{"!table*", `\underline{`, `\uparrow`}},
+		{wide[:48], Output{Style: Style{Label: "tab:wide", Rows: []string{`itq=ITQ~\cite{gong}`, `lsh=$\ell_{2}$ & 5%`}, Caption: "From $5 to $6 #1."}},
 			[]string{"table*", `ITQ~\cite{gong} &`, `$\ell_{2}$ \& 5\% &`, `\caption{From \$5 to \$6 \#1.}`, `\label{tab:wide-differences}`}},
-		{wide, ExportOptions{Style: Style{Width: "column", Differences: new(false), Costs: []string{"training", "code-size"}}}, []string{"!table*"}},
-		{long, ExportOptions{Style: Style{Label: "tab:long"}}, []string{"(continued)"}},
-		{wide, ExportOptions{Against: "bits", Float: "4.pdf"}, []string{"figure*"}},
-		{wide[:16], ExportOptions{Against: "bits", Float: "5.pdf"}, []string{"!figure*"}},
+		{wide, Output{Style: Style{Width: "column", Differences: new(false), Costs: []string{"training", "code-size"}}}, []string{"!table*"}},
+		{long, Output{Style: Style{Label: "tab:long"}}, []string{"(continued)"}},
+		{wide, Output{Against: "bits", Float: "4.pdf"}, []string{"figure*"}},
+		{wide[:16], Output{Against: "bits", Float: "5.pdf"}, []string{"!figure*"}},
 	} {
 		name := fmt.Sprint(i, ".tex")
 		path := filepath.Join(folder, name)
 		if c.options.Float != "" {
 			path = filepath.Join(folder, c.options.Float)
 		}
-		if err := Export(t.Context(), nil, path, c.runs, c.options); err != nil {
+		if err := Write(t.Context(), nil, path, c.runs, c.options); err != nil {
 			t.Fatal(err)
 		}
 		content, _ := os.ReadFile(filepath.Join(folder, name))

@@ -69,16 +69,16 @@ func (d Dialogs) Runs(word string, runs []*experiments.Result) {
 // Forms lists what runs can be exported as.
 func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
 	stem, runner, style := data.NameFor(runs[0].DataName+"-"+word), d.Work.Runner, d.Styling.of(runs)
-	export := func(item picker.Item, file string, endings []string, shown []*experiments.Result, options report.ExportOptions) Form {
+	export := func(item picker.Item, file string, endings []string, shown []*experiments.Result, options report.Output) Form {
 		if options.Style = style; len(shown) < len(runs) {
 			options.Style.Rows, options.Style.Base = nil, "" // they may name runs that are left out
 		}
 		return Form{Item: item, File: stem + file, Endings: endings, Write: func(ctx context.Context, path string) error {
-			return report.Export(ctx, runner, path, shown, options)
+			return report.Write(ctx, runner, path, shown, options)
 		}}
 	}
 	form := func(group, name, summary, file string, endings []string, runs []*experiments.Result, figure report.FigureKind) Form {
-		return export(picker.Item{Group: group, Name: name, Summary: summary}, file, endings, runs, report.ExportOptions{Figure: figure})
+		return export(picker.Item{Group: group, Name: name, Summary: summary}, file, endings, runs, report.Output{Figure: figure})
 	}
 	tables := []string{".tex", ".md", ".csv", ".json", ".html"}
 	forms := []Form{
@@ -96,7 +96,7 @@ func (d Dialogs) Forms(word string, runs []*experiments.Result) []Form {
 	}
 	for _, name := range report.Variables(runs) {
 		item := picker.Item{Group: "Figure", Name: "against " + name, Summary: "the main metric, with error bands"}
-		forms = append(forms, export(item, "-"+data.NameFor(name)+".pdf", FigureEndings, runs, report.ExportOptions{Against: name}))
+		forms = append(forms, export(item, "-"+data.NameFor(name)+".pdf", FigureEndings, runs, report.Output{Against: name}))
 	}
 	return append(forms,
 		form("Figure", "ranked", "queries with their ranked pictures, for the first run or two", "-ranked.pdf", FigureEndings, runs[:min(len(runs), 2)], report.Ranked),

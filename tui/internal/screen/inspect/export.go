@@ -33,9 +33,9 @@ func (u *subject) figures(group, suffix string, onward []answers.Query, runs ...
 	}
 	file, runner := data.NameFor(u.run.DataName+"-"+outside.Short(u.run.Method))+"-ranked.pdf", u.screen.work.Runner
 	form := func(name, summary string, queries ...string) export.Form {
-		options := report.ExportOptions{Figure: report.Ranked, Ranked: report.RankedOptions{Queries: queries, Split: u.split - runs[0].FirstSplit}}
+		options := report.Output{Figure: report.Ranked, Ranked: report.RankedOptions{Queries: queries, Split: u.split - runs[0].FirstSplit}}
 		return export.Form{Item: picker.Item{Group: group, Name: name + suffix, Summary: summary}, File: file, Endings: export.FigureEndings,
-			Write: func(ctx context.Context, path string) error { return report.Export(ctx, runner, path, runs, options) }}
+			Write: func(ctx context.Context, path string) error { return report.Write(ctx, runner, path, runs, options) }}
 	}
 	forms := []export.Form{form("this query", names[0], names[0])}
 	if len(names) > 1 {
