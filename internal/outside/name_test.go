@@ -9,13 +9,13 @@ import (
 
 func TestNamesKeepTheirSpellingAndHaveShortForms(t *testing.T) {
 	for name, short := range map[string]string{
-		"/work/v1.2/My ITQ.py":               "My ITQ.py",
+		"/home/v1.2/My ITQ.py":               "My ITQ.py",
 		`C:\work\itq.py:Fast@no rotation`:    "itq.py:Fast@no rotation",
 		"/home/me@lab/itq@2.py":              "itq@2.py",
 		"py:sklearn.decomposition.PCA":       "PCA",
-		"exec:/work/hash@plain":              "hash@plain",
+		"exec:/home/hash@plain":              "hash@plain",
 		`exec:julia -O3 "/my work/hash.jl"`:  "hash.jl",
-		"exec:/usr/bin/python3 /work/own.py": "own.py",
+		"exec:/usr/bin/python3 /home/own.py": "own.py",
 	} {
 		if parsed, ok := Parse(name); !ok || parsed.String() != name || Short(name) != short {
 			t.Errorf("%s: parsed as %+v, short form %s; want %s", name, parsed, Short(name), short)
