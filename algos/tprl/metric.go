@@ -76,9 +76,7 @@ func (w metric) measure(g geometry, s settings) {
 	case absent:
 		copy(g.cross.Data, g.am.Data)
 	}
-	for i := range g.own {
-		g.own[i] = linalg.Dot(g.am.Row(i), g.a.Row(i))
-	}
+	linalg.EachRow(g.a, func(i int, a []float32) { g.own[i] = linalg.Dot(g.am.Row(i), a) })
 }
 
 func (w metric) distance(s settings) algos.Distance {
@@ -94,8 +92,10 @@ func (w metric) distance(s settings) algos.Distance {
 
 // step sets dst = from − size·direction.
 func step(dst, from algos.Matrix, size float64, direction algos.Matrix) {
-	copy(dst.Data, from.Data)
-	linalg.Axpy(float32(-size), direction.Data, dst.Data)
+	linalg.EachRow(dst, func(i int, row []float32) {
+		copy(row, from.Row(i))
+		linalg.Axpy(float32(-size), direction.Row(i), row)
+	})
 }
 
 // symmetrise sets m = (m + mᵀ)/2, which undoes the rounding of a symmetric product.

@@ -120,7 +120,7 @@ func plusMemory(shape algos.Shape, params algos.Params) int64 {
 	var (
 		kept      = 4*m*columns + 4*blocks*m*(m+6*r+4*k) // anchors, their distances and codes, and the projections
 		whitening = 20*n*m + 48*m*m
-		learning  = 4*blocks*(m*(4*r+18*k)+20*k*k) + 8*m*m + 2*m*m/int64(max(shape.Classes, 1))*int64(6+params.Int("impostors"))
+		learning  = 4*blocks*(m*(4*r+18*k)+20*k*k) + 8*m*m + 2*m*m/int64(max(shape.Classes, 1))*int64(10+params.Int("impostors"))
 	)
 	return kept + max(whitening, learning) + 1<<24
 }

@@ -25,8 +25,9 @@ type ranking struct {
 
 // triplets is the ranking loss at one point.
 type triplets struct {
-	impostors  []int32 // row by row
-	violated   []bool  // pair by pair, for each impostor
+	impostors  []int32   // row by row
+	matches    []float32 // f(i, j), pair by pair
+	violated   []bool    // pair by pair, for each impostor
 	violations int
 	weight     float64 // w, over the impostors per row
 	loss       float64 // w·Γ
@@ -45,7 +46,8 @@ func newRanking(labels []int, impostors int, s settings) ranking {
 }
 
 func (r ranking) newTriplets() triplets {
-	return triplets{impostors: make([]int32, len(r.mates)*r.impostors), violated: make([]bool, r.pairs*r.impostors)}
+	return triplets{impostors: make([]int32, len(r.mates)*r.impostors), matches: make([]float32, r.pairs),
+		violated: make([]bool, r.pairs*r.impostors)}
 }
 
 // of returns row i's impostors, and which of its triplets are violated.
@@ -53,20 +55,32 @@ func (r ranking) of(t *triplets, i int) (impostors []int32, violated []bool) {
 	return t.impostors[i*r.impostors:][:r.impostors], t.violated[r.first[i]*r.impostors:][:(len(r.mates[i])-1)*r.impostors]
 }
 
-// score sets the loss of t, given its impostors.
+// chunk is how many rows are worth a thread.
+func (r ranking) chunk() int { return max(16, 2048*len(r.mates)/r.pairs) }
+
+// measure sets the distances of t's pairs. They are symmetric, so each is worked out once.
+func (r ranking) measure(g geometry, t *triplets) {
+	parallel.Chunks(len(r.mates), r.chunk(), func(from, to int) {
+		for i := from; i < to; i++ {
+			place := slices.Index(r.mates[i], i)
+			for n, j := range r.mates[i][:place] {
+				distance := g.distance(i, j)
+				t.matches[r.first[i]+n], t.matches[r.first[j]+place-1] = distance, distance
+			}
+		}
+	})
+}
+
+// score sets the loss of t, given its impostors and the distances of its pairs.
 func (r ranking) score(g geometry, t *triplets) {
-	sum := parallel.Sum(len(r.mates), max(16, 2048*len(r.mates)/r.pairs), func(from, to int) (sum float64) {
+	sum := parallel.Sum(len(r.mates), r.chunk(), func(from, to int) (sum float64) {
 		pushes := make([]float32, r.impostors)
 		for i := from; i < to; i++ {
 			impostors, violated := r.of(t, i)
 			for n := 0; n < len(pushes) && !r.pullOnly; n++ {
 				pushes[n] = r.margin - g.distance(i, int(impostors[n]))
 			}
-			for _, j := range r.mates[i] {
-				if j == i {
-					continue
-				}
-				match := g.distance(i, j)
+			for _, match := range t.matches[r.first[i]:][:len(r.mates[i])-1] {
 				for n, push := range pushes {
 					violated[n] = r.pullOnly || match+push > 0
 					sum += float64(max(match+push, 0)) // NaN stays NaN, and so loses every comparison

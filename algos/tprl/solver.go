@@ -22,6 +22,7 @@ type solver struct {
 	proposals            []proposal // one for each part
 	joined               geometry   // the proposals side by side, if there are several
 	codeRate, metricRate float64
+	iterated, nextSurvey int
 	rows                 []int // the training row of each code; nil if they are all there
 }
 
@@ -69,6 +70,7 @@ func (v *solver) survey(ctx context.Context) {
 	if !v.pullOnly {
 		v.miner.survey(ctx, g, v.now.impostors)
 	}
+	v.ranking.measure(g, &v.now)
 	v.ranking.score(g, &v.now)
 	v.ranking.link(v.now, &v.psi)
 }
@@ -110,10 +112,20 @@ func (v *solver) iterate(ctx context.Context) (moved bool) {
 	for _, p := range v.parts {
 		moved = p.stepDictionary() || moved
 	}
-	if v.shortlist > 0 {
-		v.survey(ctx)
+	if v.iterated++; v.shortlist > 0 && (v.iterated >= v.nextSurvey || v.iterated == v.iterations) {
+		v.renewShortlists(ctx)
 	}
 	return moved
+}
+
+// renewShortlists surveys all rows. If the lists had missed little of the objective, the
+// impostors have settled, and the new lists serve for several iterations.
+func (v *solver) renewShortlists(ctx context.Context) {
+	const little, several = 0.02, 3
+	listed := v.objective()
+	if v.survey(ctx); v.objective()-listed < little*listed {
+		v.nextSurvey = v.iterated + several
+	}
 }
 
 // improves reports whether the objective is lower at g, and if so makes its
@@ -124,6 +136,7 @@ func (v *solver) improves(ctx context.Context, g geometry, cost float64) bool {
 		v.ranking.score(g, &v.trial)
 		return cost+v.trial.loss < v.objective()
 	}
+	v.ranking.measure(g, &v.trial)
 	copy(v.trial.impostors, v.now.impostors)
 	if (v.pullOnly || !v.printed) && !lower() { // as printed, w moves with the impostors, and the bound fails
 		return false

@@ -144,17 +144,20 @@ func checkDefinition(t *testing.T, name string, v *solver, who people) {
 	}
 }
 
-// With shortlists, an iteration ends at the objective of the true impostors, and gets about
-// as far as one that surveys at every step.
+// With shortlists, training ends at the objective of the true impostors, and gets about as
+// far as if it surveyed at every step.
 func TestShortlistsFollowExactMining(t *testing.T) {
 	set := toy.Clusters(600, 12, 200)
 	who, reached := people{labels: set.Labels}, map[int]float64{}
 	for _, shortlist := range []int{0, shortlistLength} {
 		s := settings{variant: variants["tprl"], alpha1: 0.2, alpha2: 0.2, beta: 0.7, tau: 1, lambda: 0.35,
-			codeStep: 0.01, metricStep: 0.01, startB: -1, rounds: 5, impostors: 1, shortlist: shortlist}
+			codeStep: 0.01, metricStep: 0.01, startB: -1, rounds: 5, impostors: 1, shortlist: shortlist, iterations: 15}
 		v := newSolver(t.Context(), []*part{newPart(set.X, linalg.SumSquares(set.X.Data), 1, 12, s)}, who, s)
-		for range 15 {
+		for range s.iterations {
 			v.iterate(t.Context())
+		}
+		if shortlist > 0 && v.nextSurvey == 0 {
+			t.Error("no survey was left out")
 		}
 		reached[shortlist] = v.objective()
 		toy.Near(t, "objective", v.objective(), objectiveAt([]point{pointOf(v.parts[0])}, v, who), 1e-5)

@@ -36,7 +36,7 @@ type settings struct {
 	iterations                        int
 	rounds                            int  // of steps, in an iteration
 	impostors                         int  // per row
-	shortlist                         int  // how many are kept from one iteration's survey to the next; 0 surveys at every step
+	shortlist                         int  // how many are kept from one survey to the next; 0 surveys at every step
 	keepsImpostors                    bool // those of the starting point
 	printed                           bool
 }
@@ -136,7 +136,7 @@ func memory(shape algos.Shape, params algos.Params) int64 {
 	if !params.IsAuto("K") {
 		k = min(k, int64(params.Int("K")))
 	}
-	return span.Memory(shape) + 4*k*(14*n+16*k+6*rank) + 2*n*n/int64(max(shape.Classes, 1))
+	return span.Memory(shape) + 4*k*(14*n+16*k+6*rank) + 10*n*n/int64(max(shape.Classes, 1))
 }
 
 func (v variant) settings(params algos.Params, observer algos.Observer) settings {
