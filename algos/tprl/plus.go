@@ -98,8 +98,8 @@ func plusParams() []algos.Param {
 			Help: "Holds back a picture by its likeness to the 30 nearest training pictures. Auto is 0.4, unless held-out identities prefer 0.15 or 0."},
 		{Name: "holdout", Type: algos.Float, Max: 0.5, Default: 0.25,
 			Help: "The share of training identities on which the weights left at auto, and those of joined descriptors, are chosen."},
-		{Name: "dimensions", Symbol: "r", Type: algos.Int, Min: 1, Max: 4096, Log: true, Default: 256,
-			Help: "The most directions in each block's null space."},
+		{Name: "dimensions", Symbol: "r", Type: algos.Int, Min: 1, Max: 4096, Log: true, Default: algos.Auto,
+			Help: "The most directions in each block's null space. Auto is 256, unless held-out identities prefer 96 or 32."},
 		{Name: "width", Type: algos.Float, Min: 0.01, Max: 100, Log: true, Default: 4, Common: true,
 			Help: "Width of each block's Gaussian kernel, in mean squared distances between training rows."},
 		{Name: "stripes", Type: algos.Bool, Default: true,
@@ -116,7 +116,7 @@ func plusMemory(shape algos.Shape, params algos.Params) int64 {
 	const lomoColumns, lomoBlocks = 26960, 2 * (regions.Stripes + 1)
 	n, m, columns := int64(shape.Rows), int64(kernels.Size(shape, params)), int64(shape.Cols)
 	blocks := min(max(1, (columns*lomoBlocks+lomoColumns-1)/lomoColumns), 3*lomoBlocks)
-	k, r := min(int64(params.Int("K")), m), min(int64(params.Int("dimensions")), m)
+	k, r := min(int64(params.Int("K")), m), min(int64(params.Resolve("dimensions", usualDimensions, algos.Discard)), m)
 	var (
 		kept      = 4*m*columns + 4*blocks*m*(m+6*r+4*k) // anchors, their distances and codes, and the projections
 		whitening = 20*n*m + 48*m*m

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	fewestHeldOut = 10 // identities; fewer would choose by noise
+	usualDimensions = 256
+	fewestHeldOut   = 10 // identities; fewer would choose by noise
 	// evidence is by how many standard errors a value must rank the held-out identities
 	// better, to displace the usual one. A small set so keeps the defaults.
 	evidence = 1.5
@@ -26,23 +27,28 @@ func (t plus) options(name string, listed ...float64) []float64 {
 	return []float64{t.params.Float(name)}
 }
 
+// candidates holds the options for each weight.
+type candidates struct{ ridges, sharings, dimensions, commonness, mixes []float64 }
+
 // choose settles what is left to the method, one weight after another.
 func (t plus) choose(ctx context.Context) (choices, error) {
-	ridges, sharings := t.options("ridge", 0.05, 0.5, 5), t.options("sharing", 1)
+	o := candidates{ridges: t.options("ridge", 0.05, 0.5, 5), sharings: t.options("sharing", 1),
+		dimensions: t.options("dimensions", usualDimensions, 96, 32),
+		commonness: t.options("commonness", 0.4, 0.15, 0), mixes: t.options("mix", 0.3, 0.15, 0, 0.6)}
 	switch cameras := t.anchors.Shape().Cameras; {
 	case cameras == 2:
-		sharings = t.options("sharing", 0.6, 1)
+		o.sharings = t.options("sharing", 0.6, 1)
 	case cameras > 2:
-		sharings = t.options("sharing", 1, 0.8)
+		o.sharings = t.options("sharing", 1, 0.8)
 	}
-	commonness, mixes := t.options("commonness", 0.4, 0.15, 0), t.options("mix", 0.3, 0.15, 0, 0.6)
-	c := choices{ridges[0], sharings[0], commonness[0], mixes[0], slices.Repeat([]float64{1}, 1+t.cues[len(t.cues)-1].Descriptor)}
+	c := choices{o.ridges[0], o.sharings[0], o.dimensions[0], o.commonness[0], o.mixes[0], slices.Repeat([]float64{1}, 1+t.cues[len(t.cues)-1].Descriptor)}
 	var err error
 	if trial := t.newTrial(); trial.held != nil {
-		err = trial.improve(ctx, &c, ridges, sharings, commonness, mixes)
+		err = trial.improve(ctx, &c, o)
 	}
 	t.params.Resolve("ridge", c.ridge, t.observer)
 	t.params.Resolve("sharing", c.sharing, t.observer)
+	t.params.Resolve("dimensions", c.dimensions, t.observer)
 	t.params.Resolve("commonness", c.commonness, t.observer)
 	t.params.Resolve("mix", c.mix, t.observer)
 	return c, err
@@ -82,9 +88,21 @@ func holdOut(set algos.Training, share float64) (kept, held []int) {
 // sides holds the codes of both parts of a trial.
 type sides struct{ kept, held codes }
 
+// leading returns the codes that whitening gives when asked for so few directions.
+func (s sides) leading(directions int) sides {
+	cut := func(all codes) (out codes) {
+		for l, block := range all {
+			out = append(out, linalg.Columns(block, 0, min(directions, block.Cols)))
+			linalg.NormalizeRows(out[l])
+		}
+		return out
+	}
+	return sides{cut(s.kept), cut(s.held)}
+}
+
 // embed returns the null-space codes for each ridge, and then the dictionaries' rows.
-func (t trial) embed(ctx context.Context, sharing float64, ridges ...float64) ([]sides, error) {
-	return algos.SharedStage(ctx, t.set.Rows, "held-out blocks", t.key(sharing, ridges, t.params["holdout"]), func() ([]sides, error) {
+func (t trial) embed(ctx context.Context, sharing, dimensions float64, ridges ...float64) ([]sides, error) {
+	return algos.SharedStage(ctx, t.set.Rows, "held-out blocks", t.key(sharing, dimensions, ridges, t.params["holdout"]), func() ([]sides, error) {
 		all, v, anchors := make([]sides, len(ridges)+1), newViews(t.keptSet.Cameras, sharing), make([]int, len(t.kept))
 		for i := range anchors {
 			anchors[i] = i
@@ -93,7 +111,7 @@ func (t trial) embed(ctx context.Context, sharing float64, ridges ...float64) ([
 			t.observer.Progress("held-out identities", l, countBlocks(t.cues))
 			toKept := linalg.Transpose(linalg.Gather(distances, t.kept))
 			among := linalg.Gather(toKept, t.kept)
-			k, projections, err := t.fitBlock(among, t.keptSet, anchors, v, ridges...)
+			k, projections, err := t.fitBlock(among, t.keptSet, anchors, v, int(dimensions), ridges...)
 			if err != nil {
 				return err
 			}
@@ -107,33 +125,35 @@ func (t trial) embed(ctx context.Context, sharing float64, ridges ...float64) ([
 	})
 }
 
-func (t trial) improve(ctx context.Context, c *choices, ridges, sharings, commonness, mixes []float64) error {
-	byRidge, err := t.embed(ctx, c.sharing, ridges...)
+func (t trial) improve(ctx context.Context, c *choices, o candidates) error {
+	byRidge, err := t.embed(ctx, c.sharing, c.dimensions, o.ridges...)
 	if err != nil {
 		return err
 	}
 	score := func(c choices, null sides) []float64 { return t.score(t.joiner(c, null.kept).among(null.held, nil)) }
-	best := clearlyBest(len(ridges), func(i int) []float64 { return score(*c, byRidge[i]) })
-	c.ridge = ridges[best]
-	bySharing := [][]sides{{byRidge[best], byRidge[len(ridges)]}}
-	for _, sharing := range sharings[1:] {
-		other, err := t.embed(ctx, sharing, c.ridge)
+	best := clearlyBest(len(o.ridges), func(i int) []float64 { return score(*c, byRidge[i]) })
+	c.ridge = o.ridges[best]
+	bySharing := [][]sides{{byRidge[best], byRidge[len(o.ridges)]}}
+	for _, sharing := range o.sharings[1:] {
+		other, err := t.embed(ctx, sharing, c.dimensions, c.ridge)
 		if bySharing = append(bySharing, other); err != nil {
 			return err
 		}
 	}
-	best = clearlyBest(len(sharings), func(i int) []float64 { return score(*c, bySharing[i][0]) })
-	c.sharing = sharings[best]
+	best = clearlyBest(len(o.sharings), func(i int) []float64 { return score(*c, bySharing[i][0]) })
+	c.sharing = o.sharings[best]
 	null, x := bySharing[best][0], bySharing[best][1]
 
 	settle := func(weight *float64, values []float64, score func() []float64) {
 		*weight = values[clearlyBest(len(values), func(i int) []float64 { *weight = values[i]; return score() })]
 	}
+	settle(&c.dimensions, o.dimensions, func() []float64 { return score(*c, null.leading(int(c.dimensions))) })
+	null = null.leading(int(c.dimensions))
 	for d := 0; d < len(c.descriptors) && len(c.descriptors) > 1; d++ {
 		settle(&c.descriptors[d], []float64{1, 0.4, 0.1, 2.5}, func() []float64 { return score(*c, null) })
 	}
-	settle(&c.commonness, commonness, func() []float64 { return score(*c, null) })
-	if len(mixes) == 1 {
+	settle(&c.commonness, o.commonness, func() []float64 { return score(*c, null) })
+	if len(o.mixes) == 1 {
 		return ctx.Err()
 	}
 	d, _, err := t.learn(ctx, t.joiner(*c, null.kept), null.kept, x.kept, t.keptSet, algos.Discard)
@@ -141,7 +161,7 @@ func (t trial) improve(ctx context.Context, c *choices, ridges, sharings, common
 		return err
 	}
 	held := d.code(x.held)
-	settle(&c.mix, mixes, func() []float64 { d.joiner.Mix = c.mix; return t.score(d.joiner.among(null.held, held)) })
+	settle(&c.mix, o.mixes, func() []float64 { d.joiner.Mix = c.mix; return t.score(d.joiner.among(null.held, held)) })
 	return ctx.Err()
 }
 

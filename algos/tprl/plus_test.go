@@ -150,6 +150,26 @@ func TestHeldOutIdentitiesPlayDownADescriptorOfNoise(t *testing.T) {
 	}
 }
 
+// Of the columns, 24 tell people apart and 200 do not, and whitening makes them all as loud.
+func TestHeldOutIdentitiesCutDirectionsOfNoise(t *testing.T) {
+	all := toy.Clusters(1500, 24, 150)
+	linalg.Scale(5, all.X.Data) // from unit rows to columns about as wide as the noise
+	all.X, all.Cameras = linalg.SideBySide(all.X, toy.Gaussian(1500, 200, 1)), nil
+	side := func(tested bool) algos.Training {
+		return pairs.Subset(all, slices.DeleteFunc(everyRow(1500), func(i int) bool { return all.Labels[i] >= 110 != tested }))
+	}
+	score := func(dimensions any) (sum float64) {
+		model, _ := toy.Fit[*plusModel](t, plusMethods()[0], side(false), algos.Params{"mix": 0, "K": 8, "dimensions": dimensions})
+		for _, score := range reciprocalRanks(toy.Among(t, model, side(true).Rows), people{labels: side(true).Labels}, nil) {
+			sum += score / 40
+		}
+		return sum
+	}
+	if chosen, usual := score(algos.Auto), score(usualDimensions); chosen < usual+0.05 {
+		t.Errorf("the mean reciprocal rank is %.2f with the chosen directions, and %.2f with the usual", chosen, usual)
+	}
+}
+
 func TestPlusRanksUnseenPeopleWithManyShotsAndAnyCameras(t *testing.T) {
 	const identities, shots = 40, 6
 	for name, camera := range map[string]func(row int) int{

@@ -33,8 +33,8 @@ type plus struct {
 
 // choices are the weights that held-out identities have a say in.
 type choices struct {
-	ridge, sharing, commonness, mix float64
-	descriptors                     []float64
+	ridge, sharing, dimensions, commonness, mix float64
+	descriptors                                 []float64
 }
 
 func (l lack) train(ctx context.Context, set algos.Training, params algos.Params, observer algos.Observer) (algos.Model, algos.Stop, error) {
@@ -132,17 +132,17 @@ func (t plus) joiner(c choices, anchors codes) joiner {
 
 // key spells out what every stage depends on.
 func (t plus) key(more ...any) string {
-	return fmt.Sprint(t.set.Cameras != nil, t.params["stripes"], t.params["samples"], t.params["width"], t.params["K"], t.params["dimensions"], more)
+	return fmt.Sprint(t.set.Cameras != nil, t.params["stripes"], t.params["samples"], t.params["width"], t.params["K"], more)
 }
 
 // fitBlock takes the distances from a set's rows to its anchors. It returns the block's
 // kernel, and its projections into the null space for each ridge and then for the dictionary.
-func (t plus) fitBlock(distances algos.Matrix, set algos.Training, anchors []int, v views, ridges ...float64) (kernel, []projection, error) {
+func (t plus) fitBlock(distances algos.Matrix, set algos.Training, anchors []int, v views, dimensions int, ridges ...float64) (kernel, []projection, error) {
 	k := newKernel(linalg.Gather(distances, anchors), t.params.Float("width"))
 	s, err := newScatter(k.values(distances, v, set.Cameras), anchors, set.Labels, set.Cameras, v)
 	var wanted []whitening
 	for _, ridge := range ridges {
-		wanted = append(wanted, whitening{ridge, t.params.Int("dimensions")})
+		wanted = append(wanted, whitening{ridge, dimensions})
 	}
 	steady := max(1, float64(s.freedom)/float64(len(anchors))) // keeps the ridge a share of the mean eigenvalue
 	wanted = append(wanted, whitening{dictionaryRidge * steady, t.params.Int("K")})
@@ -160,11 +160,11 @@ type embedded struct {
 }
 
 func (t plus) embedAll(ctx context.Context, c choices) (embedded, error) {
-	return algos.SharedStage(ctx, t.set.Rows, "whitened blocks", t.key(c.sharing, c.ridge), func() (e embedded, err error) {
+	return algos.SharedStage(ctx, t.set.Rows, "whitened blocks", t.key(c.sharing, c.dimensions, c.ridge), func() (e embedded, err error) {
 		v, total := newViews(t.anchors.Cameras, c.sharing), countBlocks(t.cues)
 		err = eachBlock(ctx, t.cues, t.distances, func(l int, distances algos.Matrix) error {
 			t.observer.Progress("whitening", l, total)
-			k, p, err := t.fitBlock(distances, t.set, t.rows, v, c.ridge)
+			k, p, err := t.fitBlock(distances, t.set, t.rows, v, int(c.dimensions), c.ridge)
 			if err != nil {
 				return err
 			}

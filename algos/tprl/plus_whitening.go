@@ -64,6 +64,7 @@ type whitening struct {
 
 // whiten returns the projection on the leading solutions of S_total·v = θ·(S_within +
 // ridge)·v. Only their span matters, and a few rounds of subspace iteration find it.
+// No column depends on a later one, so the first k serve as the leading k.
 func (s scatter) whiten(w whitening, rng *rand.Rand) (projection, error) {
 	const rounds = 3
 	m, ridged := s.total.Rows, s.within.Clone()
