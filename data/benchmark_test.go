@@ -47,7 +47,7 @@ func listsOf(d *Dataset) string {
 		return strings.Join(slices.Sorted(slices.Values(stems)), " ")
 	}
 	g := d.GroundTruth
-	return strings.Join(dataset.Gathered(dataset.Counting(0, len(g.Queries)), func(i int) string {
+	return strings.Join(dataset.Gathered(linalg.Counting(0, len(g.Queries)), func(i int) string {
 		return fmt.Sprintf("%s: %s / %s / %s", names(g.Queries[i]), names(g.Easy[i]...), names(g.Hard[i]...), names(g.Junk[i]...))
 	}), "; ")
 }
@@ -150,7 +150,7 @@ func TestRowsInAnotherOrderAreNoticed(t *testing.T) {
 		}
 	}
 	list := func(n int, item func(int) string) string {
-		return "[" + strings.Join(dataset.Gathered(dataset.Counting(0, n), item), ",") + "]"
+		return "[" + strings.Join(dataset.Gathered(linalg.Counting(0, n), item), ",") + "]"
 	}
 	name := func(i int) string { return fmt.Sprintf(`"n%d"`, i) }
 	truth := fmt.Sprintf(`{"imlist": %s, "qimlist": %s, "gnd": %s}`, list(rows, name), list(queries, func(i int) string { return name(rows + i) }),
@@ -158,26 +158,26 @@ func TestRowsInAnotherOrderAreNoticed(t *testing.T) {
 	try := func(order ...[]int) (*Dataset, error) {
 		return contents{"set.npz": variables{"Q": q, "X": linalg.Gather(x, slices.Concat(order...))}, "g.json": truth}.tryJudged(t, "set.npz", "g.json")
 	}
-	if d, err := try(dataset.Counting(0, rows+40)); err != nil || d.Warnings != nil || len(d.GroundTruth.Distractors) != 40 {
+	if d, err := try(linalg.Counting(0, rows+40)); err != nil || d.Warnings != nil || len(d.GroundTruth.Distractors) != 40 {
 		t.Errorf("distractors at the end: %v", err)
 	}
 	if d, err := try(rng.Perm(rows)); err != nil || !strings.Contains(strings.Join(d.Warnings, ""), "no nearer to them than other rows") {
 		t.Errorf("shuffled rows draw no warning: %v", err)
 	}
-	sound, inOrder := truth, dataset.Counting(0, rows)
+	sound, inOrder := truth, linalg.Counting(0, rows)
 	truth = strings.Replace(sound, name(rows)+","+name(rows+1), name(rows+1)+","+name(rows), 1)
-	q = linalg.Gather(q, slices.Concat([]int{1, 0}, dataset.Counting(2, queries-2)))
+	q = linalg.Gather(q, slices.Concat([]int{1, 0}, linalg.Counting(2, queries-2)))
 	if d, err := try(inOrder); err != nil || !strings.Contains(strings.Join(d.Warnings, ""), "sorted by name") {
 		t.Errorf("queries that were sorted by name draw no warning: %v", err)
 	}
 	// Without the first row, the lists count from 1, and no number shows it.
 	truth = strings.Replace(sound, `"imlist": [`, `"imlist": ["last but one", "last",`, 1)
-	q = linalg.Gather(q, slices.Concat([]int{1, 0}, dataset.Counting(2, queries-2)))
-	if d, err := try(dataset.Counting(1, rows+2)); err != nil || d.Warnings != nil || !strings.Contains(strings.Join(d.Notes, ""), "counts its pictures from 1") {
+	q = linalg.Gather(q, slices.Concat([]int{1, 0}, linalg.Counting(2, queries-2)))
+	if d, err := try(linalg.Counting(1, rows+2)); err != nil || d.Warnings != nil || !strings.Contains(strings.Join(d.Notes, ""), "counts its pictures from 1") {
 		t.Errorf("lists that count from 1: %v", err)
 	}
 	truth = sound
-	_, err := try(dataset.Counting(0, 200), []int{rows}, dataset.Counting(200, 100))
+	_, err := try(linalg.Counting(0, 200), []int{rows}, linalg.Counting(200, 100))
 	wantFailure(t, err, "301 rows without names")
 }
 

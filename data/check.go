@@ -106,7 +106,7 @@ func rowsWhere(n int, holds func(i int) bool) []int {
 			found[i] = holds(i)
 		}
 	})
-	return slices.DeleteFunc(dataset.Counting(0, n), func(i int) bool { return !found[i] })
+	return slices.DeleteFunc(linalg.Counting(0, n), func(i int) bool { return !found[i] })
 }
 
 // classSizes returns the sizes in ascending order.
@@ -141,7 +141,7 @@ func constantColumns(x Matrix) []int {
 	if x.Rows < 2 {
 		return nil
 	}
-	constant := dataset.Counting(0, x.Cols)
+	constant := linalg.Counting(0, x.Cols)
 	for i := 1; i < x.Rows && len(constant) > 0; i++ {
 		constant = slices.DeleteFunc(constant, func(j int) bool { return x.At(i, j) != x.At(0, j) })
 	}
@@ -151,7 +151,7 @@ func constantColumns(x Matrix) []int {
 // originals returns, for each row, the first that has the same features, or
 // without features the same picture. Synthetic pictures are not compared.
 func originals(d *Dataset) []int {
-	original, keys := dataset.Counting(0, d.Len()), make([]uint64, d.Len())
+	original, keys := linalg.Counting(0, d.Len()), make([]uint64, d.Len())
 	if d.X.Rows == 0 && (d.Pictures == nil || d.Synthetic) {
 		return original
 	}
@@ -196,7 +196,7 @@ func overlap(d *Dataset, original []int) []int {
 func unmatched(d *Dataset) []int {
 	splits := d.Splits
 	if splits == nil {
-		splits = []Split{{Test: dataset.Counting(0, d.Len())}}
+		splits = []Split{{Test: linalg.Counting(0, d.Len())}}
 	}
 	view := func(i int) int {
 		if d.Cameras != nil {

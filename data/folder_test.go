@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"ranklab/data/internal/dataset"
+	"ranklab/internal/linalg"
 )
 
 func TestLayouts(t *testing.T) {
@@ -91,7 +92,7 @@ func TestCUHK03Release(t *testing.T) {
 		}
 		wantSame(t, "picture", []any{picture.Rect, picture.At(1, 3)}, []any{image.Rect(0, 0, 2, 4), color.NRGBA{7, 2, uint8(blue), 255}})
 	}
-	extracted := contents{"cuhk03_release/cuhk-03.mat": release}.withPictures(t, dataset.Gathered(dataset.Counting(0, 15), func(i int) string { return "images_labeled/" + d.Names[i] })...)
+	extracted := contents{"cuhk03_release/cuhk-03.mat": release}.withPictures(t, dataset.Gathered(linalg.Counting(0, 15), func(i int) string { return "images_labeled/" + d.Names[i] })...)
 	wantSame(t, "splits of the extracted form", extracted.open(t, "").Splits, d.Splits)
 	_, err := contents{"cuhk-03.mat": release, mappingFile: "[cuhk03]\nsplit = '767/700'"}.try(t, "")
 	wantFailure(t, err, "cuhk03_new_protocol_config_labeled.mat")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ranklab/data/internal/dataset"
+	"ranklab/internal/linalg"
 )
 
 // The expected values are the formulas of testdata/generate.py.
@@ -224,7 +225,7 @@ func TestReadArrays(t *testing.T) {
 		wide.AppendRow([]int32{int32(i) << 19}, []float32{2})
 	}
 	folder := contents{"a.npz": variables{"codes": [][]uint8{{1, 255}}, "ids": []int{1<<53 + 1, -1}, "method": "itq"},
-		"wide.npz": variables{"X": ramp(9, 2), "labels": dataset.Counting(0, 9), "tags": wide}}.write(t)
+		"wide.npz": variables{"X": ramp(9, 2), "labels": linalg.Counting(0, 9), "tags": wide}}.write(t)
 	arrays, err := ReadArrays(filepath.Join(folder, "a.npz"))
 	if err != nil {
 		t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ranklab/data/internal/dataset"
+	"ranklab/internal/linalg"
 )
 
 // rowsOf spells the rows of a side as their files' names and labels.
@@ -44,7 +45,7 @@ func TestLists(t *testing.T) {
 			files := maps.Clone(c.lists).withPictures(t, strings.Fields(c.pictures)...)
 			folder := files.write(t)
 			d := mustOpen(t, folder)
-			s := append(d.Splits, Split{Train: dataset.Counting(0, d.Len())})[0]
+			s := append(d.Splits, Split{Train: linalg.Counting(0, d.Len())})[0]
 			wantSame(t, "sides", [4]string{rowsOf(d, s.Train), rowsOf(d, s.Query), rowsOf(d, s.Gallery), rowsOf(d, s.Test)}, c.want)
 			wantSame(t, "warnings", d.Warnings, []string(nil))
 			wantSame(t, "files", len(d.Files), d.Len()+len(c.lists))

@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"ranklab/data/internal/dataset"
+	"ranklab/internal/linalg"
 )
 
 func BenchmarkOpenNPZ(b *testing.B) {
 	x, path := ramp(8192, 2048), filepath.Join(b.TempDir(), "a.npz")
-	if err := WriteNPZ(path, variables{"X": x, "labels": dataset.Counting(0, x.Rows)}); err != nil {
+	if err := WriteNPZ(path, variables{"X": x, "labels": linalg.Counting(0, x.Rows)}); err != nil {
 		b.Fatal(err)
 	}
 	b.SetBytes(4 * int64(len(x.Data)))

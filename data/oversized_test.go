@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"ranklab/data/internal/dataset"
+	"ranklab/internal/linalg"
 )
 
 func npyOf(descr, shape, content string) []byte {
@@ -73,7 +73,7 @@ func TestBadFilesAreRefusedInLittleMemory(t *testing.T) {
 		nested = matVariable("y", 1, 1, 1, nested)
 	}
 	features := matVariable("X", 6, 1, 2, encoded(binary.LittleEndian, 9, 16, 1.0, 2.0))
-	flipped := bytesOf(t, variables{"X": ramp(64, 9), "labels": dataset.Counting(0, 64)})
+	flipped := bytesOf(t, variables{"X": ramp(64, 9), "labels": linalg.Counting(0, 64)})
 	flipped[600]++
 	two := npyOf("'|u1'", "2,", "ab")
 	for name, c := range map[string]struct {
@@ -86,7 +86,7 @@ func TestBadFilesAreRefusedInLittleMemory(t *testing.T) {
 		"bomb.npz":     {zipClaiming(t, "X.npy", 1<<40), "claims"},
 		"flipped.npz":  {flipped, "checksum"},
 		"cut.npz":      {flipped[:700], "cut short"},
-		"sparse.npz": {variables{"X_data": []float32{1}, "X_row": []int{0}, "X_col": []int{0}, "X_shape": []int{100, 1 << 23}, "labels": dataset.Counting(0, 100)},
+		"sparse.npz": {variables{"X_data": []float32{1}, "X_row": []int{0}, "X_col": []int{0}, "X_shape": []int{100, 1 << 23}, "labels": linalg.Counting(0, 100)},
 			"needs 3.4 GB of memory"},
 		"index.npz":    {variables{"X_data": []float32{1}, "X_indices": []int{7}, "X_indptr": []int{0, 1, 1}, "X_shape": []int{2, 3}, "labels": []int{0, 1}}, "sparse index"},
 		"lengths.npz":  {contents{"X.npy": npyOf("'|u1'", "3, 4", "abcdefghijkl"), "labels.npy": two}.zipped(t), `"X" is 3×4 and "labels" is 2`},

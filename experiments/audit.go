@@ -12,6 +12,7 @@ import (
 	"ranklab/experiments/internal/metrics"
 	"ranklab/experiments/internal/prepare"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/linalg"
 	"ranklab/internal/mapped"
 	"ranklab/internal/stages"
 )
@@ -20,7 +21,7 @@ import (
 // the first split of each protocol that the set would get by default.
 func Check(d *data.Dataset) data.Report {
 	subject, found := audit.Subject{Data: d, Survey: audit.NewSurvey(d)}, audit.Findings{}
-	subject.Centred = audit.Offset(d.X, firstRows(d.Len())) > audit.FarOffset
+	subject.Centred = audit.Offset(d.X, linalg.Counting(0, d.Len())) > audit.FarOffset
 	found.Look(audit.OnData, subject)
 	for _, task := range []algos.Task{algos.AnyTask, algos.Hashing} {
 		p := &plan{Spec: Spec{Side: Test}, method: algos.Method{Task: task}}
@@ -97,7 +98,7 @@ func (p *plan) needsCentring() bool {
 // rows any will do, since moving all rows alike changes no Euclidean distance.
 func (p *plan) centredOn(rows protocol.Split) []int {
 	if len(rows.Train) == 0 {
-		return firstRows(p.source.Data.Len())
+		return linalg.Counting(0, p.source.Data.Len())
 	}
 	return rows.Train
 }

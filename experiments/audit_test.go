@@ -16,6 +16,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/internal/linalg"
 )
 
 // shot is one row of a set that a test can spoil.
@@ -349,7 +350,7 @@ func TestASpoiledRankingGivesTheSoundScoreOrSaysWhatIsWrong(t *testing.T) {
 	distances := between(q, g, same)
 	sorted, indices, masked := distances.Clone(), distances.Clone(), distances.Clone()
 	for i := range distances.Rows {
-		order := firstRows(g.Rows)
+		order := linalg.Counting(0, g.Rows)
 		slices.SortFunc(order, func(a, b int) int { return int(math.Copysign(1, float64(distances.At(i, a)-distances.At(i, b)))) })
 		for place, j := range order {
 			sorted.Set(i, place, distances.At(i, j))

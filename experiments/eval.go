@@ -79,14 +79,6 @@ func EvaluateMetrics(ctx context.Context, path string, settings []string, seed u
 	return result, nil
 }
 
-func firstRows(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}
-
 // scoringOptions reads the settings that bear on a finished ranking.
 func scoringOptions(protocolName string, set []string) (algos.Params, error) {
 	declared := slices.DeleteFunc(ProtocolOptions(protocolName), func(p algos.Param) bool {

@@ -55,9 +55,9 @@ func (p *Pipeline) encode(ctx context.Context, encode encoder, x algos.Matrix, c
 		return encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, rows), Cameras: protocol.Pick(cameras, rows)})
 	}
 	if size := blockRows(x.Rows, x.Cols); size < x.Rows {
-		encoding, err = encodeInBlocks(firstRows(x.Rows), size, algos.Discard, some)
+		encoding, err = encodeInBlocks(linalg.Counting(0, x.Rows), size, algos.Discard, some)
 	} else {
-		encoding, err = encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, firstRows(x.Rows)), Cameras: cameras})
+		encoding, err = encode(ctx, p.model, algos.Rows{X: p.transform.Apply(x, linalg.Counting(0, x.Rows)), Cameras: cameras})
 	}
 	if err = cmp.Or(mapped.Check(x.Data), err); err != nil {
 		return encoding, err

@@ -46,7 +46,7 @@ func TestLeaveOneOutOnALine(t *testing.T) {
 
 func TestUnseenTestClassesAreSearchedAmongThemselves(t *testing.T) {
 	r, d := newRunner(t), leakSet(leakRows, 1)
-	tested := firstRows(leakRows)[leakTrainRows:]
+	tested := linalg.Counting(0, leakRows)[leakTrainRows:]
 	d.Cameras, d.CameraNames, d.Splits = nil, nil, []data.Split{{Train: d.Splits[0].Train, Test: tested}}
 	for method, want := range map[string]string{"euclidean": "leave-one-out", "lsh": "leave-one-out", "xqda": "single-shot"} {
 		result := run(t, r, Spec{Data: r.Use(d), Method: method})

@@ -179,7 +179,7 @@ const sameFlags = "Give eval the same --data, --protocol, --seed and --set as `r
 // those are other rows. If none are listed, they are taken to be the wanted ones.
 func placesOf(wanted, listed []int) []int {
 	if listed == nil {
-		return firstRows(len(wanted))
+		return linalg.Counting(0, len(wanted))
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(wanted)), slices.Sorted(slices.Values(listed))) {
 		return nil

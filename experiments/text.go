@@ -81,7 +81,7 @@ func (p *Pipeline) EncodeText(ctx context.Context, text algos.Sparse) (encoding 
 	if least := slices.Max(p.vocabulary.Columns) + 1; text.Cols < least {
 		return encoding, fmt.Errorf("the texts have %d columns, and the model's training set had at least %d", text.Cols, least)
 	}
-	return algos.EncodeText(ctx, p.model, p.vocabulary.Select(text, firstRows(text.Rows)))
+	return algos.EncodeText(ctx, p.model, p.vocabulary.Select(text, linalg.Counting(0, text.Rows)))
 }
 
 // EncodeWords is EncodeText for lists of tags, in any case. It passes over a word

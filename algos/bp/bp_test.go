@@ -22,7 +22,7 @@ func TestProjectionIsTheKroneckerProduct(t *testing.T) {
 				kronecker.Set(i, j, m.R2.At(i/m.R1.Rows, j/m.R1.Cols)*m.R1.At(i%m.R1.Rows, j%m.R1.Cols))
 			}
 		}
-		x, _ := hashing.UnitRows(set.X, hashing.AllRows(80))
+		x, _ := hashing.UnitRows(set.X, linalg.Counting(0, 80))
 		want := linalg.Mul(x, kronecker)
 		toy.Same(t, "the projection", m.project(x), want, 1e-5)
 		toy.Near(t, "the objective", trace.Last(), -linalg.Dot64(hashing.Signs(want).Data, want.Data), 1e-5)

@@ -214,7 +214,7 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		if stop, done := hashing.Ended(it, previous-it.Objective < tolerance); done {
 			v, err := s.latent(ctx, set)
 			hash := hashing.CrossModal{Function: s.image.hash(), Text: s.text.hash()}
-			return hashing.Learned{Model: hash, Rows: hashing.AllRows(v.Rows), Codes: algos.Pack(v)}, stop, err
+			return hashing.Learned{Model: hash, Rows: linalg.Counting(0, v.Rows), Codes: algos.Pack(v)}, stop, err
 		}
 		previous = it.Objective
 	}

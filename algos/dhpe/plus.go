@@ -93,7 +93,7 @@ func trainPlus(ctx context.Context, set algos.Training, p algos.Params, observer
 	if err != nil {
 		return nil, algos.Failed, err
 	}
-	learned, err := withText(ctx, set, kernelHash{r.kernel, w}, hashing.AllRows(set.X.Rows), codes)
+	learned, err := withText(ctx, set, kernelHash{r.kernel, w}, linalg.Counting(0, set.X.Rows), codes)
 	return model{learned, part.inWhole(found.groups), unexplained}, stop, err
 }
 

@@ -139,11 +139,8 @@ func (r *textRuler) distances(row int, others []int) []float64 {
 // members by their distance to it in text, the view first.
 func (r *textRuler) exemplar(members []int, sums []float64) algos.Exemplar {
 	view := linalg.ArgMin(sums)
-	distances, order := r.distances(members[view], members), make([]int, len(members))
+	distances, order := r.distances(members[view], members), linalg.Counting(0, len(members))
 	distances[view] = -1
-	for i := range order {
-		order[i] = i
-	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
 	return algos.Exemplar{View: members[view], Members: pick(members, order)}
 }

@@ -128,5 +128,5 @@ func train(ctx context.Context, set algos.Training, params algos.Params, observe
 		return nil, algos.Failed, err
 	}
 	w, err := span.Regress(ctx, set.X, b, params.Float("ridge")*span.MeanScatter())
-	return hashing.Learned{Model: hashing.Linear{Mean: span.Mean, W: w}, Rows: hashing.AllRows(b.Rows), Codes: algos.Pack(b)}, stop, err
+	return hashing.Learned{Model: hashing.Linear{Mean: span.Mean, W: w}, Rows: linalg.Counting(0, b.Rows), Codes: algos.Pack(b)}, stop, err
 }

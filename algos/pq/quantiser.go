@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"ranklab/algos/internal/hashing"
 	"ranklab/internal/kernels"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
@@ -79,7 +78,7 @@ func (q *quantiser) assign(ctx context.Context) error {
 // only go to one that has, and soon few do.
 func (b *block) assign(ctx context.Context, changed *atomic.Bool) float64 {
 	const span = 2048
-	all := b.rivals(hashing.AllRows(b.centres.Rows))
+	all := b.rivals(linalg.Counting(0, b.centres.Rows))
 	moved := b.rivals(slices.DeleteFunc(slices.Clone(all.centres), func(c int) bool { return !b.moved[c] }))
 	total := parallel.Sum(b.x.Rows, span, func(from, to int) (sum float64) {
 		unsettled, others := make([]int, 0, to-from), make([]int, 0, to-from)

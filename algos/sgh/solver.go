@@ -39,7 +39,7 @@ func newSolver(k linalg.Matrix, graph similarity, target linalg.Matrix64, bits i
 
 func (s *solver) run(ctx context.Context, passes int, observer algos.Observer) error {
 	bits := s.b.Rows
-	order, learned := hashing.AllRows(bits), 0
+	order, learned := linalg.Counting(0, bits), 0
 	for range passes {
 		for group := range slices.Chunk(order, (bits+reportsPerPass-1)/reportsPerPass) {
 			for _, bit := range group {

@@ -103,10 +103,7 @@ func (s sides) leading(directions int) sides {
 // embed returns the null-space codes for each ridge, and then the dictionaries' rows.
 func (t trial) embed(ctx context.Context, sharing, dimensions float64, ridges ...float64) ([]sides, error) {
 	return algos.SharedStage(ctx, t.set.Rows, "held-out blocks", t.key(sharing, dimensions, ridges, t.params["holdout"]), func() ([]sides, error) {
-		all, v, anchors := make([]sides, len(ridges)+1), newViews(t.keptSet.Cameras, sharing), make([]int, len(t.kept))
-		for i := range anchors {
-			anchors[i] = i
-		}
+		all, v, anchors := make([]sides, len(ridges)+1), newViews(t.keptSet.Cameras, sharing), linalg.Counting(0, len(t.kept))
 		err := eachBlock(ctx, t.cues, t.amongAnchors, func(l int, distances algos.Matrix) error {
 			t.observer.Progress("held-out identities", l, countBlocks(t.cues))
 			toKept := linalg.Transpose(linalg.Gather(distances, t.kept))

@@ -14,13 +14,6 @@ import (
 	"ranklab/internal/stages"
 )
 
-func everyRow(n int) (rows []int) {
-	for i := range n {
-		rows = append(rows, i)
-	}
-	return rows
-}
-
 // striped returns people whose 24 columns are two cues of two stripes.
 func striped(rows, identities int) algos.Training {
 	set := toy.Clusters(rows, 24, identities)
@@ -34,8 +27,8 @@ func striped(rows, identities int) algos.Training {
 func TestBlocksAreEachCuesStripesAndTheirSum(t *testing.T) {
 	set := striped(20, 10)
 	set.Descriptors[0].Regions = slices.Repeat(set.Descriptors[0].Regions, 2) // a kind that recurs counts once
-	cues, columns := cuesOf(set, everyRow(20), true), [][2]int{{0, 6}, {6, 12}, {0, 12}, {12, 18}, {18, 24}, {12, 24}}
-	for _, source := range []plus{{set: set, rows: everyRow(20)}, {set: set}} { // among the anchors, and from any rows
+	cues, columns := cuesOf(set, linalg.Counting(0, 20), true), [][2]int{{0, 6}, {6, 12}, {0, 12}, {12, 18}, {18, 24}, {12, 24}}
+	for _, source := range []plus{{set: set, rows: linalg.Counting(0, 20)}, {set: set}} { // among the anchors, and from any rows
 		seen := 0
 		toy.Must(t, eachBlock(t.Context(), cues, source.distances, func(l int, distances algos.Matrix) error {
 			x := linalg.Columns(set.X, columns[l][0], columns[l][1])
@@ -77,7 +70,7 @@ func TestTheNullSpaceMakesAPointOfEachTrainingIdentity(t *testing.T) {
 	set := toy.Clusters(30, 60, 10)
 	distances, v := linalg.SquaredDistances(set.X, set.X), newViews(set.Cameras, 0.6)
 	values := newKernel(distances, 4).values(distances, v, set.Cameras)
-	s, err := newScatter(values, everyRow(30), set.Labels, set.Cameras, v)
+	s, err := newScatter(values, linalg.Counting(0, 30), set.Labels, set.Cameras, v)
 	toy.Must(t, err)
 	p, err := s.whiten(whitening{1e-4, 9}, set.Rand("test"))
 	toy.Must(t, err)
@@ -156,7 +149,7 @@ func TestHeldOutIdentitiesCutDirectionsOfNoise(t *testing.T) {
 	linalg.Scale(5, all.X.Data) // from unit rows to columns about as wide as the noise
 	all.X, all.Cameras = linalg.SideBySide(all.X, toy.Gaussian(1500, 200, 1)), nil
 	side := func(tested bool) algos.Training {
-		return pairs.Subset(all, slices.DeleteFunc(everyRow(1500), func(i int) bool { return all.Labels[i] >= 110 != tested }))
+		return pairs.Subset(all, slices.DeleteFunc(linalg.Counting(0, 1500), func(i int) bool { return all.Labels[i] >= 110 != tested }))
 	}
 	score := func(dimensions any) (sum float64) {
 		model, _ := toy.Fit[*plusModel](t, plusMethods()[0], side(false), algos.Params{"mix": 0, "K": 8, "dimensions": dimensions})
@@ -183,7 +176,7 @@ func TestPlusRanksUnseenPeopleWithManyShotsAndAnyCameras(t *testing.T) {
 			}
 		}
 		side := func(tested bool) algos.Training {
-			return pairs.Subset(all, slices.DeleteFunc(everyRow(all.X.Rows), func(i int) bool { return all.Labels[i] >= 30 != tested }))
+			return pairs.Subset(all, slices.DeleteFunc(linalg.Counting(0, all.X.Rows), func(i int) bool { return all.Labels[i] >= 30 != tested }))
 		}
 		for _, samples := range []int{70, 2048} {
 			model, trace := toy.Fit[*plusModel](t, plusMethods()[0], side(false), algos.Params{"samples": samples, "K": 10, "dimensions": 20})

@@ -13,6 +13,7 @@ import (
 	"ranklab/experiments"
 	"ranklab/experiments/internal/post"
 	"ranklab/experiments/internal/protocol"
+	"ranklab/internal/linalg"
 	"ranklab/internal/outside"
 	"ranklab/internal/usage"
 )
@@ -60,10 +61,7 @@ func Build(ctx context.Context, runner *experiments.Runner, run experiments.Summ
 		if d, err = ix.encodeCollection(ctx, o, data.Options{Home: runner.Home(), Progress: o.Progress, Mapped: true}); err != nil {
 			return nil, err
 		}
-		rows, ix.inputs = make([]int, d.Len()), slices.Concat(ix.inputs, d.Files)
-		for i := range rows {
-			rows[i] = i
-		}
+		rows, ix.inputs = linalg.Counting(0, d.Len()), slices.Concat(ix.inputs, d.Files)
 	}
 	ix.info.Collection, ix.info.Items = d.Name, len(rows)
 	ix.info.Length = cmp.Or(ix.items.Codes.Bits, ix.items.Vectors.Cols)

@@ -16,6 +16,15 @@ func SideBySide[T Float](parts ...Dense[T]) Dense[T] {
 	return out
 }
 
+// Counting returns n numbers, going up from first.
+func Counting(first, n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = first + i
+	}
+	return numbers
+}
+
 // Pick returns the listed values, as Gather does rows.
 func Pick[T any](values []T, listed []int) []T {
 	picked := make([]T, len(listed))

@@ -64,10 +64,7 @@ func Solve(ctx context.Context, set algos.Training, s span.Span, ridge float64, 
 	views := set.Cameras
 	if views == nil || pairs.Count(pairs.Groups(set.Labels)) == pairs.Count(byBoth(set.Labels, views)) {
 		observer.Note("No training identity is seen by two cameras, so XQDA learns from all pairs of images.")
-		views = make([]int, set.X.Rows)
-		for i := range views {
-			views[i] = i
-		}
+		views = linalg.Counting(0, set.X.Rows)
 	}
 	return algos.SharedStage(ctx, set.Rows, "cross-view subspace", fmt.Sprint(ridge, dimensions), func() (Subspace, error) {
 		same, different := moments(s.Coordinates, set.Labels, views)

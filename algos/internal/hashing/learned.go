@@ -24,7 +24,7 @@ func (m CrossModal) EncodeText(ctx context.Context, text algos.Sparse) (algos.En
 }
 
 func (m CrossModal) encodeText(ctx context.Context, text algos.Sparse, keepValues bool) (algos.Encoding, error) {
-	rows := AllRows(text.Rows)
+	rows := linalg.Counting(0, text.Rows)
 	return encode(ctx, m.Text, text.Rows, func(from, to int) linalg.Matrix { return linalg.GatherSparse(text, rows[from:to]).Dense() }, keepValues)
 }
 

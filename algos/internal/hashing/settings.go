@@ -123,12 +123,3 @@ func OptionalWeight(name, symbol string, value any, help string) algos.Param {
 	p.Min = 0
 	return p
 }
-
-// AllRows returns the numbers from 0 to n − 1.
-func AllRows(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}

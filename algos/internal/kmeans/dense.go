@@ -17,11 +17,7 @@ type Result struct {
 // Dense clusters the rows of x. Seeding reads its rows once per centre, so among
 // many rows it looks at a random sample only.
 func Dense(ctx context.Context, x linalg.Matrix, options Options) (Result, error) {
-	rows := make([]int, x.Rows)
-	for i := range rows {
-		rows[i] = i
-	}
-	return Subset(ctx, x, rows, options)
+	return Subset(ctx, x, linalg.Counting(0, x.Rows), options)
 }
 
 // Subset is Dense on the listed rows of x, which ascend and are never copied

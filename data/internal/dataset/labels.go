@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"ranklab/internal/linalg"
+
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -45,7 +47,7 @@ func InSortedOrder(texts []string) (numbers []int, names []string) {
 
 // SortedOrder returns the indices of names in their sorted order.
 func SortedOrder(names []string) []int {
-	order, values := Counting(0, len(names)), make([]float64, len(names))
+	order, values := linalg.Counting(0, len(names)), make([]float64, len(names))
 	for i, name := range names {
 		var err error
 		if values[i], err = strconv.ParseFloat(name, 64); err != nil {
@@ -55,15 +57,6 @@ func SortedOrder(names []string) []int {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[a], values[b]), cmp.Compare(names[a], names[b])) })
 	return order
-}
-
-// Counting returns n numbers, going up from first.
-func Counting(first, n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = first + i
-	}
-	return numbers
 }
 
 // Gathered returns the value at each of the indices.

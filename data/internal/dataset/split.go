@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"ranklab/data/internal/naming"
+	"ranklab/internal/linalg"
 )
 
 // Split mirrors data.Split.
@@ -72,7 +73,7 @@ func (d *Set) Completed(rows Division) Division {
 	for _, i := range slices.Concat(rows[:]...) {
 		listed[i] = true
 	}
-	rest := slices.DeleteFunc(Counting(0, d.Len()), func(i int) bool { return listed[i] })
+	rest := slices.DeleteFunc(linalg.Counting(0, d.Len()), func(i int) bool { return listed[i] })
 	switch {
 	case len(rest) == 0:
 	case rows[naming.Test] == nil && rows[naming.Query] == nil:

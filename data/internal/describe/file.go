@@ -76,7 +76,7 @@ func (j *describing) matchRows(x linalg.Matrix, names []string) ([]int, error) {
 	case !named:
 		j.set.Note("ready-made features were matched by order, for want of names on both sides")
 	}
-	return dataset.Counting(0, x.Rows), nil
+	return linalg.Counting(0, x.Rows), nil
 }
 
 // locateFile returns a file's absolute path and its size. A leading "~" is the

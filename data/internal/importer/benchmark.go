@@ -116,7 +116,7 @@ func nameRows(d *dataset.Set, l *relevance.Lists, j relevance.Joined, queries, d
 	if d.Names != nil {
 		return
 	}
-	d.Names = dataset.Gathered(dataset.Counting(0, d.X.Rows), func(row int) string { return fmt.Sprint("row ", row) })
+	d.Names = dataset.Gathered(linalg.Counting(0, d.X.Rows), func(row int) string { return fmt.Sprint("row ", row) })
 	for i, row := range j.Queries {
 		d.Names[row] = l.Queries[i].Name
 	}
@@ -177,7 +177,7 @@ func addDistractors(ctx context.Context, src *source, d *dataset.Set, j *relevan
 	if more.X.Cols != d.X.Cols && more.X.Rows == d.X.Cols && more.Names == nil {
 		more.X = linalg.Transpose(more.X)
 	}
-	rows := dataset.Counting(len(d.Names), max(more.X.Rows, len(more.Names)))
+	rows := linalg.Counting(len(d.Names), max(more.X.Rows, len(more.Names)))
 	switch {
 	case more.X.Cols != d.X.Cols:
 		return fmt.Errorf("they have %d features, and the set's rows have %d: give features for both, or pictures for both", more.X.Cols, d.X.Cols)

@@ -69,7 +69,7 @@ func meanRank(x linalg.Matrix, queries []int, lists [][]int) float64 {
 
 // matchesOf lists each query's matches from a row on, but for the queries' own pictures.
 func matchesOf(j relevance.Joined, from int) [][]int {
-	return dataset.Gathered(dataset.Counting(0, len(j.Queries)), func(i int) []int {
+	return dataset.Gathered(linalg.Counting(0, len(j.Queries)), func(i int) []int {
 		return slices.DeleteFunc(slices.Concat(j.Easy[i], j.Hard[i]), func(row int) bool { return row < from || slices.Contains(j.Pictured, row) })
 	})
 }
@@ -77,7 +77,7 @@ func matchesOf(j relevance.Joined, from int) [][]int {
 // othersMatches gives each query the matches of one far from it in the order, unless they share any.
 func othersMatches(j relevance.Joined) [][]int {
 	own := matchesOf(j, 0)
-	return dataset.Gathered(dataset.Counting(0, len(own)), func(i int) []int {
+	return dataset.Gathered(linalg.Counting(0, len(own)), func(i int) []int {
 		if other := own[(i+len(own)/2)%len(own)]; !slices.ContainsFunc(other, func(row int) bool { return slices.Contains(own[i], row) }) {
 			return other
 		}
@@ -88,7 +88,7 @@ func othersMatches(j relevance.Joined) [][]int {
 // inOrderOfNames returns the row that each query would have, had its rows been sorted by name.
 func inOrderOfNames(l *relevance.Lists, rows []int) []int {
 	sorted := make([]int, len(rows))
-	for place, query := range dataset.SortedOrder(dataset.Gathered(dataset.Counting(0, len(rows)), func(i int) string { return l.Queries[i].Name })) {
+	for place, query := range dataset.SortedOrder(dataset.Gathered(linalg.Counting(0, len(rows)), func(i int) string { return l.Queries[i].Name })) {
 		sorted[query] = rows[place]
 	}
 	return sorted

@@ -14,6 +14,7 @@ import (
 	"ranklab/data/internal/naming"
 	"ranklab/data/internal/relevance"
 	"ranklab/data/internal/tree"
+	"ranklab/internal/linalg"
 )
 
 // readBareRows reads pictures or features without labels. The queries and the database
@@ -21,13 +22,13 @@ import (
 func readBareRows(ctx context.Context, src *source, d *dataset.Set) (queries, database relevance.Rows, train []int, err error) {
 	src.featuresOnly = true
 	if err = readBare(ctx, src, d); err != nil || src.assembled == nil {
-		all := relevance.Rows{Numbers: dataset.Counting(0, len(d.Names)), Names: d.Names}
+		all := relevance.Rows{Numbers: linalg.Counting(0, len(d.Names)), Names: d.Names}
 		return all, all, nil, err
 	}
 	var parts [naming.Validation]relevance.Rows
 	for _, s := range src.assembled {
 		rows := &parts[s.part]
-		if rows.Numbers = dataset.Counting(s.from, s.rows); d.Names != nil {
+		if rows.Numbers = linalg.Counting(s.from, s.rows); d.Names != nil {
 			rows.Names = d.Names[s.from:][:s.rows]
 		} else if rows.Names, err = readColumn(ctx, []side{s}, naming.Names, false); err != nil {
 			return queries, database, nil, err
@@ -144,7 +145,7 @@ func stackByName(f *format.File) bool {
 		return false
 	}
 	rows.RowsAreSamples = true
-	f.Variables = []*array.Variable{rows, array.OfStrings("names", dataset.Gathered(dataset.Counting(0, len(f.Variables)), func(i int) string { return f.Variables[i].Name }))}
+	f.Variables = []*array.Variable{rows, array.OfStrings("names", dataset.Gathered(linalg.Counting(0, len(f.Variables)), func(i int) string { return f.Variables[i].Name }))}
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/format/array"
+	"ranklab/internal/linalg"
 )
 
 // The variables in which ArraysOf keeps a ground truth.
@@ -26,7 +27,7 @@ func addGroundTruth(arrays map[string]any, d *dataset.Set) {
 		}
 	}
 	delete(arrays, "class_names") // the classes follow from the lists
-	arrays["labels"], arrays[ownJudged], arrays[ownVerdicts] = dataset.Gathered(dataset.Counting(0, d.X.Rows), func(int) int { return 0 }), g.Queries, verdicts
+	arrays["labels"], arrays[ownJudged], arrays[ownVerdicts] = dataset.Gathered(linalg.Counting(0, d.X.Rows), func(int) int { return 0 }), g.Queries, verdicts
 	if arrays[ownProtocol] = "classic"; g.Revisited {
 		arrays[ownProtocol] = "revisited"
 	}

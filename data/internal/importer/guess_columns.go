@@ -14,6 +14,7 @@ import (
 	"ranklab/data/internal/format/table"
 	"ranklab/data/internal/naming"
 	"ranklab/data/internal/picture"
+	"ranklab/internal/linalg"
 )
 
 // guessColumns fills what the mapping leaves open from the names of a table's
@@ -124,7 +125,7 @@ func labelColumn(ctx context.Context, src *source) []string {
 		return nil
 	}
 	labels, _ := src.main.Variables[i].Strings(ctx) // what is wrong is said when the labels are read
-	return dataset.Gathered(dataset.Counting(0, len(labels)), func(row int) string {
+	return dataset.Gathered(linalg.Counting(0, len(labels)), func(row int) string {
 		if dataset.MeansNone(labels[row]) {
 			return ""
 		}

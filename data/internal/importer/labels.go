@@ -13,6 +13,7 @@ import (
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/format/table"
 	"ranklab/data/internal/naming"
+	"ranklab/internal/linalg"
 )
 
 // numberGroups puts each row without a group in one of its own.
@@ -106,7 +107,7 @@ func printedLists(texts []string) (lists [][]string, width int) {
 		}
 		items, _ := table.ListItems(text)
 		if quoted := quotedItem.FindAllStringSubmatch(text, -1); quoted != nil {
-			items = dataset.Gathered(dataset.Counting(0, len(quoted)), func(k int) string { return quoted[k][1] + quoted[k][2] })
+			items = dataset.Gathered(linalg.Counting(0, len(quoted)), func(k int) string { return quoted[k][1] + quoted[k][2] })
 		}
 		if !isBlank(text) {
 			width = cmp.Or(width, len(items))

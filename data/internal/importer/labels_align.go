@@ -7,6 +7,7 @@ import (
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/naming"
+	"ranklab/internal/linalg"
 )
 
 // firstOf returns the index of the first of the parts that a side is, or -1.
@@ -31,7 +32,7 @@ func matchedSides(sides []side) (queries, gallery int) {
 // alignLabels sees to it that a column of a matrix of labels means the same class as on
 // the side that it is matched with.
 func alignLabels(log *dataset.Log, read []sideLabels) error {
-	q, g := matchedSides(dataset.Gathered(dataset.Counting(0, len(read)), func(i int) side { return read[i].side }))
+	q, g := matchedSides(dataset.Gathered(linalg.Counting(0, len(read)), func(i int) side { return read[i].side }))
 	if q < 0 || g < 0 || read[q].width == read[g].width {
 		return nil
 	}
@@ -61,7 +62,7 @@ func classesOfColumns(log *dataset.Log, hot, other sideLabels) ([]string, error)
 	_, names := dataset.InSortedOrder(slices.DeleteFunc(slices.Concat(other.lists...), func(label string) bool {
 		return label == dataset.JunkClass || dataset.MeansNone(label)
 	}))
-	fromZero := dataset.Gathered(dataset.Counting(0, hot.width+1), strconv.Itoa)
+	fromZero := dataset.Gathered(linalg.Counting(0, hot.width+1), strconv.Itoa)
 	within := func(classes []string) bool {
 		return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(classes, name) })
 	}

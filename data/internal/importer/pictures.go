@@ -12,6 +12,7 @@ import (
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/layout"
 	"ranklab/data/internal/tree"
+	"ranklab/internal/linalg"
 )
 
 // arrange reads the rows of a tree from its pictures' paths.
@@ -54,7 +55,7 @@ func readPictures(ctx context.Context, src *source, d *dataset.Set, t tree.Tree,
 // spread returns at most n of the names, evenly spaced.
 func spread(names []string, n int) []string {
 	n = min(n, len(names))
-	return dataset.Gathered(dataset.Counting(0, n), func(k int) string { return names[k*len(names)/n] })
+	return dataset.Gathered(linalg.Counting(0, n), func(k int) string { return names[k*len(names)/n] })
 }
 
 func warnOfUnused(d *dataset.Set, t tree.Tree, set layout.Set) {

@@ -11,6 +11,7 @@ import (
 	"ranklab/data/internal/format"
 	"ranklab/data/internal/format/array"
 	"ranklab/data/internal/naming"
+	"ranklab/internal/linalg"
 )
 
 // splitBySides makes a split from the mapping's sides, or from a variable that says
@@ -23,7 +24,7 @@ func splitBySides(ctx context.Context, src *source, d *dataset.Set, sides []side
 	}
 	if column.Variable == nil {
 		for _, s := range sides {
-			rows[s.part] = dataset.Counting(s.from, s.rows)
+			rows[s.part] = linalg.Counting(s.from, s.rows)
 		}
 		d.AddSplit(rows)
 		return nil
@@ -139,7 +140,7 @@ func numbered(ctx context.Context, src *source, d *dataset.Set, f *format.File, 
 		}
 		return members, nil
 	}
-	rows := dataset.Counting(0, d.Len())
+	rows := linalg.Counting(0, d.Len())
 	if list, _ := array.Find(f.Variables, "filelist"); list != nil && f != src.main && d.Names != nil {
 		names, err := list.Strings(ctx)
 		if err == nil {

@@ -9,6 +9,7 @@ import (
 
 	"ranklab/data/internal/dataset"
 	"ranklab/data/internal/picture"
+	"ranklab/internal/linalg"
 )
 
 // Rows is a run of a set's rows, with their names if they have any.
@@ -197,7 +198,7 @@ func (x index) findOne(name string) (int, error) {
 
 // Among returns the names that are also those of the ground truth's pictures.
 func (l *Lists) Among(names []string) []string {
-	own := indexOf(Rows{dataset.Counting(0, len(l.Names)), l.Names})
+	own := indexOf(Rows{linalg.Counting(0, len(l.Names)), l.Names})
 	if shared := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return own.find(name) == nil }); len(shared) > 0 {
 		return shared
 	}

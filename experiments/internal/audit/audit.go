@@ -196,11 +196,3 @@ func places(noun string, indices []int) string {
 func where[T any](values []T, holds func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(values), func(v T) bool { return !holds(v) })
 }
-
-func counting(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ranklab/data"
+	"ranklab/internal/linalg"
 )
 
 func labelColumns(s Subject) *Finding {
@@ -21,7 +22,7 @@ func labelColumns(s Subject) *Finding {
 // copied or one-hot, with a little noise, or as the number of a row.
 func (s *Survey) findLabelColumns(x data.Matrix) []int {
 	const fewestRepeats = 10 // rows beyond the first of each class
-	labelled := where(counting(x.Rows), func(row int) bool { return s.class[row] >= 0 })
+	labelled := where(linalg.Counting(0, x.Rows), func(row int) bool { return s.class[row] >= 0 })
 	if s.classes < 2 || len(labelled)-s.classes < fewestRepeats {
 		return nil
 	}
@@ -33,7 +34,7 @@ func (s *Survey) findLabelColumns(x data.Matrix) []int {
 // fixedByLabel returns the columns that have one value in each class, where that
 // cannot be chance. A column of a sparse set is often constant in a small class.
 func (s *Survey) fixedByLabel(x data.Matrix, rows []int) []int {
-	columns, first := counting(x.Cols), slices.Repeat([]int{-1}, s.classes)
+	columns, first := linalg.Counting(0, x.Cols), slices.Repeat([]int{-1}, s.classes)
 	for _, row := range rows {
 		if class := s.class[row]; first[class] < 0 {
 			first[class] = row
@@ -69,7 +70,7 @@ func (s *Survey) fixedByLabel(x data.Matrix, rows []int) []int {
 func (s *Survey) nearlyFixedByLabel(x data.Matrix, rows []int) []int {
 	const suspect, ordinary, mostTried = 0.15, 0.4, 8
 	ratio := func(j int) float32 { return s.within[j] / s.between[j] }
-	varying := where(counting(x.Cols), func(j int) bool { return s.between[j] > 0 })
+	varying := where(linalg.Counting(0, x.Cols), func(j int) bool { return s.between[j] > 0 })
 	if 2*len(where(varying, func(j int) bool { return ratio(j) > ordinary })) < len(varying) {
 		return nil
 	}
@@ -100,7 +101,7 @@ func (s *Survey) nearlyFixedByLabel(x data.Matrix, rows []int) []int {
 // jumps. In a file that is sorted by class, such a column tells the class.
 func counters(x data.Matrix) []int {
 	const mostJumps = 4 // the count may start again on each side
-	return where(counting(x.Cols), func(j int) bool {
+	return where(linalg.Counting(0, x.Cols), func(j int) bool {
 		jumps := 0
 		for row := 1; row < x.Rows && jumps <= mostJumps; row++ {
 			if x.At(row, j) != x.At(row-1, j)+1 || x.At(row, j) == x.At(row-1, j) {

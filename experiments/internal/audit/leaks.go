@@ -45,7 +45,7 @@ func (s Subject) beyondAccident(copied, tested int, others []int) bool {
 	case s.Survey.coarse: // equal rows are usual, so they must be far commoner across the sides than within one
 		return s.Split.Fixed && share > s.Survey.repeated(others)+0.3
 	}
-	return s.Split.Fixed || s.Survey.repeated(counting(s.Data.Len())) >= strayShare // or else it is one unlucky draw
+	return s.Split.Fixed || s.Survey.repeated(linalg.Counting(0, s.Data.Len())) >= strayShare // or else it is one unlucky draw
 }
 
 // trainedOn returns the tested rows that are training rows or, beyond accident, copies of them.
@@ -152,7 +152,7 @@ func queriesInGallery(s Subject) *Finding {
 		row := split.Queries[query]
 		return where(placesOf[original[row]], func(j int) bool { return split.Gallery[j] != row })
 	}
-	suspects := where(counting(len(split.Queries)), func(query int) bool { return len(copiesOf(query)) > 0 })
+	suspects := where(linalg.Counting(0, len(split.Queries)), func(query int) bool { return len(copiesOf(query)) > 0 })
 	if !s.beyondAccident(len(suspects), len(split.Queries), split.Gallery) {
 		return nil
 	}
@@ -164,7 +164,7 @@ func queriesInGallery(s Subject) *Finding {
 	// Judging every query costs as much as ranking, and in many sets the camera
 	// rule ignores all the copies. A sample shows that.
 	step := max(1, len(suspects)/tried)
-	if !slices.ContainsFunc(counting(len(suspects)/step), func(i int) bool { return counts(suspects[i*step]) }) {
+	if !slices.ContainsFunc(linalg.Counting(0, len(suspects)/step), func(i int) bool { return counts(suspects[i*step]) }) {
 		return nil
 	}
 	rows := where(suspects, counts)

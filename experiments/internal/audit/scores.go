@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"ranklab/experiments/internal/metrics"
+	"ranklab/internal/linalg"
 )
 
 func allMatch(s Subject) *Finding {
@@ -46,7 +47,7 @@ func zeroDistances(s Subject) *Finding {
 		return nil
 	}
 	distances, verdicts := s.Elsewhere.Distances, make([]metrics.Verdict, s.Elsewhere.Distances.Cols)
-	queries := where(counting(distances.Rows), func(query int) bool {
+	queries := where(linalg.Counting(0, distances.Rows), func(query int) bool {
 		s.Split.Judge(query, verdicts)
 		first, next, match, whole := float32(math.Inf(1)), float32(math.Inf(1)), false, true
 		for j, d := range distances.Row(query) {

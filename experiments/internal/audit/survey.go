@@ -35,7 +35,7 @@ type Survey struct {
 // NewSurvey measures a data set. Pictures that have no features yet are compared
 // by their bytes.
 func NewSurvey(d *data.Dataset) *Survey {
-	s := &Survey{original: counting(d.Len())}
+	s := &Survey{original: linalg.Counting(0, d.Len())}
 	s.numberClasses(d)
 	switch {
 	case d.X.Rows > 0 && d.X.Cols > 0:
@@ -129,7 +129,7 @@ func (s *Survey) findCopies(x data.Matrix) {
 		direction[j] /= cmp.Or(s.between[j], widest) // so that no column outweighs the others
 	}
 	// A few columns of each row go along, which spares most comparisons a visit to the row.
-	columns := counting(x.Cols)
+	columns := linalg.Counting(0, x.Cols)
 	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(s.between[b], s.between[a]) })
 	columns = columns[:min(len(glimpse{}.values), x.Cols)]
 	glimpses, order := make([]glimpse, x.Rows), make([]uint64, x.Rows)

@@ -23,7 +23,7 @@ func sameRows(s Subject) *Finding {
 		count[original]++
 	}
 	commonest := slices.Index(count, slices.Max(count))
-	copies := where(counting(rows), func(row int) bool { return survey.original[row] == commonest })
+	copies := where(linalg.Counting(0, rows), func(row int) bool { return survey.original[row] == commonest })
 	mixed := slices.ContainsFunc(copies, func(row int) bool { return survey.class[row] != survey.class[commonest] })
 	switch {
 	case len(copies) == rows:
@@ -47,7 +47,7 @@ func outOfRange(s Subject) *Finding {
 	if s.Standardised {
 		least = 1e-27
 	}
-	large := where(counting(x.Rows), func(row int) bool {
+	large := where(linalg.Counting(0, x.Rows), func(row int) bool {
 		return length[row] > longest && (!s.Standardised || largestIn(x, row) > widestStandardised)
 	})
 	if len(large) > 0 {
@@ -57,7 +57,7 @@ func outOfRange(s Subject) *Finding {
 	if slices.Max(length) > 1e-12 {
 		return nil
 	}
-	if largest := largestIn(x, counting(x.Rows)...); largest > 0 && largest < least {
+	if largest := largestIn(x, linalg.Counting(0, x.Rows)...); largest > 0 && largest < least {
 		return stop(nil, "no value in its %d rows is above %.2g, which vanishes in single precision once it is squared: scale the features up", x.Rows, largest)
 	}
 	return nil
@@ -98,7 +98,7 @@ const FarOffset = 100
 
 func farFromOrigin(s Subject) *Finding {
 	const unresolved = 3e5 // the rows then differ only in their last five bits
-	switch offset := Offset(s.Data.X, counting(s.Data.X.Rows)); {
+	switch offset := Offset(s.Data.X, linalg.Counting(0, s.Data.X.Rows)); {
 	case offset > unresolved:
 		return warn(nil, "the features lie %.2g times further from the origin than from each other, and single precision keeps "+
 			"little of their differences. Subtract their mean before you save them", offset)

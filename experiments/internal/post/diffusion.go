@@ -56,7 +56,7 @@ func diffuse(ctx context.Context, s Search, p algos.Params) (algos.Scorer, error
 // mutualGraph returns S = D^(−1/2)·W·D^(−1/2). W joins two rows by their affinity if
 // each is among the other's k − 1 nearest, and D holds the sums of its rows.
 func mutualGraph(ctx context.Context, rows algos.Matrix, k int, gamma float64) (graph algos.Sparse, err error) {
-	lists, err := neighbours(ctx, rows, rows, eachItself(rows.Rows), k-1)
+	lists, err := neighbours(ctx, rows, rows, linalg.Counting(0, rows.Rows), k-1)
 	if err != nil {
 		return graph, err
 	}

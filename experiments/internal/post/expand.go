@@ -40,7 +40,7 @@ var dba = Entry{
 	Params:   []algos.Param{count("k", 1, 20, "Rows in each mix, the row itself included.")},
 	gallery: func(ctx context.Context, rows algos.Matrix, p algos.Params) (algos.Matrix, error) {
 		k := min(p.Int("k"), rows.Rows)
-		return expand(ctx, rows, rows, eachItself(rows.Rows), k-1, func(i int, _ float32) float32 { return 1 - float32(i)/float32(k) })
+		return expand(ctx, rows, rows, linalg.Counting(0, rows.Rows), k-1, func(i int, _ float32) float32 { return 1 - float32(i)/float32(k) })
 	},
 }
 
@@ -94,12 +94,4 @@ func withColumn(m algos.Matrix, isOne func(row int) bool) algos.Matrix {
 		}
 	})
 	return wider
-}
-
-func eachItself(rows int) []int {
-	own := make([]int, rows)
-	for i := range own {
-		own[i] = i
-	}
-	return own
 }

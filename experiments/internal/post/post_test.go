@@ -103,7 +103,7 @@ func TestRowsThatDiffusionDoesNotReachKeepTheirOrder(t *testing.T) {
 		distances := algos.NewMatrix(3, 30)
 		must(c.Compare(t.Context(), s))(0, distances)
 		for i := range distances.Rows {
-			orders = append(orders, eachItself(30))
+			orders = append(orders, linalg.Counting(0, 30))
 			slices.SortStableFunc(orders[i], func(a, b int) int { return cmp.Compare(distances.At(i, a), distances.At(i, b)) })
 		}
 		return orders

@@ -23,10 +23,7 @@ func TrainingTags(d *data.Dataset, train []int, limit int) Tags {
 		return Tags{}
 	}
 	all := linalg.GatherSparse(d.Tags, train)
-	columns := make([]int, all.Cols)
-	for j := range columns {
-		columns[j] = j
-	}
+	columns := linalg.Counting(0, all.Cols)
 	if d.DenseText {
 		return Tags{all, columns}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ranklab/data"
+	"ranklab/internal/linalg"
 )
 
 // acrossClasses tests on classes that it does not train on. The function shares
@@ -14,9 +15,9 @@ type acrossClasses func(p Protocol, images []int) (probes, gallery []int)
 func (a acrossClasses) test(p Protocol, own *data.Split, rng *rand.Rand) Split {
 	d := p.Data
 	if own == nil {
-		people := shuffled(byClass(d, Classed(d, allRows(d))), rng)
+		people := shuffled(byClass(d, Classed(d, linalg.Counting(0, d.Len()))), rng)
 		tested := p.testIdentities(len(people))
-		return a.divide(p, slices.Concat(people[tested:]...), people[:tested], p.distractors(allRows(d)), rng)
+		return a.divide(p, slices.Concat(people[tested:]...), people[:tested], p.distractors(linalg.Counting(0, d.Len())), rng)
 	}
 	tested := slices.Concat(own.Query, own.Test)
 	if searchesOtherRows(*own) {

@@ -7,6 +7,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/internal/linalg"
 )
 
 var landmark = Entry{
@@ -25,7 +26,7 @@ var landmark = Entry{
 type withinClasses struct{}
 
 func noteUntagged(p Protocol) []string {
-	switch count := p.Data.Len() - len(p.tagged(allRows(p.Data))); {
+	switch count := p.Data.Len() - len(p.tagged(linalg.Counting(0, p.Data.Len()))); {
 	case count == 0:
 		return nil
 	case p.Options.Choice("untagged") == "drop":
@@ -57,7 +58,7 @@ func searchesTrainingRows(s data.Split) bool {
 func (w withinClasses) test(p Protocol, own *data.Split, rng *rand.Rand) Split {
 	drop := p.Options.Choice("untagged") == "drop"
 	if own == nil {
-		rows := allRows(p.Data)
+		rows := linalg.Counting(0, p.Data.Len())
 		if drop {
 			rows = p.tagged(rows)
 		}

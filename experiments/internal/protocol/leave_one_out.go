@@ -9,6 +9,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/internal/linalg"
 )
 
 // leaveOneOut is the protocol of deep metric learning (Song, Xiang, Jegelka and
@@ -57,15 +58,15 @@ func chosenClasses(p Protocol) []data.Split {
 	d := p.Data
 	switch p.Options.Choice(testedClasses.Name) {
 	case "all":
-		return []data.Split{{Test: allRows(d)}}
+		return []data.Split{{Test: linalg.Counting(0, d.Len())}}
 	case "last-half":
-		classes := byClass(d, Classed(d, allRows(d)))
+		classes := byClass(d, Classed(d, linalg.Counting(0, d.Len())))
 		slices.SortFunc(classes, func(a, b []int) int {
 			nameA, nameB := d.ClassNames[d.Labels[a[0]]], d.ClassNames[d.Labels[b[0]]]
 			return cmp.Or(cmp.Compare(leadingNumber(nameA), leadingNumber(nameB)), strings.Compare(nameA, nameB))
 		})
 		half := len(classes) / 2
-		return []data.Split{{Train: slices.Concat(classes[:half]...), Test: append(slices.Concat(classes[half:]...), p.distractors(allRows(d))...)}}
+		return []data.Split{{Train: slices.Concat(classes[:half]...), Test: append(slices.Concat(classes[half:]...), p.distractors(linalg.Counting(0, d.Len()))...)}}
 	}
 	return nil
 }

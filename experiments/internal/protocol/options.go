@@ -7,6 +7,7 @@ import (
 	"ranklab/algos"
 	"ranklab/experiments/internal/metrics"
 	"ranklab/experiments/internal/post"
+	"ranklab/internal/linalg"
 )
 
 // DefaultVocabulary is how many tags the DHPE paper keeps.
@@ -79,7 +80,7 @@ func (p Protocol) Idle(option string, validation bool) string {
 		{(option == vocabulary.Name || option == untagged.Name) && len(d.Tags.Index) == 0, "the data has no tags"},
 		{option == vocabulary.Name && d.DenseText, "the data's text is vectors, which are used whole"},
 		{option == vocabulary.Name && d.Tags.Cols <= min(DefaultVocabulary, p.Options.Int(option)), "the data has no more tags than that"},
-		{option == untagged.Name && len(p.tagged(allRows(d))) == d.Len(), "every image has a tag"},
+		{option == untagged.Name && len(p.tagged(linalg.Counting(0, d.Len()))) == d.Len(), "every image has a tag"},
 		{option == scale.Name && d.Distance != "", "the ground truth holds for the vectors as they are, so they are never standardised"},
 		{option == scale.Name && len(own) > 0 && len(own[0].Train)+len(own[0].Gallery) == 0, "nothing is scaled without training rows"},
 		{option == database.Name && len(own) > 0 && !validation && !slices.ContainsFunc(own, searchesTrainingRows), "the database holds no training row"},

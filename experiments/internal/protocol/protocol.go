@@ -140,14 +140,6 @@ func (p Protocol) Task(s Split) metrics.Task {
 	return task
 }
 
-func allRows(d *data.Dataset) []int {
-	rows := make([]int, d.Len())
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}
-
 // Pick returns values at the given rows, or nil if there are no values.
 func Pick(values, rows []int) []int {
 	if values == nil {

@@ -10,6 +10,7 @@ import (
 	"ranklab/algos"
 	"ranklab/data"
 	"ranklab/experiments/internal/metrics"
+	"ranklab/internal/linalg"
 )
 
 // classes returns a set with classes of the given sizes, seen by two cameras in turn.
@@ -48,7 +49,7 @@ func TestLandmarkTakesTwentyQueriesOrAFifth(t *testing.T) {
 	if got := perClass(d, s.Queries); !slices.Equal(got, []int{20, 10, 0}) {
 		t.Errorf("queries per class: %v", got)
 	}
-	if all := slices.Sorted(slices.Values(slices.Concat(s.Queries, s.Gallery))); !slices.Equal(all, allRows(d)) || !slices.Equal(s.Train, s.Gallery) {
+	if all := slices.Sorted(slices.Values(slices.Concat(s.Queries, s.Gallery))); !slices.Equal(all, linalg.Counting(0, d.Len())) || !slices.Equal(s.Train, s.Gallery) {
 		t.Error("the queries and the database do not divide the rows, or the database is not the training set")
 	}
 	if slices.IsSorted(Pick(d.Labels, s.Gallery)) {

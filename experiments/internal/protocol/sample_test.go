@@ -7,6 +7,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/data"
+	"ranklab/internal/linalg"
 )
 
 func TestTrainSizeSamplesOnlyTheTrainingRows(t *testing.T) {
@@ -15,7 +16,7 @@ func TestTrainSizeSamplesOnlyTheTrainingRows(t *testing.T) {
 			continue
 		}
 		d := classes(slices.Repeat([]int{10}, 40)...)
-		if rows := allRows(d); e.FixedSplit {
+		if rows := linalg.Counting(0, d.Len()); e.FixedSplit {
 			d.Splits = []data.Split{{Train: rows[:200], Query: rows[200:400:400][:5], Gallery: rows[205:]}}
 		}
 		whole := under(t, e.Name, d, nil)

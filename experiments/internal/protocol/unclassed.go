@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ranklab/data"
+	"ranklab/internal/linalg"
 )
 
 // Some rows belong to no class. The label −1 marks a row without a label or, in
@@ -48,7 +49,7 @@ func (p Protocol) distractors(rows []int) []int {
 func (p Protocol) Corrected(validation bool) bool {
 	own := p.OwnSplits()
 	if len(own) == 0 {
-		return len(p.distractors(allRows(p.Data))) > 0
+		return len(p.distractors(linalg.Counting(0, p.Data.Len()))) > 0
 	}
 	return slices.ContainsFunc(own, func(s data.Split) bool {
 		rows := slices.Concat(s.Query, s.Test)
@@ -69,7 +70,7 @@ func (p Protocol) checkClasses() error {
 	if d.LabelSets != nil || p.judge != nil {
 		return nil
 	}
-	classed := Classed(d, allRows(d))
+	classed := Classed(d, linalg.Counting(0, d.Len()))
 	if classes := len(byClass(d, classed)); classes == 0 || classes == 1 && len(classed) == d.Len() {
 		return fmt.Errorf("%s has fewer than two classes (%d, and %d rows without a label), so no ranking of it can be wrong", d.Name, classes, d.Len()-len(classed))
 	}
@@ -77,7 +78,7 @@ func (p Protocol) checkClasses() error {
 }
 
 func (p Protocol) noteDistractors() []string {
-	rows := p.distractors(allRows(p.Data))
+	rows := p.distractors(linalg.Counting(0, p.Data.Len()))
 	if len(rows) == 0 || p.FixedSplit || p.judge != nil || p.Data.Cameras == nil && len(p.Data.Warnings) > 0 { // the importer has said so
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"ranklab/internal/linalg"
 	"ranklab/internal/seeded"
 )
 
@@ -129,10 +130,7 @@ func PairsNeeded(comparisons int) int {
 
 // Holm returns p-values adjusted by Holm's step-down rule, in the same order.
 func Holm(p []float64) []float64 {
-	order := make([]int, len(p))
-	for i := range order {
-		order[i] = i
-	}
+	order := linalg.Counting(0, len(p))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p[a], p[b]) })
 	adjusted, highest := make([]float64, len(p)), 0.0
 	for rank, i := range order {

@@ -9,6 +9,7 @@ import (
 
 	"ranklab/algos"
 	"ranklab/experiments/answers"
+	"ranklab/internal/linalg"
 	"ranklab/tui/internal/keys"
 	"ranklab/tui/internal/look"
 	"ranklab/tui/internal/widget/table"
@@ -83,10 +84,7 @@ func newTagPage(u *subject, model algos.ExemplarModel) *tagPage {
 			exemplars[tag]++
 		}
 	}
-	order := make([]int, len(residuals))
-	for tag := range order {
-		order[tag] = tag
-	}
+	order := linalg.Counting(0, len(residuals))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(residuals[b], residuals[a]) })
 	var rows []table.Row
 	for _, tag := range order {
