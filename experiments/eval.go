@@ -59,6 +59,7 @@ func EvaluateMetrics(ctx context.Context, path string, settings []string, seed u
 	}
 	scoring := p.protocol.Scoring()
 	scoring.Further = slices.Concat(scoring.Further, p.Columns)
+	scoring.Progress = monitorOf(ctx).ranked
 	scores, err := metrics.Score(ctx, task, scoring)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -41,6 +41,9 @@ func (m *Monitor) stage(name string, done, total int) {
 	})
 }
 
+// ranked shows how many queries have been scored.
+func (m *Monitor) ranked(done, total int) { m.stage("ranking", done, total) }
+
 // step shows a long product or factorisation.
 func (m *Monitor) step(r parallel.Report) {
 	text := toGo(r.Share, r.Elapsed)
@@ -53,7 +56,8 @@ func (m *Monitor) step(r parallel.Report) {
 type monitorKey struct{}
 
 // WithMonitor returns a context under which the monitor follows the calls that take
-// none: Runner.Restore, the reading of large files, and a Pipeline's long products.
+// none: Runner.Restore, the scoring of results from elsewhere, the reading of large files,
+// and a Pipeline's long products.
 func WithMonitor(ctx context.Context, m *Monitor) context.Context {
 	if m == nil {
 		return ctx

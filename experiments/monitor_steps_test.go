@@ -61,3 +61,12 @@ func TestAMonitorFollowsTrainingAgain(t *testing.T) {
 		t.Error("the monitor saw nothing")
 	}
 }
+
+func TestAMonitorFollowsTheScoringOfAFile(t *testing.T) {
+	m, path := NewMonitor(), writeSet(t, map[string]any{
+		"distances": matrix(2, 1, 2, 3, 6, 5, 4), "query_labels": []int{1, 2}, "gallery_labels": []int{1, 2, 2}})
+	must(Evaluate(WithMonitor(t.Context(), m), path, nil, 0))
+	if p := m.Progress(); p.Stage != "ranking" || p.Done != 2 || p.Total != 2 {
+		t.Errorf("the monitor saw %q, %d of %d", p.Stage, p.Done, p.Total)
+	}
+}

@@ -96,7 +96,7 @@ func (r *Runner) EvaluateSplits(ctx context.Context, spec Spec, name string, pat
 	spec.Method, spec.Elsewhere, spec.FirstSplit, spec.Splits = name, given.digest(), numbers[0], len(numbers)
 	r.inMemory.Store(spec.Elsewhere, given)
 	defer r.inMemory.Delete(spec.Elsewhere)
-	result, err := r.Run(ctx, spec, RunOptions{Fresh: true})
+	result, err := r.Run(ctx, spec, RunOptions{Fresh: true, Monitor: monitorOf(ctx)})
 	if err != nil {
 		return result, err
 	}
@@ -201,7 +201,7 @@ func (p *plan) auditRanking(ctx context.Context, ranking *givenRanking, rows pro
 		return nil, err
 	}
 	task.Judge = p.protocol.Judge(rows) // here the protocol alone says which pairs count
-	scores, err := metrics.Score(ctx, task, metrics.Options{})
+	scores, err := metrics.Score(ctx, task, metrics.Options{Progress: monitorOf(ctx).ranked})
 	if err != nil {
 		return nil, err
 	}

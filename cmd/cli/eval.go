@@ -46,8 +46,9 @@ wrote for it. The results are kept as a run, and NAME can stand in compare --met
 		case len(paths) > 1 || *name != "" || spec.Protocol+spec.GroundTruth != "":
 			return usage.Errorf("several files, --name, --ground-truth and --protocol are for results on ranklab's splits: give --data too")
 		}
+		stop := followSteps(cmd)
 		result, err := experiments.EvaluateMetrics(cmd.Context(), paths[0], flags.set, spec.Seed, spec.Columns)
-		if err != nil {
+		if stop(); err != nil {
 			return err
 		}
 		return printRun(cmd, result, flags.json)
@@ -60,8 +61,9 @@ func evalSplits(runner *experiments.Runner, flags *specFlags, name string, paths
 	if err != nil {
 		return err
 	}
+	stop := followSteps(flags.cmd)
 	result, err := runner.EvaluateSplits(flags.cmd.Context(), spec, name, paths)
-	if result == nil || result.Status != experiments.Done {
+	if stop(); result == nil || result.Status != experiments.Done {
 		return err
 	}
 	return errors.Join(err, printRun(flags.cmd, result, flags.json))
