@@ -2,4 +2,4 @@
 package version
 
 // Number is the release. Stored runs and indexes record it.
-const Number = "1.0.0"
+const Number = "1.1.0"
