@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"ranklab/algos"
+	"ranklab/internal/kernels"
 	"ranklab/internal/linalg"
 	"ranklab/internal/parallel"
 )
@@ -115,8 +117,8 @@ type miner struct {
 }
 
 type worker struct {
-	products []float32
-	best     shortlists
+	products, excess []float32
+	best             shortlists
 }
 
 // newMiner takes the numbers of impostors to give and to keep between surveys, and
@@ -131,7 +133,7 @@ func newMiner(p people, impostors, shortlist int) *miner {
 		}
 	}
 	for range min(runtime.GOMAXPROCS(0), len(m.tiles)) {
-		m.workers = append(m.workers, worker{make([]float32, min(n, tileRows)*min(n, tileCols)), newShortlists(n, length)})
+		m.workers = append(m.workers, worker{make([]float32, min(n, tileRows)*min(n, tileCols)), make([]float32, tileCols), newShortlists(n, length)})
 	}
 	return m
 }
@@ -187,20 +189,26 @@ func (w worker) scan(g geometry, p people, t tile) {
 	linalg.Gemm(linalg.Plain, linalg.Transposed, -2, g.cross.Slice(t.top, t.bottom), g.a.Slice(t.left, t.right), 0, products)
 	for i := max(t.top, t.left+1); i < t.bottom; i++ {
 		row := products.Row(i - t.top)[:min(i, t.right)-t.left]
-		own, theirs := g.own[t.left:][:len(row)], w.best.limits[t.left:][:len(row)]
-		ownI, mine := g.own[i], w.best.limits[i]
-		for j, product := range row {
-			distance := product + own[j] + ownI
-			if distance > mine && distance > theirs[j] || !p.apart(i, t.left+j) {
-				continue
+		linalg.Axpy(1, g.own[t.left:][:len(row)], row)
+		linalg.Axpy(g.own[i], ones[:len(row)], row)
+		for j := firstAtMost(row, 0, w.best.limits[i]); j < len(row); j = firstAtMost(row, j+1, w.best.limits[i]) {
+			if p.apart(i, t.left+j) {
+				w.best.offer(i, nearest{row[j], int32(t.left + j)})
 			}
-			if distance <= theirs[j] {
-				w.best.offer(t.left+j, nearest{distance, int32(i)})
-			}
-			if distance <= mine {
-				w.best.offer(i, nearest{distance, int32(t.left + j)})
-				mine = w.best.limits[i]
+		}
+		excess := w.excess[:copy(w.excess, row)] // over each column's own limit
+		linalg.Axpy(-1, w.best.limits[t.left:][:len(row)], excess)
+		for j := firstAtMost(excess, 0, 0); j < len(row); j = firstAtMost(excess, j+1, 0) {
+			if p.apart(i, t.left+j) {
+				w.best.offer(t.left+j, nearest{row[j], int32(i)})
 			}
 		}
 	}
+}
+
+var ones = slices.Repeat([]float32{1}, tileCols)
+
+// firstAtMost returns the first index from start on whose value is at most limit, or len(x).
+func firstAtMost(x []float32, start int, limit float32) int {
+	return start + kernels.FirstBelow(x[start:], math.Nextafter32(limit, float32(math.Inf(1))))
 }

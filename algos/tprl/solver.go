@@ -22,7 +22,6 @@ type solver struct {
 	proposals            []proposal // one for each part
 	joined               geometry   // the proposals side by side, if there are several
 	codeRate, metricRate float64
-	iterated, nextSurvey int
 	rows                 []int // the training row of each code; nil if they are all there
 }
 
@@ -112,20 +111,10 @@ func (v *solver) iterate(ctx context.Context) (moved bool) {
 	for _, p := range v.parts {
 		moved = p.stepDictionary() || moved
 	}
-	if v.iterated++; v.shortlist > 0 && (v.iterated >= v.nextSurvey || v.iterated == v.iterations) {
-		v.renewShortlists(ctx)
+	if v.shortlist > 0 {
+		v.survey(ctx)
 	}
 	return moved
-}
-
-// renewShortlists surveys all rows. If the lists had missed little of the objective, the
-// impostors have settled, and the new lists serve for several iterations.
-func (v *solver) renewShortlists(ctx context.Context) {
-	const little, several = 0.02, 3
-	listed := v.objective()
-	if v.survey(ctx); v.objective()-listed < little*listed {
-		v.nextSurvey = v.iterated + several
-	}
 }
 
 // improves reports whether the objective is lower at g, and if so makes its

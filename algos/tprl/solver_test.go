@@ -156,9 +156,6 @@ func TestShortlistsFollowExactMining(t *testing.T) {
 		for range s.iterations {
 			v.iterate(t.Context())
 		}
-		if shortlist > 0 && v.nextSurvey == 0 {
-			t.Error("no survey was left out")
-		}
 		reached[shortlist] = v.objective()
 		toy.Near(t, "objective", v.objective(), objectiveAt([]point{pointOf(v.parts[0])}, v, who), 1e-5)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // Past so many training rows, steps look for impostors in shortlists of this length.
-const mostSurveyedRows, shortlistLength = 2048, 8
+const mostSurveyedRows, shortlistLength = 2048, 16
 
 // variant says which parts of the full model are present.
 type variant struct {
@@ -36,7 +36,7 @@ type settings struct {
 	iterations                        int
 	rounds                            int  // of steps, in an iteration
 	impostors                         int  // per row
-	shortlist                         int  // how many are kept from one survey to the next; 0 surveys at every step
+	shortlist                         int  // how many are kept from one iteration's survey to the next; 0 surveys at every step
 	keepsImpostors                    bool // those of the starting point
 	printed                           bool
 }
