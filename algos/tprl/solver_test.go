@@ -144,22 +144,22 @@ func checkDefinition(t *testing.T, name string, v *solver, who people) {
 	}
 }
 
-// With shortlists, training ends at the objective of the true impostors, and gets about as
-// far as if it surveyed at every step.
+// With shortlists, an iteration ends at the objective of the true impostors, and gets about
+// as far as one that surveys at every step.
 func TestShortlistsFollowExactMining(t *testing.T) {
 	set := toy.Clusters(600, 12, 200)
-	who, reached := people{labels: set.Labels}, map[int]float64{}
-	for _, shortlist := range []int{0, shortlistLength} {
+	who, reached, length := people{labels: set.Labels}, map[int]float64{}, shortlistLength(600, 12)
+	for _, shortlist := range []int{0, length} {
 		s := settings{variant: variants["tprl"], alpha1: 0.2, alpha2: 0.2, beta: 0.7, tau: 1, lambda: 0.35,
-			codeStep: 0.01, metricStep: 0.01, startB: -1, rounds: 5, impostors: 1, shortlist: shortlist, iterations: 15}
+			codeStep: 0.01, metricStep: 0.01, startB: -1, rounds: 5, impostors: 1, shortlist: shortlist}
 		v := newSolver(t.Context(), []*part{newPart(set.X, linalg.SumSquares(set.X.Data), 1, 12, s)}, who, s)
-		for range s.iterations {
+		for range 15 {
 			v.iterate(t.Context())
 		}
 		reached[shortlist] = v.objective()
 		toy.Near(t, "objective", v.objective(), objectiveAt([]point{pointOf(v.parts[0])}, v, who), 1e-5)
 	}
-	toy.Near(t, "the objective with shortlists", reached[shortlistLength], reached[0], 0.05)
+	toy.Near(t, "the objective with shortlists", reached[length], reached[0], 0.05)
 }
 
 // w·Γ = 2·tr(W_M AᵀΨ_M A W_Mᵀ) + 2·tr(AᵀΨ_B A W_B) + w·τ·violations, with w inside Ψ.

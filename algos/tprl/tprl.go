@@ -15,8 +15,12 @@ import (
 	"ranklab/algos/internal/span"
 )
 
-// Past so many training rows, steps look for impostors in shortlists of this length.
-const mostSurveyedRows, shortlistLength = 2048, 16
+// Past so many training rows, steps look for impostors in shortlists.
+const mostSurveyedRows = 2048
+
+// shortlistLength grows where there are few rows to an atom, since the metric can then
+// push away those on a list and let others in.
+func shortlistLength(rows, atoms int) int { return min(max(8, 64*atoms/rows), 32) }
 
 // variant says which parts of the full model are present.
 type variant struct {
@@ -165,7 +169,7 @@ func (v variant) train(ctx context.Context, set algos.Training, params algos.Par
 	s, k := v.settings(params, observer), atomCount(params, rows.Coordinates.Cols, observer)
 	observer.Progress("training", 0, 0)
 	if set.X.Rows > mostSurveyedRows && !v.pullOnly {
-		s.shortlist = shortlistLength
+		s.shortlist = shortlistLength(set.X.Rows, k)
 	}
 	whole := newPart(rows.Coordinates, rows.Energy, 1, k, s)
 	stop, err := newSolver(ctx, []*part{whole}, people{labels: set.Labels}, s).run(ctx, observer)

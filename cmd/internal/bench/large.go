@@ -48,7 +48,7 @@ func withinLimit(method string, trainSize int, limit int64) func(*bench) ([]row,
 		}
 		flags := fmt.Sprintf("--method %s --set bits=64 --splits 1 --set protocol.train_size=%d", method, trainSize)
 		costs, err := b.inTurn(b.runOf(b.ranklab, contest{file: folder, metric: "map@50", flags: flags, limit: limit}))
-		return []row{{fmt.Sprintf("`%s`, 64 bits, a 4 GB `.npy` of 1,000,000 × 1,024 (synthetic), trained on %d rows", method, trainSize),
+		return []row{{fmt.Sprintf("`%s`, 64 bits, a 4 GB `.npy` of 1,000,000 × 1,024 (synthetic), trained on %d,000 rows", method, trainSize/1000),
 			fmt.Sprintf("%v, map@50 %.3f", costs[0], costs[0].score), "", "within a `ulimit -d` of " + memory.Format(limit)}}, err
 	}
 }

@@ -35,9 +35,11 @@ func (b *bench) marketPictures() (rows []row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, method := range []string{"xqda", "tprl-plus"} {
-		more, err := b.once().againstRelease(fmt.Sprintf("`%s` on `lomo` of 12,936 + 3,368 + 19,732 pictures (synthetic)", method),
-			contest{file: folder, metric: "rank1", flags: "--features lomo --splits 1 --method " + method, limit: 3 << 30})
+	// What release 1.0.0 calls lomo is lomo-v1, which is quicker to compute.
+	for _, run := range [][2]string{{"xqda", "lomo-v1"}, {"xqda", "lomo"}, {"tprl-plus", "lomo"}} {
+		flags := "--splits 1 --method " + run[0] + " --features "
+		more, err := b.once().againstRelease(fmt.Sprintf("`%s` on `%s` of 12,936 + 3,368 + 19,732 pictures (synthetic)", run[0], run[1]),
+			contest{file: folder, metric: "rank1", flags: flags + run[1], releaseFlags: flags + "lomo", limit: 3e9})
 		if rows = append(rows, more...); err != nil {
 			return nil, err
 		}
