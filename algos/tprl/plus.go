@@ -118,7 +118,7 @@ func plusMemory(shape algos.Shape, params algos.Params) int64 {
 	blocks := min(max(1, (columns*lomoBlocks+lomoColumns-1)/lomoColumns), 3*lomoBlocks)
 	k, r := min(int64(params.Int("K")), m), min(int64(params.Resolve("dimensions", usualDimensions, algos.Discard)), m)
 	var (
-		kept      = 4*m*columns + 4*blocks*m*(m+6*r+4*k) // anchors, their distances and codes, and the projections
+		kept      = 4*m*columns + 4*blocks*m*(6*r+4*k) // anchors, their codes, and the projections
 		whitening = 20*n*m + 48*m*m
 		learning  = 4*blocks*(m*(4*r+18*k)+20*k*k) + 8*m*m + 2*m*m/int64(max(shape.Classes, 1))*int64(10+params.Int("impostors"))
 	)

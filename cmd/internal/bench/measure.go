@@ -29,14 +29,15 @@ type cost struct {
 func (c cost) String() string { return duration(c.seconds) + ", " + memory.Format(c.bytes) }
 
 // measure runs a command with an empty RANKLAB_HOME, and without the variables
-// that hold OpenBLAS to an older processor's kernels.
+// that hold OpenBLAS to an older processor's kernels. OpenMP's idle threads are put to
+// sleep, or FAISS's would spin against OpenBLAS's, and take several times as long.
 func (b *bench) measure(name string, args ...string) (cost, error) {
 	home := filepath.Join(b.scratch, "home")
 	defer os.RemoveAll(home)
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(name, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.Env = slices.DeleteFunc(append(os.Environ(), "RANKLAB_HOME="+home, "PYTHONDONTWRITEBYTECODE=1"), func(setting string) bool {
+	cmd.Env = slices.DeleteFunc(append(os.Environ(), "RANKLAB_HOME="+home, "PYTHONDONTWRITEBYTECODE=1", "OMP_WAIT_POLICY=PASSIVE"), func(setting string) bool {
 		return strings.HasPrefix(setting, "OPENBLAS_CORETYPE=") || strings.HasPrefix(setting, "OPENBLAS_L2_SIZE=")
 	})
 	start := time.Now()

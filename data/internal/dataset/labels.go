@@ -71,8 +71,7 @@ func Gathered[T any](indices []int, at func(i int) T) []T {
 // SetLabels numbers the classes. Only if some row has no label, or several, does it
 // make LabelSets.
 func (d *Set) SetLabels(lists [][]string) {
-	var all []string
-	unlabelled := 0
+	all, unlabelled := make([]string, 0, len(lists)), 0
 	for _, list := range lists {
 		if all = append(all, list...); len(list) == 0 {
 			all, unlabelled = append(all, noClass), unlabelled+1
