@@ -21,6 +21,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ranklab/internal/memory"
 )
 
 // bench holds the peers' paths, any of which may be empty, and a scratch folder.
@@ -69,6 +71,7 @@ var groups = []group{
 
 func main() {
 	log.SetFlags(0)
+	memory.BoundGarbage() // as the command does, for the work that is timed in this process
 	var b bench
 	flag.StringVar(&b.ranklab, "ranklab", "", "the binary to measure; by default it is built")
 	flag.StringVar(&b.release, "release", "", "the binary of an earlier release")
