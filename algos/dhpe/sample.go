@@ -45,7 +45,7 @@ func (s sample) inWhole(groups []algos.Exemplar) []algos.Exemplar {
 	}
 	groups = slices.Clone(groups)
 	for i, g := range groups {
-		groups[i].View, groups[i].Members = s.rows[g.View], pick(s.rows, g.Members)
+		groups[i].View, groups[i].Members = s.rows[g.View], linalg.Pick(s.rows, g.Members)
 	}
 	return groups
 }

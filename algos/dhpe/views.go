@@ -53,7 +53,7 @@ func (s *splitter) split(ctx context.Context, topic []int, options kmeans.Option
 	var groups []algos.Exemplar
 	text := s.newTextRuler()
 	for _, positions := range partition.Members() {
-		members, sums := pick(topic, positions), make([]float64, len(positions))
+		members, sums := linalg.Pick(topic, positions), make([]float64, len(positions))
 		for a, i := range positions {
 			sums[a] = sum(text.distances(topic[i], members))
 			for _, j := range positions {
@@ -72,7 +72,7 @@ func (s *splitter) splitLarge(ctx context.Context, topic []int, options kmeans.O
 	}
 	var groups []algos.Exemplar
 	for _, positions := range result.Members() {
-		members := pick(topic, positions)
+		members := linalg.Pick(topic, positions)
 		sums, err := s.summedDistances(ctx, members, spread(members, gramLimit))
 		if err != nil {
 			return nil, err
@@ -142,15 +142,7 @@ func (r *textRuler) exemplar(members []int, sums []float64) algos.Exemplar {
 	distances, order := r.distances(members[view], members), linalg.Counting(0, len(members))
 	distances[view] = -1
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
-	return algos.Exemplar{View: members[view], Members: pick(members, order)}
-}
-
-func pick(rows, positions []int) []int {
-	picked := make([]int, len(positions))
-	for i, position := range positions {
-		picked[i] = rows[position]
-	}
-	return picked
+	return algos.Exemplar{View: members[view], Members: linalg.Pick(members, order)}
 }
 
 // spread returns at most limit of the rows, evenly spaced.
